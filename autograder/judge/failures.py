@@ -1,0 +1,33 @@
+"""The ways in which a check says no. Any other exception in a check is a fault of the grader."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A known mistake. Its hint points at the cause and gives no expected value."""
+
+    name: str
+    hint: str
+
+
+class Wrong(Exception):
+    """The answer is wrong. `credit` is the share of this part's marks that it still earns."""
+
+    def __init__(
+        self, message: str, mistake: Mistake | None = None, *, credit: float = 0.0, seen: str = ""
+    ) -> None:
+        if not 0 <= credit < 1:
+            raise ValueError(f"A wrong answer's credit is at least 0 and below 1, not {credit}.")
+        super().__init__(message)
+        self.mistake = mistake
+        self.credit = credit
+        self.seen = seen
+
+
+class NotAttempted(Wrong):
+    """There is no answer."""
+
+
+class Blocked(Wrong):
+    """The answer cannot be judged, because of an earlier one."""

@@ -1,0 +1,56 @@
+"""What grading one submission gives: plain values, which any worker can send to the writer."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+
+class Outcome(StrEnum):
+    PASSED = "passed"
+    PARTLY = "partly passed"
+    FAILED = "failed"
+    NOT_ATTEMPTED = "not attempted"
+    BLOCKED = "blocked by an earlier answer"
+    FOR_STAFF = "marked by staff"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing that was wrong. The student reads all of it but `seen`."""
+
+    message: str
+    mistake: str = ""  # the name of the known mistake, if the answer matched one
+    hint: str = ""
+    seen: str = ""  # equal for students who gave the same wrong answer
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: Outcome
+    credit: float = 0.0  # the share of the question's points, from 0 to 1
+    title: str = ""
+    findings: tuple[Finding, ...] = ()
+    staff_note: str = ""  # may quote a hidden test
+
+
+@dataclass(frozen=True)
+class Graded:
+    """One graded cell of one submission."""
+
+    notebook: str
+    cell_id: str
+    verdict: Verdict
+    answer: str  # the student's own text or code for this question; untrusted
+
+
+@dataclass(frozen=True)
+class Result:
+    """A submission's grading. With a `problem` it has no marks at all, not zeros."""
+
+    graded: tuple[Graded, ...] = ()
+    repairs: tuple[str, ...] = ()
+    stops: tuple[str, ...] = ()  # cells that met a limit or crashed the kernel
+    sources: tuple[str, ...] = ()  # the submitted files that were graded
+    problem: str = ""
+    grader_fault: bool = False  # the problem is ours, so the next run tries again
+    notebooks: dict[str, dict[str, Any]] = field(default_factory=dict)  # run, and safe to show

@@ -1,0 +1,1 @@
+"""The reference solution, the hidden checks and the sample answers. For staff only."""

@@ -1,0 +1,1 @@
+"""Plain numerical functions, which know nothing of grading."""

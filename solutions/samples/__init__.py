@@ -1,0 +1,1 @@
+"""Model-written right and wrong answers, in a folder for each assignment."""
