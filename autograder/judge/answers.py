@@ -31,7 +31,7 @@ class Answer:
     def vector(self, length: int | Sequence[Hashable] | None = None) -> Array:
         """Numbers in a row. Given names for `length`, labelled values are put in that order."""
         numbers = self._numbers(_in_order(self.value, length), "a list of numbers")
-        return self._flat(numbers, length)
+        return np.asarray(self._flat(numbers, length))
 
     def matrix(
         self,

@@ -54,7 +54,8 @@ def match_columns(
     def fits(rows: slice) -> NDArray[np.bool_]:
         mine, theirs = a[rows, None, :], b[rows, :, None]
         slack = atol + rtol * np.abs(theirs)
-        return np.array([(np.abs(s * mine - theirs) <= slack).all(axis=0) for s in signs]).any(0)
+        fit = [(np.abs(s * mine - theirs) <= slack).all(axis=0) for s in signs]
+        return np.asarray(np.any(fit, axis=0))
 
     # The first rows nearly always settle the order, which then only needs confirming.
     for rows in (slice(200), slice(None)):

@@ -63,4 +63,4 @@ def _grid(values: Any) -> Array:
     grid = np.asarray(values, dtype=float)
     if grid.ndim != 2 or grid.size == 0:
         raise ValueError("not a grid")
-    return np.clip(np.nan_to_num(grid), -LARGEST, LARGEST)
+    return np.asarray(np.clip(np.nan_to_num(grid), -LARGEST, LARGEST))
