@@ -9,7 +9,7 @@ from autograder.dataset import SYNTHETIC_PREFIX, Dataset
 
 ROWS = 3000
 # With this seed each clustering that the assignments ask for has one clearly best optimum.
-SEED = 4
+SEED = 12
 
 REGIONS = (
     "Arica y Parinacota", "Tarapacá", "Antofagasta", "Atacama", "Coquimbo", "Valparaíso",
