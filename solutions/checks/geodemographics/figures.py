@@ -1,0 +1,189 @@
+"""The figures, each judged by the values that it holds."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, combinations
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from autograder.judge import Array, Labels, Plot, Student, Wrong, check, close
+from solutions.checks.clustering import best_labels
+from solutions.checks.geodemographics import choosing_k, mistakes, shared
+from solutions.checks.geodemographics.choosing_k import KS
+from solutions.checks.geodemographics.classification import profiles
+from solutions.reference import areas
+
+MAIN_TYPES = 4
+# Plotted points are the table's own, at worst in single precision.
+SAME_POINT = 1e-3
+
+
+def _drawn(points: Array, marks: Array) -> np.ndarray:
+    """Which of the points have a mark."""
+    distances = KDTree(marks).query(points, distance_upper_bound=SAME_POINT)[0]
+    return np.asarray(np.isfinite(distances))
+
+
+def _shows_all_pairs(plots: list[Plot], table: Array) -> bool:
+    panels = [plot.points for plot in plots if len(plot.points) >= len(table)]
+
+    def shown(pair: Array) -> bool:
+        # Equal totals are a quick way to the right panel.
+        likely = sorted(panels, key=lambda marks: abs(marks.sum() - pair.sum()))
+        return any(_drawn(xy, marks).all() for marks in likely for xy in (pair, pair[:, ::-1]))
+
+    return all(shown(table[:, pair]) for pair in combinations(range(MAIN_TYPES), 2))
+
+
+@check("pair-plot")
+def pair_plot(student: Student) -> None:
+    """A pair plot of the four main shares"""
+    plots = student.plots()
+    if not any(_shows_all_pairs(plots, shares) for shares in shared.five_shares(student)):
+        counts = areas.counts(shared.census(student), areas.DWELLINGS)
+        raise Wrong(
+            "The figure does not show all areas for every pair of the four main shares.",
+            mistakes.COUNTS if _shows_all_pairs(plots, counts) else None,
+        )
+
+
+def _coloured_by(plot: Plot, points: Array, labels: Labels) -> bool:
+    """Whether each cluster has a colour to itself. Other marks, such as centres, do no harm."""
+    colours, codes, uses = np.unique(plot.colours, axis=0, return_inverse=True, return_counts=True)
+    sizes, owned = np.bincount(labels), set()
+    for colour in np.arange(len(colours))[uses >= sizes.min()]:
+        marked = _drawn(points, plot.points[codes == colour])
+        whole = np.flatnonzero(np.bincount(labels, marked) == sizes)
+        if len(whole) == 1:
+            owned.add(whole[0])
+    return len(owned) == len(sizes)
+
+
+@check("two-plot")
+def cluster_scatter(student: Student) -> None:
+    """The two shares, coloured by cluster"""
+    plots = student.plots()
+    versions = shared.two_shares(student)
+    showing = [
+        (plot, xy, points)
+        for plot in plots
+        for points in versions
+        for xy in (points, points[:, ::-1])
+        if _drawn(xy, plot.points).all()
+    ]
+    if not showing:
+        raise Wrong("No panel has a point for every area at its semi-detached and terraced shares.")
+    own = student.earlier(lambda: student["labels_two"].labels(len(versions[0])))
+    usable = own is not None and 1 < own.max() + 1 <= 30
+    if not any(
+        (own is not None and usable and _coloured_by(plot, xy, own))
+        or _coloured_by(plot, xy, best_labels(points, 6))
+        for plot, xy, points in showing
+    ):
+        raise Wrong("The points do not have one colour for each cluster.", credit=0.5)
+
+
+def _curves(plots: list[Plot]) -> Iterator[Array]:
+    """The heights of each line, set of markers or set of bars that has one for every k."""
+    for plot in plots:
+        # Bars and categories stand at 0, 1, ... and have k in their tick labels.
+        ticks = {label: at for at, label in (*plot.yticks, *plot.xticks)}
+        for places in (list(KS), [ticks.get(str(k), np.nan) for k in KS]):
+            for xy in (*plot.lines, plot.points, plot.bars):
+                heights = [xy[np.isclose(xy[:, 0], place), 1] for place in places]
+                if all(map(len, heights)):
+                    yield np.array([found[0] for found in heights])
+
+
+@check("curves-plot")
+def curves_plot(student: Student) -> None:
+    """The WCSS and the mean silhouette against k"""
+    drawn = list(_curves(student.plots()))
+    versions = shared.two_shares(student)
+    for name, title, curve, slack in (
+        ("wcss_by_k", "WCSS", choosing_k.wcss_curve, (0.0051, choosing_k.WCSS_SLACK)),
+        (
+            "silhouette_by_k",
+            "mean silhouette",
+            choosing_k.silhouette_curve,
+            (choosing_k.SILHOUETTE_SLACK, 0),
+        ),
+    ):
+        with student.part(1 / 2):
+            right = chain(
+                _own_curve(student, name), choosing_k.right_curves(student, curve, versions)
+            )
+            if not any(close(heights, values, *slack) for values in right for heights in drawn):
+                raise Wrong(f"No panel shows the {title} at each k, with k from 2 to 8 along x.")
+
+
+def _own_curve(student: Student, name: str) -> list[Array]:
+    own = student.earlier(lambda: student[name].vector(KS))
+    return [own] if own is not None and own.std() > 0 else []
+
+
+def _profiles(student: Student) -> Iterable[Array]:
+    own = student.earlier(lambda: shared.named(student["profile_6"], areas.DWELLINGS))
+    usable = [own] if own is not None and len(own) <= 30 and own.std(axis=0).max() > 0 else []
+    return chain(usable, profiles(student, "labels_6", shared.five_shares(student), 6))
+
+
+@check("heatmap")
+def profile_heatmap(student: Student) -> None:
+    """A heatmap of your six clusters' means"""
+    plots = student.plots()
+    grids = [(plot, cells) for plot in plots for grid in plot.grids for cells in (grid, grid.T)]
+    if not grids:
+        raise Wrong("The figure has no heatmap. Draw one with `imshow`, `pcolormesh` or seaborn.")
+    for means in _profiles(student):
+        # Sorting within rows lets the dwelling types come in any order.
+        showing = [
+            plot
+            for plot, cells in grids
+            if cells.shape == means.shape and shared.same_profile(np.sort(cells), np.sort(means))
+        ]
+        if any(map(_names_the_types, showing)):
+            return
+        if showing:
+            raise Wrong("The heatmap does not name the five dwelling types on an axis.", credit=0.5)
+    raise Wrong("The heatmap's cells are not the six clusters' five mean shares, in percent.")
+
+
+def _names_the_types(plot: Plot) -> bool:
+    words = (
+        [t for _, t in ticks if any(map(str.isalpha, t))] for ticks in (plot.xticks, plot.yticks)
+    )
+    return len(areas.DWELLINGS) in map(len, words)
+
+
+def _outlines(plots: list[Plot]) -> Iterator[tuple[Array, int]]:
+    """The radii of each line's first five corners, sorted, and how many spokes they lie on."""
+    for plot in plots:
+        for line in plot.lines:
+            x, y = line[: len(areas.DWELLINGS)].T
+            if plot.polar:
+                yield np.sort(y), len(np.unique(np.exp(1j * x).round(3)))
+            else:
+                yield np.sort(np.hypot(x, y)), len(x)
+
+
+@check("radar")
+def profile_radar(student: Student) -> None:
+    """A radar chart of your six clusters' means"""
+    outlines = list(_outlines(student.plots()))
+    for means in _profiles(student):
+        spokes = [
+            max((n for radii, n in outlines if shared.same_values(radii, row)), default=0)
+            for row in np.sort(means)
+        ]
+        if min(spokes) == len(areas.DWELLINGS):
+            return
+        if min(spokes):
+            raise Wrong(
+                "Two variables share a spoke. The angles 0 and 2π are the same direction.",
+                credit=0.5,
+            )
+    raise Wrong(
+        "The figure does not have a radar outline for each cluster, with its five mean shares, in "
+        "percent, as the distances from the centre."
+    )
