@@ -1,0 +1,1 @@
+"""Model-written answers to `kmeans-by-hand`."""

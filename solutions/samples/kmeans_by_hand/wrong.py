@@ -1,0 +1,124 @@
+"""Known mistakes. Each must cost marks where it is made, and nowhere after."""
+
+from autograder.samples import Sample, Swap
+from solutions.checks.functions import TYPED_IN
+from solutions.checks.kmeans_by_hand import mistakes as known
+from solutions.samples.kmeans_by_hand.right import PENCIL
+
+NO_SQUARES = Swap("** 2).sum(axis=1)", "** 2).sum(axis=1) ** 0.5")
+
+SAMPLES = [
+    Sample(
+        "distances not squared",
+        {
+            "distances-answer": NO_SQUARES,
+            "convergence-answer": NO_SQUARES,
+            "inertia-answer": Swap(
+                "((points - centroids[labels]) ** 2)",
+                "np.linalg.norm(points - centroids[labels], axis=1)",
+            ),
+        },
+        {"distances": known.NOT_SQUARED, "inertia": known.NOT_SQUARED},
+    ),
+    Sample(
+        "sum for mean",
+        {
+            "new-centroids-answer": Swap(".mean()", ".sum()"),
+            "update-answer": Swap(".mean(", ".sum("),
+        },
+        {"new-centroids": known.SUM_FOR_MEAN, "update": known.SUM_FOR_MEAN},
+    ),
+    Sample(
+        "stopping after one step",
+        {
+            "second-start-answer": Swap(
+                "nearest(six.groupby(second_clusters_bf).mean())", "first_clusters_bf"
+            ),
+            "loop-answer": Swap("range(100)", "range(1)"),
+        },
+        {"second-start": known.ONE_STEP, "loop": known.ONE_STEP},
+    ),
+    Sample(
+        "absolute differences",
+        {
+            "distances-answer": """
+distances_ad = np.column_stack([(six - six.loc[name]).abs().sum(axis=1) for name in "AD"])
+""",
+            "assign-answer": Swap("((points - centroid) ** 2)", "np.abs(points - centroid)"),
+        },
+        {"distances": known.ABSOLUTE_DIFFERENCES, "assign": known.ABSOLUTE_DIFFERENCES},
+    ),
+    Sample(
+        "standardised again, and ten rounds only",
+        {
+            "distances-answer": """
+z = (six - six.mean()) / six.std()
+distances_ad = np.column_stack([((z - z.loc[name]) ** 2).sum(axis=1) for name in "AD"])
+""",
+            "loop-answer": Swap("range(100)", "range(10)"),
+        },
+        {"distances": known.STANDARDISED_AGAIN, "loop": known.STOPPED_EARLY},
+    ),
+    Sample(
+        "one household misplaced, and the farthest centroid",
+        {
+            "first-clusters-answer": "clusters_ad = np.array([0, 0, 0, 1, 1, 0])",
+            "assign-answer": Swap("argmin", "argmax"),
+        },
+        {"first-clusters": None, "assign": known.FARTHEST},
+    ),
+    Sample(
+        "old centroids, and medians",
+        {
+            "convergence-answer": "distances_next = distances_ad.to_numpy()\nmovers = 0",
+            "update-answer": Swap(
+                "points[labels == j].mean(axis=0)", "np.median(points[labels == j], axis=0)"
+            ),
+        },
+        {"convergence": known.OLD_CENTROIDS, "update": known.MEDIAN_FOR_MEAN},
+    ),
+    Sample(
+        "inertia as a mean, and a start that recovers",
+        {
+            "six-inertia-answer": Swap(".sum()", ".mean()"),
+            "inertia-answer": Swap(".sum()", ".sum() / len(points)"),
+            "local-minimum-answer": Swap('["P", "Q", "U"]', '["Q", "T", "X"]'),
+        },
+        {
+            "six-inertia": known.MEAN_FOR_SUM,
+            "inertia": known.MEAN_FOR_SUM,
+            "local-minimum": known.BEST_START,
+        },
+    ),
+    Sample(
+        "divided by all six, and added before squaring",
+        {
+            "new-centroids-answer": Swap(".mean()", ".sum() / 6"),
+            "assign-answer": Swap(
+                "((points - centroid) ** 2).sum(axis=1)", "(points - centroid).sum(axis=1) ** 2"
+            ),
+        },
+        {"new-centroids": known.DIVIDED_BY_ALL, "assign": known.SQUARED_SUM},
+    ),
+    Sample(
+        "the examples' results typed in",
+        PENCIL
+        | {
+            "assign-answer": "def assign(points, centroids):\n    return [1, 0, 1]",
+            "update-answer": "def update(points, labels, k):\n    return [[9, 7], [1, 0]]",
+            "inertia-answer": "def inertia(points, labels, centroids):\n    return 8",
+            "loop-answer": "def kmeans(points, start):\n    return [0, 0, 1, 1], [[1, 0], [10, 0]]",
+            "local-minimum-answer": 'stuck_start = ["P", "Q", "U"]\nstuck_inertia = 8',
+        },
+        dict.fromkeys(("assign", "update", "inertia", "loop"), TYPED_IN) | {"local-minimum": None},
+    ),
+    Sample(
+        "an arithmetic slip, and only two variables",
+        PENCIL
+        | {
+            "six-inertia-answer": "inertia_ad = 0.58 + 0.83",
+            "assign-answer": Swap("(points - centroid)", "(points - centroid)[:, :2]"),
+        },
+        {"six-inertia": None, "assign": None},
+    ),
+]

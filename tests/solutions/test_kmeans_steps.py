@@ -1,0 +1,57 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.cluster import KMeans
+
+from autograder.judge import same_partition
+from solutions.checks.kmeans_by_hand.fresh import MARGIN, Run, long_run, margin, short_runs
+from solutions.checks.kmeans_by_hand.loop import BEST, NINE
+from solutions.checks.kmeans_by_hand.on_paper import A_AND_D, FROM_AD, FROM_BF, SIX
+from solutions.reference.kmeans_steps import inertia, rounds, squared_distances, update
+
+
+def test_the_published_run_from_a_and_d():
+    first = squared_distances(SIX, SIX[A_AND_D])
+    assert_allclose(first[[1, 2, 4, 5]], [[0.29, 8.84], [0.29, 4.24], [3.37, 0.52], [1.85, 1.60]])
+    (end,) = FROM_AD
+    assert end.labels.tolist() == [0, 0, 0, 1, 1, 1]
+    assert_allclose(end.centroids, [[1, -0.5], [-0.47, 0.67]], atol=0.005)
+    assert squared_distances(SIX, end.centroids)[5, 1] == pytest.approx(0.45, abs=0.005)
+    assert inertia(SIX, end.labels, end.centroids) == pytest.approx(227 / 150)
+
+
+def test_the_published_run_from_b_and_f():
+    first, end = FROM_BF
+    assert first.labels.tolist() == [0, 0, 1, 1, 1, 1]
+    assert_allclose(first.centroids, [[1.1, -0.75], [-0.15, 0.5]])
+    assert_allclose(squared_distances(SIX, first.centroids)[2], [0.65, 1.15], atol=0.005)
+    assert same_partition(end.labels, FROM_AD[-1].labels)
+
+
+def test_the_six_households_have_no_local_minimum():
+    for start in combinations(SIX, 2):
+        assert same_partition(rounds(SIX, np.array(start))[-1].labels, FROM_AD[-1].labels)
+
+
+def test_the_nine_households_have_clear_local_minima_and_no_ties():
+    runs = [Run(NINE, s, rounds(NINE, s)) for s in map(np.array, combinations(NINE, 3))]
+    assert min(map(margin, runs)) > MARGIN
+    ends = np.array([inertia(NINE, r.rounds[-1].labels, r.rounds[-1].centroids) for r in runs])
+    ratios = ends / inertia(NINE, BEST.labels, BEST.centroids)
+    assert np.isclose(ratios, 1).sum() == 64
+    assert (ratios > 5).sum() == 20
+
+
+def test_an_empty_cluster_is_an_error():
+    with pytest.raises(ValueError, match="empty"):
+        update(SIX, np.zeros(6, dtype=int), 2)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_fresh_runs_end_where_scikit_learn_ends_even_in_single_precision(seed):
+    rng = np.random.default_rng(seed)
+    for run in [*short_runs(rng), long_run(rng)]:
+        model = KMeans(len(run.start), init=run.start, n_init=1, tol=0)
+        assert model.fit_predict(run.points.astype("f4")).tolist() == run.rounds[-1].labels.tolist()
