@@ -1,6 +1,10 @@
-"""The ten household features of the survey."""
+"""The ten household features of the survey, and the profile of a clustering of them."""
+
+import math
 
 import pandas as pd
+
+from solutions.reference.arrays import Array, Labels
 
 UNKNOWN = -88  # the raw survey's code for "does not know"
 
@@ -38,3 +42,14 @@ def build_features(households: pd.DataFrame) -> pd.DataFrame:
         overcrowded=households["overcrowding"].fillna("0_none") != "0_none",
     )
     return features[list(FEATURES)].astype(float)
+
+
+def profile(table: pd.DataFrame, labels: Labels, poor: Array) -> pd.DataFrame:
+    """A row for each cluster: its size, the mean of each column, and the share that is poor."""
+    clusters = table.assign(poor=poor).groupby(labels)
+    return pd.concat([clusters.size().rename("households"), clusters.mean()], axis="columns")
+
+
+def z_of_one(share: float) -> float:
+    """The z-score of a 1 in a 0/1 column with this share of 1s."""
+    return math.sqrt((1 - share) / share)
