@@ -1,0 +1,70 @@
+"""What commands print. Names and messages from students are always printed as plain text."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.table import Table
+
+CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def _console(*, stderr: bool = False) -> Console:
+    console = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 200
+    return console
+
+
+def _plain(text: object) -> str:
+    return CONTROL.sub("?", str(text))
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    _console().print(_plain(text), style=style, soft_wrap=True)
+
+
+def warn(text: str) -> None:
+    say(text, "yellow")
+
+
+def fail(text: str) -> None:
+    _console(stderr=True).print(_plain(text), style="red", soft_wrap=True)
+
+
+def next_step(text: str) -> None:
+    say(f"Next: {text}", "bold")
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for header in headers:
+        grid.add_column(header, overflow="fold")
+    for row in rows:
+        grid.add_row(*map(_plain, row))
+    _console().print(grid)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields a function of (done, total). In a log, it prints a line for each quarter."""
+    console = _console(stderr=True)
+    columns = (title, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(title, total=None)
+
+        def update(done: int, total: int) -> None:
+            bar.update(task, completed=done, total=total)
+            if not console.is_terminal and total >= 40 and 4 * done % total < 4:
+                console.print(f"{title}: {done} of {total}")
+
+        yield update

@@ -1,0 +1,155 @@
+"""A released assignment as one value: all that grading needs, with no path to any disk."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from autograder.course.code import Sources, sources_for
+from autograder.course.folder import Course
+from autograder.course.notebook import ANSWERS, GRADED, HIDDEN, Cell, Kind, headings, read_notebook
+from autograder.errors import UserError
+from autograder.run.limits import Limits
+
+
+@dataclass(frozen=True)
+class Notebook:
+    name: str
+    cells: tuple[Cell, ...]  # as released, each with its `staff_source` and today's points
+    metadata: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Question:
+    """A graded cell."""
+
+    notebook: str
+    cell: Cell
+    heading: str
+    column: str  # its name in exports: the cell's id, with the notebook's if there are several
+
+
+@dataclass(frozen=True)
+class Assignment:
+    id: str
+    notebooks: tuple[Notebook, ...]
+    files: dict[str, bytes]  # released beside the notebooks
+    own_files: tuple[str, ...]  # of those, the ones that a student's copy replaces
+    code: Sources
+    seed: str
+    limits: Limits
+
+    @cached_property
+    def questions(self) -> tuple[Question, ...]:
+        several = len(self.notebooks) > 1
+        return tuple(
+            Question(book.name, cell, heading, f"{book.name}/{cell.id}" if several else cell.id)
+            for book in self.notebooks
+            for cell, heading in zip(book.cells, headings(book.cells), strict=True)
+            if cell.kind in GRADED
+        )
+
+    @property
+    def points(self) -> float:
+        return sum(question.cell.points for question in self.questions)
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with whatever could change a mark, and not with prose or a rubric."""
+        cells = [
+            (book.name, c.id, c.points, c.source, c.staff_source if c.kind is Kind.TEST else "")
+            for book in self.notebooks
+            for c in book.cells
+            if c.cell_type == "code" or c.kind in GRADED
+        ]
+        facts = json.dumps([cells, self.own_files, self.seed, asdict(self.limits)]).encode()
+        return digest_of({**self.files, **self.code, "": facts})
+
+
+def digest_of(files: Mapping[str, bytes]) -> str:
+    pairs = [(name, hashlib.sha256(content).hexdigest()) for name, content in sorted(files.items())]
+    return hashlib.sha256(json.dumps(pairs).encode()).hexdigest()
+
+
+def package_of(assignment_id: str, kind: str) -> str:
+    return f"solutions.{kind}.{assignment_id.replace('-', '_')}"
+
+
+def load_assignment(
+    course: Course,
+    assignment_id: str,
+    generated: Mapping[tuple[str, str], str],
+    released: Path | None = None,
+) -> Assignment:
+    """Text and data come from what was released; tests and points from today's source.
+
+    `generated` has the test cells that only nbgrader's gradebook knows in full: those of a
+    header or footer, and those made by AUTOTEST.
+    """
+    released = released or course.step("release") / assignment_id
+    notebooks = []
+    for path in sorted(released.glob("*.ipynb")):
+        source = course.step("source") / assignment_id / path.name
+        if not source.is_file():
+            raise UserError(f"{course.shown(source)} was released, and is now missing.")
+        cells, metadata = read_notebook(path)
+        merged = _with_staff_sources(cells, read_source(source), path.stem, generated)
+        notebooks.append(Notebook(path.stem, tuple(merged), metadata))
+    files = {
+        path.relative_to(released).as_posix(): path.read_bytes()
+        for path in sorted(released.rglob("*"))
+        if path.is_file() and path.suffix != ".ipynb"
+        if not any(part.startswith(".") for part in path.relative_to(released).parts)
+    }
+    own = course.config.Autograde.get("exclude_overwriting", {}).get(assignment_id, ())
+    code = sources_for(course.root, package_of(assignment_id, "checks"))
+    return Assignment(
+        assignment_id, tuple(notebooks), files, tuple(own), code, course.seed, course.limits
+    )
+
+
+def read_source(path: Path) -> list[Cell]:
+    """Refuses what would be graded wrongly."""
+    cells, metadata = read_notebook(path)
+    language = metadata.get("kernelspec", {}).get("language", "python")
+    if language.lower() != "python":
+        raise UserError(f"{path.name} is in {language}. clusterlab runs Python notebooks only.")
+    for cell_id, count in Counter(cell.id for cell in cells if cell.id).items():
+        if count > 1:
+            raise UserError(f"{path.name} has {count} cells with the id {cell_id!r}.")
+    for cell in cells:
+        hidden = "".join(HIDDEN.findall(cell.source)).splitlines()
+        code = [line for line in hidden if line.strip() and not line.strip().startswith("#")]
+        ours = [line for line in code if "hidden_check" in line]
+        if cell.check and (not ours or ours != code or cell.source.count("hidden_check(") > 1):
+            raise UserError(
+                f"In {path.name}, the hidden region of {cell.id!r} must hold its one "
+                "hidden_check line and nothing else. Give other tests a cell of their own."
+            )
+    return cells
+
+
+def _with_staff_sources(
+    released: list[Cell], source: list[Cell], name: str, generated: Mapping[tuple[str, str], str]
+) -> Iterator[Cell]:
+    def roles(cells: list[Cell]) -> set[tuple[str, Kind]]:
+        return {(cell.id, cell.kind) for cell in cells if cell.kind in (*GRADED, *ANSWERS)}
+
+    by_id = {cell.id: cell for cell in source if cell.id}
+    around = {cell.id for cell in released if cell.node["metadata"].get("clusterlab") == "header"}
+    if changed := {cell_id for cell_id, _ in roles(released) ^ roles(source)} - around:
+        raise UserError(
+            f"In {name}.ipynb, these cells were added, removed or changed in kind since the "
+            f"release: {', '.join(sorted(changed))}. Undo that, or, if nobody has been graded, "
+            "release again. To drop a question, give it 0 points."
+        )
+    for cell in released:
+        staff = by_id.get(cell.id, cell)
+        text = staff.source
+        if cell.kind is Kind.TEST and (staff is cell or "AUTOTEST" in text):
+            text = generated.get((name, cell.id), cell.source)
+        yield replace(cell, points=staff.points, staff_source=text)

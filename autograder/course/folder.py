@@ -1,0 +1,164 @@
+"""Open a course from its `nbgrader_config.py`, without the cost of importing nbgrader."""
+
+import difflib
+import math
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from jupyter_core.paths import jupyter_config_path
+from traitlets.config import Config
+from traitlets.config.loader import PyFileConfigLoader
+
+from autograder.errors import UserError
+from autograder.run.limits import Limits
+
+CONFIG = "nbgrader_config.py"
+CONFINEMENTS = {
+    "auto": ("namespaces", "landlock"),
+    "namespaces": ("namespaces",),
+    "landlock": ("landlock",),
+}
+LIMITS = {field.name: field.default for field in fields(Limits)}
+DEFAULTS: dict[str, Any] = {
+    "seed": "",
+    "timezone": "UTC",
+    "late_share_per_day": 0.0,
+    "late_grace_minutes": 0.0,
+    "confinement": "auto",
+    "readable_paths": [],
+    **LIMITS,
+}
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+    config: Config  # all of it, to hand to nbgrader
+    seed: str
+    timezone: ZoneInfo
+    late_share_per_day: float
+    late_grace_minutes: float
+    confinement: tuple[str, ...]
+    readable_paths: tuple[str, ...]
+    limits: Limits
+
+    def step(self, name: str) -> Path:
+        """The folder of an nbgrader step: source, release, submitted, autograded or feedback."""
+        return self.root / str(self.config.CourseDirectory.get(f"{name}_directory", name))
+
+    def student_folder(self, step: str, student: str, assignment_id: str) -> Path:
+        return self.step(step) / student / assignment_id
+
+    @property
+    def state(self) -> Path:
+        """What clusterlab keeps beside nbgrader's own files."""
+        return self.root / ".clusterlab"
+
+    @property
+    def gradebook(self) -> Path:
+        url = self.config.CourseDirectory.get("db_url") or "sqlite:///gradebook.db"
+        return self.root / str(url).removeprefix("sqlite:///")
+
+    @property
+    def exchange(self) -> str:
+        return str(self.config.Exchange.get("root", ""))
+
+    def assignment_ids(self, step: str = "source") -> list[str]:
+        found = {path.parent.name for path in self.step(step).glob("*/*.ipynb")}
+        return sorted(name for name in found if not name.startswith("."))
+
+    def require(self, assignment_id: str, *, released: bool = True) -> str:
+        """The id as the course spells it. Shells complete a folder's name with its slash."""
+        known = self.assignment_ids()
+        wanted = Path(assignment_id).name
+        if wanted not in known:
+            raise UserError(
+                f"There is no assignment {assignment_id!r}. This course has: {', '.join(known)}."
+            )
+        if released and wanted not in self.assignment_ids("release"):
+            raise UserError(f"{wanted} is not released yet. Run `clusterlab release {wanted}`.")
+        return wanted
+
+    def submitters(self, assignment_id: str) -> list[str]:
+        folders = self.step("submitted").glob("*")
+        return sorted(
+            folder.name
+            for folder in folders
+            if (folder / assignment_id).is_dir() or (folder / assignment_id).is_symlink()
+        )
+
+    def shown(self, path: Path) -> str:
+        return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
+
+
+def find_course() -> Course:
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        if (folder / CONFIG).is_file():
+            return open_course(folder)
+    raise UserError(
+        f"This is not a course folder: it has no {CONFIG}. "
+        "Change to one, or make one with `clusterlab init DIR`."
+    )
+
+
+def open_course(root: Path) -> Course:
+    config = Config()
+    for folder in (*map(Path, reversed(jupyter_config_path())), root):
+        if (folder / CONFIG).is_file():
+            try:
+                config.merge(PyFileConfigLoader(CONFIG, str(folder)).load_config())
+            except Exception as error:
+                raise UserError(f"{folder / CONFIG} cannot be read: {error}") from error
+    directory = config.CourseDirectory
+    if not str(directory.get("db_url") or "sqlite:///").startswith("sqlite:///"):
+        raise UserError(f"clusterlab needs an SQLite gradebook. Remove `db_url` from {CONFIG}.")
+    if "directory_structure" in directory:
+        raise UserError(f"clusterlab needs nbgrader's usual `directory_structure`: see {CONFIG}.")
+    directory.root = str(root.resolve())
+    settings = _checked(dict(config.Clusterlab))
+    return Course(
+        root=root.resolve(),
+        config=config,
+        seed=settings["seed"],
+        timezone=_timezone(settings["timezone"]),
+        late_share_per_day=settings["late_share_per_day"],
+        late_grace_minutes=settings["late_grace_minutes"],
+        confinement=CONFINEMENTS[settings["confinement"]],
+        readable_paths=tuple(str(root.resolve() / path) for path in settings["readable_paths"]),
+        limits=Limits(**{name: float(settings[name]) for name in LIMITS}),
+    )
+
+
+def _checked(given: dict[str, Any]) -> dict[str, Any]:
+    def refuse(name: str, rule: str) -> UserError:
+        return UserError(f"In {CONFIG}, c.Clusterlab.{name} {rule}.")
+
+    for name, value in given.items():
+        if name not in DEFAULTS:
+            nearest = difflib.get_close_matches(name, DEFAULTS, n=1, cutoff=0)[0]
+            raise refuse(name, f"is not a setting. The nearest is {nearest}")
+        if not isinstance(DEFAULTS[name], int | float):
+            if not isinstance(value, type(DEFAULTS[name])):
+                raise refuse(name, f"must be a {type(DEFAULTS[name]).__name__}")
+        elif not isinstance(value, int | float) or not 0 <= value < math.inf:
+            raise refuse(name, "must be a number, not below 0")
+        elif name in LIMITS and value == 0:
+            raise refuse(name, "must be above 0")
+    settings = DEFAULTS | given
+    if not settings["seed"]:
+        raise refuse("seed", "is missing. Set it to any secret text, and then leave it alone")
+    if settings["confinement"] not in CONFINEMENTS:
+        raise refuse("confinement", f"must be one of {', '.join(CONFINEMENTS)}")
+    if settings["late_share_per_day"] > 1:
+        raise refuse("late_share_per_day", "is a share from 0 to 1: write 0.1 for 10%")
+    return settings
+
+
+def _timezone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        nearest = difflib.get_close_matches(name, sorted(available_timezones()), n=1, cutoff=0)[0]
+        raise UserError(f"{name!r} is not a time zone. The nearest is {nearest!r}.") from None

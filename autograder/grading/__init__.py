@@ -1,0 +1,1 @@
+"""Drive the stages: one submission, a pool of workers, a whole class, and `verify`."""

@@ -1,0 +1,54 @@
+"""Make the notebook that a student would hand in, from a sample answer."""
+
+import json
+import re
+
+from autograder.course.assignment import Assignment, package_of
+from autograder.course.code import Sources, load_modules
+from autograder.course.notebook import ANSWERS, Cell
+from autograder.course.rubric import read_rubric
+from autograder.errors import UserError
+from autograder.samples import Sample, Swap
+
+MODEL = Sample("the model answer", {})
+SOLUTION_MARK = re.compile(r"^.*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
+
+
+def samples_of(assignment_id: str, code: Sources) -> list[Sample]:
+    modules = load_modules(code, package_of(assignment_id, "samples"))
+    return [sample for module in modules for sample in getattr(module, "SAMPLES", ())]
+
+
+def handed_in(assignment: Assignment, sample: Sample | None) -> dict[str, bytes]:
+    """The submitted files. With no sample, they are untouched."""
+    known = {
+        cell.id for book in assignment.notebooks for cell in book.cells if cell.kind in ANSWERS
+    }
+    if sample and (unknown := set(sample.answers) - known):
+        raise UserError(f"The sample {sample.name!r} answers cells that do not exist: {unknown}.")
+    files = {}
+    for book in assignment.notebooks:
+        cells = [
+            cell.node | {"source": _answer(cell, sample)}
+            if sample and cell.kind in ANSWERS
+            else cell.node
+            for cell in book.cells
+        ]
+        notebook = {"cells": cells, "metadata": book.metadata, "nbformat": 4, "nbformat_minor": 5}
+        files[f"{book.name}.ipynb"] = json.dumps(notebook, indent=1).encode()
+    return files
+
+
+def _answer(cell: Cell, sample: Sample) -> str:
+    model = SOLUTION_MARK.sub("", cell.staff_source).rstrip()
+    change = sample.answers.get(
+        cell.id, model if cell.cell_type == "code" else read_rubric(cell)[0]
+    )
+    if not isinstance(change, Swap):
+        return change
+    if change.old not in model:
+        raise UserError(
+            f"The sample {sample.name!r} replaces {change.old!r}, "
+            f"which is not in the model answer of {cell.id!r}."
+        )
+    return model.replace(change.old, change.new)

@@ -1,0 +1,82 @@
+"""Grade one submission: a function from values to a value, which runs in any worker."""
+
+import contextlib
+import functools
+import hashlib
+from collections.abc import Mapping
+
+from autograder.course.assignment import Assignment
+from autograder.course.code import describe_error
+from autograder.intake.submission import Submission
+from autograder.judge.checks import Check
+from autograder.judge.notebook import judge_notebook
+from autograder.judge.transcript import transcript
+from autograder.rebuild.choose import Ungradable, choose_notebooks
+from autograder.results import Graded, Result
+from autograder.run.launcher import Launcher
+from autograder.run.session import Session
+
+
+def grade_submission(
+    assignment: Assignment, checks: Mapping[str, Check], launcher: Launcher, submission: Submission
+) -> Result:
+    """Never raises for one submission's sake: the batch goes on."""
+    try:
+        return _grade(assignment, checks, launcher, submission)
+    except Ungradable as reason:
+        return Result(problem=str(reason))
+    except Exception as error:
+        return Result(problem=f"The grader failed: {describe_error(error)}", grader_fault=True)
+
+
+def _grade(
+    assignment: Assignment, checks: Mapping[str, Check], launcher: Launcher, submission: Submission
+) -> Result:
+    chosen = choose_notebooks(assignment, submission)
+    files = _working_folder(assignment, submission, chosen.sources)
+    graded: list[Graded] = []
+    repairs, stops, notebooks = list(chosen.repairs), [], {}
+    for rebuilt in chosen.notebooks:
+        name = rebuilt.notebook.name
+        seed_for = functools.partial(
+            _seed, assignment.seed, submission.student, assignment.id, name
+        )
+        session = Session(launcher, files, list(assignment.files), seed_for(""))
+        with contextlib.closing(session):
+            judged = judge_notebook(rebuilt, session, checks, assignment.files, seed_for)
+        graded += judged.graded.values()
+        repairs += judged.repairs
+        stops += judged.stops
+        notebooks[name] = transcript(rebuilt, judged)
+    return Result(
+        tuple(graded),
+        tuple(dict.fromkeys(repairs)),
+        tuple(dict.fromkeys(stops)),
+        chosen.sources,
+        notebooks=notebooks,
+    )
+
+
+def _working_folder(
+    assignment: Assignment, submission: Submission, sources: tuple[str, ...]
+) -> dict[str, bytes]:
+    """The student's own files from beside the notebook, under the released ones."""
+    prefix = "".join(sources[0].rpartition("/")[:2]) if sources else ""
+    files = dict(assignment.files)
+    released_names = {name.rpartition("/")[2]: content for name, content in files.items()}
+    for path, content in submission.files.items():
+        name = path.removeprefix(prefix)
+        clashes = any(f"{a}/".startswith(f"{name}/") or name.startswith(f"{a}/") for a in files)
+        if name in assignment.own_files:
+            files[name] = content
+        elif path.startswith(prefix) and not clashes and not name.endswith(".ipynb"):
+            # Their own copy of a released table, in whatever folder, gets the released content.
+            is_table = name.endswith(".csv")
+            files[name] = (
+                released_names.get(name.rpartition("/")[2], content) if is_table else content
+            )
+    return files
+
+
+def _seed(*parts: str) -> int:
+    return int.from_bytes(hashlib.sha256("\0".join(parts).encode()).digest()[:7])

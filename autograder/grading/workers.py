@@ -1,0 +1,54 @@
+"""Grade many submissions on this machine. Threads judge; the kernels are the processes."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
+from pathlib import Path
+
+from joblib import cpu_count
+from threadpoolctl import threadpool_limits
+
+from autograder.course.assignment import Assignment
+from autograder.course.folder import Course
+from autograder.grading.submission import grade_submission
+from autograder.intake.submission import Submission
+from autograder.judge.registry import checks_of
+from autograder.results import Result
+from autograder.run.launcher import Launcher, Sandbox
+
+Graded = Iterator[tuple[Submission, Result]]
+
+
+def sandbox_for(course: Course, modes: tuple[str, ...]) -> Sandbox:
+    steps = ("source", "release", "submitted", "autograded", "feedback")
+    private = [course.root, course.gradebook, Path.home(), *map(course.step, steps)]
+    private += [course.root / "solutions", course.state, Path(course.exchange or course.root)]
+    return Sandbox(modes, course.limits, tuple(map(os.fspath, private)), course.readable_paths)
+
+
+def grade_here(
+    assignment: Assignment, launcher: Launcher, submissions: Iterable[Submission], jobs: int | None
+) -> Graded:
+    """In the order they finish. Only a few submissions are in memory at a time."""
+    checks = checks_of(assignment)
+    jobs = jobs or cpu_count()  # which respects CPU affinity and a container's quota
+    # With one numerical thread each, sums come out the same for any number of jobs.
+    pool = ThreadPoolExecutor(jobs, initializer=threadpool_limits, initargs=(1, "openmp"))
+    with threadpool_limits(1), contextlib.ExitStack() as stack:
+        stack.callback(pool.shutdown, wait=False, cancel_futures=True)
+        yield from _in_window(
+            lambda one: pool.submit(grade_submission, assignment, checks, launcher, one),
+            iter(submissions),
+            2 * jobs,
+        )
+
+
+def _in_window(
+    start: Callable[[Submission], Future[Result]], waiting: Iterator[Submission], width: int
+) -> Graded:
+    running: dict[Future[Result], Submission] = {}
+    while running := running | {start(one): one for one in islice(waiting, width - len(running))}:
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            yield running.pop(future), future.result()

@@ -1,0 +1,1 @@
+"""Bring submissions into `submitted/`, and read them from there without trusting them."""

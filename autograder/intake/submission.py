@@ -1,0 +1,83 @@
+"""One student's folder, as bytes. No link is followed, and nothing in it is ever changed."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from autograder.course.assignment import digest_of
+from autograder.run.limits import MB
+
+MAX_FILES = 1000
+TIMESTAMP, SECRET, LATE_MARK = "timestamp.txt", "submission_secret.txt", "marked_late.txt"
+RECEIPTS = (TIMESTAMP, SECRET, LATE_MARK)  # about the submission, and not part of the work
+CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
+BLANK = "<blank>"
+
+
+@dataclass(frozen=True)
+class Submission:
+    student: str
+    files: dict[str, bytes]
+    receipts: dict[str, bytes] = field(default_factory=dict)
+    links: tuple[str, ...] = ()  # left out: symbolic links, pipes and the like
+    problem: str = ""
+    chosen: tuple[str, ...] = ()  # the files that staff said to grade, or BLANK
+
+    @property
+    def digest(self) -> str:
+        """Of the work alone: the same work handed in twice has one digest."""
+        return digest_of({**self.files, "": repr((self.links, self.problem)).encode()})
+
+
+def is_clutter(path: str) -> bool:
+    parts = PurePosixPath(path).parts
+    return any(part.startswith((".", "~$")) or part.casefold() in CLUTTER for part in parts)
+
+
+def read_submission(student: str, folder: Path, limit_mb: float) -> Submission:
+    if folder.is_symlink() or folder.parent.is_symlink():
+        return Submission(
+            student, {}, problem="The folder is a symbolic link, which is not followed."
+        )
+    files: dict[str, bytes] = {}
+    links, room, problem = [], int(limit_mb * MB), ""
+    try:
+        for count, (name, entry) in enumerate(_entries(folder, ""), 1):
+            if count > MAX_FILES:
+                problem = f"It has more than {MAX_FILES:,} files and folders."
+                break
+            if entry.is_file(follow_symlinks=False):
+                room -= entry.stat(follow_symlinks=False).st_size
+                if room < 0:
+                    problem = f"It is larger than the limit of {limit_mb:g} MB (submission_mb)."
+                    break
+                files[name] = _read(entry)
+            elif not entry.is_dir(follow_symlinks=False):
+                links.append(name)
+    except OSError as error:
+        problem = f"It cannot be read: {error.strerror}."
+    receipts = {name: files.pop(name) for name in RECEIPTS if name in files}
+    return Submission(student, {} if problem else files, receipts, tuple(sorted(links)), problem)
+
+
+def _entries(folder: Path, prefix: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    with os.scandir(folder) as found:  # receipts first, so that an oversized one keeps its time
+        entries = sorted(found, key=lambda entry: (entry.name not in RECEIPTS, entry.name))
+    for entry in entries:
+        name = prefix + entry.name.encode(errors="replace").decode()
+        # `nbgrader fetch_feedback` leaves earlier feedback in the student's folder.
+        if not is_clutter(name) and name != "feedback":
+            yield name, entry
+            if entry.is_dir(follow_symlinks=False) and name.count("/") < 20:
+                yield from _entries(Path(entry.path), name + "/")
+
+
+def _read(entry: os.DirEntry[str]) -> bytes:
+    """In the exchange the student can still swap the file, so check again as it is opened."""
+    flags = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+    listed = entry.stat(follow_symlinks=False)
+    with os.fdopen(os.open(entry.path, os.O_RDONLY | flags), "rb") as file:
+        if os.fstat(file.fileno()).st_ino != entry.inode():
+            raise OSError(0, "a file changed while it was being read")
+        return file.read(listed.st_size)

@@ -1,0 +1,129 @@
+"""Run one rebuilt notebook and judge each of its graded cells."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+from autograder.course.notebook import GRADED, Kind
+from autograder.judge.checks import Check, run_check
+from autograder.judge.plain import judge_plain_test
+from autograder.judge.student import Student
+from autograder.judge.work import Asker, Running
+from autograder.rebuild.assemble import Rebuilt
+from autograder.results import Finding, Graded, Outcome, Verdict
+from autograder.run.replies import CellRun
+from autograder.run.session import Session, Stopped
+
+RETRY_ROUNDS = 3
+
+
+@dataclass(frozen=True)
+class Judged:
+    graded: dict[int, Graded]  # by position in the rebuilt notebook, like `runs`
+    runs: dict[int, CellRun]
+    repairs: list[str]
+    stops: list[str]
+
+
+def judge_notebook(
+    rebuilt: Rebuilt,
+    session: Session,
+    checks: Mapping[str, Check],
+    files: Mapping[str, bytes],
+    seed_for: Callable[[str], int],
+) -> Judged:
+    steps = rebuilt.steps
+    running = Running(session, steps)
+    verdicts: dict[int, Verdict] = {}
+    choices: dict[str, str] = {}
+
+    def judge(position: int, finished: bool) -> Verdict:
+        cell = steps[position].cell
+        assert cell
+        if not cell.check:
+            running.runs[position] = session.run(position, cell.staff_source)
+            return judge_plain_test(cell, running.runs[position])
+        student = Student(Asker(running, position, finished), files, seed_for(cell.id), choices)
+        code = hashlib.sha256("".join(_answer(running, position).split()).encode()).hexdigest()
+        return run_check(checks[cell.check], student, f"the same code, fingerprint {code[:8]}")
+
+    for position, step in enumerate(steps):
+        if step.kind is Kind.TEST:
+            verdicts[position] = judge(position, finished=False)
+        elif step.cell_type == "code":
+            running.runs[position] = session.run(position, step.source)
+    repairs = _retry_early_cells(running)
+
+    # An answer may stand in a later cell, or need one. Plain tests keep nbgrader's single look.
+    for position, first in verdicts.items():
+        cell = steps[position].cell
+        if first.credit < 1 and cell and (cell.check or rebuilt.reordered):
+            second = judge(position, finished=True)
+            if second.credit > first.credit:
+                verdicts[position] = second
+                repairs.append(f"{steps[position].label} was judged after the last cell had run.")
+
+    graded = {
+        position: Graded(
+            rebuilt.notebook.name,
+            step.cell.id,
+            _final(running, position, verdicts.get(position)),
+            _answer(running, position),
+        )
+        for position, step in enumerate(steps)
+        if step.cell and step.kind in GRADED
+    }
+    runs = sorted(running.runs.items())
+    repairs += [note for _, run in runs for note in run.notes]
+    repairs += [f"{steps[i].label} had its output cut short." for i, run in runs if run.cut]
+    stops = [f"{steps[i].label} {run.stopped}." for i, run in runs if run.stopped]
+    return Judged(graded, running.runs, repairs, [*stops, *running.stops.values()])
+
+
+def _retry_early_cells(running: Running) -> list[str]:
+    """Jupyter lets a cell use what a later cell defines, if that one was run first."""
+    repairs = []
+    for _ in range(RETRY_ROUNDS):
+        for position, run in sorted(running.runs.items()):
+            step, name = running.steps[position], run.error and run.error.missing_name
+            if name and step.kind is not Kind.TEST and _is_defined(running.session, name):
+                again = running.runs[position] = running.session.run(position, step.source)
+                if not again.error and not again.stopped:
+                    repairs.append(f"{step.label} needed a later cell, and was run again after it.")
+    return repairs
+
+
+def _is_defined(session: Session, name: str) -> bool:
+    try:
+        return session.ask("defines", name=name).get("value") is True
+    except Stopped:
+        return False
+
+
+def _own_cells(running: Running, position: int) -> list[int]:
+    step = running.steps[position]
+    if step.kind is Kind.TEST:
+        return running.cells_of(running.answers_to(position))
+    if step.kind is Kind.TASK:  # the work for a task is wherever the student put it
+        return [i for i, other in enumerate(running.steps) if not other.cell]
+    return running.cells_of([position]) if step.cell_type == "code" else [position]
+
+
+def _answer(running: Running, position: int) -> str:
+    steps = [running.steps[i] for i in _own_cells(running, position)]
+    images = (image for step in steps for image in step.images.values())
+    digests = [f"[image {hashlib.sha256(image.encode()).hexdigest()[:12]}]" for image in images]
+    return "\n\n".join([*(step.source for step in steps if not step.untouched), *digests])
+
+
+def _final(running: Running, position: int, verdict: Verdict | None) -> Verdict:
+    step, cells = running.steps[position], _own_cells(running, position)
+    blank = bool(cells) and all(running.steps[i].untouched for i in cells)
+    nothing = (Finding("There is no answer."),)
+    if verdict is None:
+        if blank and step.kind is Kind.WRITTEN:
+            return Verdict(Outcome.NOT_ATTEMPTED, findings=nothing)
+        return Verdict(Outcome.FOR_STAFF)
+    if blank and verdict.credit == 0 and not any(f.mistake for f in verdict.findings):
+        return replace(verdict, outcome=Outcome.NOT_ATTEMPTED, findings=nothing)
+    return verdict

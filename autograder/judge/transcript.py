@@ -1,0 +1,83 @@
+"""The notebook as it was run, for `autograded/`: safe for formgrader, and with no hidden test."""
+
+import base64
+import copy
+from typing import Any
+
+from autograder import markup
+from autograder.course.notebook import ANSWERS, Kind
+from autograder.judge.notebook import Judged
+from autograder.judge.plain import has_hidden_part
+from autograder.rebuild.assemble import Rebuilt, Step
+from autograder.results import Verdict
+
+MAX_HTML = 300_000  # characters; a larger table is shown as plain text
+
+
+def transcript(rebuilt: Rebuilt, judged: Judged) -> dict[str, Any]:
+    cells = []
+    for position, step in enumerate(rebuilt.steps):
+        node = _node(step) | {"id": f"cell-{position}"}
+        if step.cell_type == "code":
+            node |= {"execution_count": None, "outputs": _outputs(step, position, judged)}
+        cells.append(node)
+    metadata = rebuilt.notebook.metadata
+    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def _node(step: Step) -> dict[str, Any]:
+    node = copy.deepcopy(step.cell.node) if step.cell else {"metadata": {}}
+    if step.cell and "points" in node["metadata"].get("nbgrader", {}):
+        node["metadata"]["nbgrader"]["points"] = step.cell.points
+    source = step.source
+    if step.cell_type != "code" and step.kind in (None, *ANSWERS) and not step.untouched:
+        source = _inert(markup.student_markdown(source, step.images))
+    return node | {"cell_type": step.cell_type, "source": source}
+
+
+def _inert(html: str) -> str:
+    """One line of HTML, which a markdown renderer passes through and MathJax leaves alone."""
+    line = html.replace("\r", "").replace("\n", "&#10;")
+    return f'<div class="tex2jax_ignore mathjax_ignore">{line}</div>'
+
+
+def _outputs(step: Step, position: int, judged: Judged) -> list[dict[str, Any]]:
+    run = judged.runs.get(position)
+    hidden = step.cell and step.kind is Kind.TEST and has_hidden_part(step.cell)
+    outputs = [_safe(output) for output in run.outputs] if run and not hidden else []
+    if run and run.stopped and step.kind is not Kind.TEST:
+        outputs.append(_printed(f"This cell {run.stopped}.", "stderr"))
+    if step.cell and step.kind is Kind.TEST:
+        outputs.append(_printed(_in_words(judged.graded[position].verdict, step.cell.points)))
+    return outputs
+
+
+def _printed(text: str, stream: str = "stdout") -> dict[str, Any]:
+    return {"output_type": "stream", "name": stream, "text": text + "\n"}
+
+
+def _in_words(verdict: Verdict, points: float) -> str:
+    lines = [f"{verdict.outcome.capitalize()}: {verdict.credit * points:.4g} of {points:g}."]
+    for finding in verdict.findings:
+        lines.append(finding.message)
+        if finding.mistake:
+            lines.append(f"{finding.mistake}. {finding.hint}")
+    return "\n".join(lines)
+
+
+def _safe(output: dict[str, Any]) -> dict[str, Any]:
+    if "data" not in output:
+        return output
+    data = output["data"]
+    safe = {"text/plain": data.get("text/plain", "")}
+    for kind in ("image/png", "image/jpeg"):
+        if markup.IMAGE.fullmatch(f"data:{kind};base64,{data.get(kind, '')}"):
+            return output | {"data": safe | {kind: data[kind]}}
+    if "image/svg+xml" in data:
+        encoded = base64.b64encode(data["image/svg+xml"].encode()).decode()
+        safe["text/html"] = _inert(f'<img alt="" src="data:image/svg+xml;base64,{encoded}">')
+    elif 0 < len(html := data.get("text/html", "")) <= MAX_HTML and html.count("<div") < 500:
+        safe["text/html"] = _inert(markup.clean(html))
+    elif "text/markdown" in data:
+        safe["text/html"] = _inert(markup.student_markdown(data["text/markdown"]))
+    return output | {"data": safe}

@@ -1,0 +1,1 @@
+"""Rebuild each notebook from the released one, taking only source text from the student."""

@@ -1,0 +1,129 @@
+"""Decide which submitted file is which released notebook, or why staff must decide."""
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from autograder.course.assignment import Assignment, Notebook
+from autograder.course.notebook import ANSWERS, Kind
+from autograder.intake.submission import BLANK, Submission
+from autograder.rebuild import python
+from autograder.rebuild.assemble import Rebuilt, rebuild
+from autograder.rebuild.match import is_similar, is_unchanged, match_cells
+from autograder.rebuild.parse import Parsed, Typed, Unreadable, parse_notebook
+
+RECOGNISED = 0.5  # the share of the released text, or of the names asked for, that must be there
+MAX_NOTEBOOKS = 30
+
+
+class Ungradable(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Chosen:
+    notebooks: tuple[Rebuilt, ...]
+    sources: tuple[str, ...]
+    repairs: tuple[str, ...]
+
+
+def choose_notebooks(assignment: Assignment, submission: Submission) -> Chosen:
+    if submission.chosen == (BLANK,):
+        blanks = tuple(_blank(notebook) for notebook in assignment.notebooks)
+        return Chosen(blanks, (), ("The files could not be graded, and staff counted them blank.",))
+    if submission.problem:
+        raise Ungradable(submission.problem)
+    links = [f"`{name}` is a link or special file, and was not read." for name in submission.links]
+    candidates, strays = _sort_files(assignment, submission)
+    if not any(candidates.values()):
+        names = ", ".join(f"`{name}`" for name in list(submission.files)[:5]) or "no files"
+        raise Ungradable(" ".join(strays + links) or f"There is no notebook, only: {names}.")
+
+    notebooks, sources, repairs = [], [], list(links)
+    for notebook in assignment.notebooks:
+        expected, found = f"{notebook.name}.ipynb", candidates[notebook.name]
+        worked = _distinct_work(notebook, found)
+        if len(worked) > 1:
+            names = " and ".join(f"`{name}`" for name in worked)
+            raise Ungradable(f"There are different versions of the work: {names}.")
+        name = next(iter(worked or found), None)
+        # What could not be read may be the real work, unless that is plainly here.
+        if (strays or links) and not submission.chosen and not worked:
+            raise Ungradable(" ".join([*strays, *links, f"No other file answers `{expected}`."]))
+        if name is None:
+            notebooks.append(_blank(notebook))
+            repairs.append(f"`{expected}` was not handed in.")
+            continue
+        if name != expected:
+            if broken := [stray for stray in strays if stray.startswith(f"`{expected}`")]:
+                raise Ungradable(f"{broken[0]} `{name}` can be read, but may be an older version.")
+            repairs.append(f"`{name}` was graded as `{expected}`.")
+        notebooks.append(rebuild(notebook, found[name].cells))
+        sources.append(name)
+        prefix = f"{expected}: " if len(assignment.notebooks) > 1 else ""
+        repairs += [prefix + repair for repair in (*found[name].repairs, *notebooks[-1].repairs)]
+    repairs += [f"{stray} It was left out." for stray in strays]
+    return Chosen(tuple(notebooks), tuple(sources), tuple(repairs))
+
+
+def _sort_files(
+    assignment: Assignment, submission: Submission
+) -> tuple[dict[str, dict[str, Parsed]], list[str]]:
+    """The candidates for each notebook, and a sentence on each file that fits none."""
+    names = submission.chosen or [
+        name
+        for name, content in submission.files.items()
+        if name not in assignment.files
+        if ".ipynb" in name.casefold() or (content[:1] == b"{" and b'"nbformat"' in content)
+    ]
+    if len(names) > MAX_NOTEBOOKS:
+        raise Ungradable(f"There are more than {MAX_NOTEBOOKS} notebooks.")
+    kernel = assignment.notebooks[0].metadata.get("kernelspec", {}).get("name", "python3")
+    candidates: dict[str, dict[str, Parsed]] = {book.name: {} for book in assignment.notebooks}
+    strays = []
+    for name in sorted(names, key=lambda name: (PurePosixPath(name).stem not in candidates, name)):
+        try:
+            parsed = parse_notebook(submission.files[name], kernel)
+        except Unreadable as reason:
+            strays.append(f"`{name}` {reason}.")
+            continue
+        fits = {book.name: _resemblance(book, parsed.cells) for book in assignment.notebooks}
+        best = max(fits, key=lambda book: (fits[book], book == PurePosixPath(name).stem))
+        if fits[best] >= RECOGNISED or submission.chosen:
+            candidates[best][name] = parsed
+        elif any(cell.source.strip() for cell in parsed.cells):
+            strays.append(f"`{name}` is not the notebook of {assignment.id}.")
+    return candidates, strays
+
+
+def _resemblance(notebook: Notebook, typed: tuple[Typed, ...]) -> float:
+    """By text and not by id, since `q1` may be an id in every assignment of a course."""
+    cells, matches = notebook.cells, match_cells(notebook.cells, typed)
+    fixed = [i for i, cell in enumerate(cells) if cell.kind not in ANSWERS]
+    if not fixed:
+        return len(matches) / len(cells)
+    text = sum(i in matches and is_similar(cells[i], typed[matches[i]]) for i in fixed) / len(fixed)
+    if {mine.grade_id for mine in typed} - {"", *(cell.id for cell in cells)}:
+        return text
+    # A notebook written from scratch is known by the names that it defines.
+    tested = set(re.findall(r"\w+", " ".join(c.source for c in cells if c.kind is Kind.TEST)))
+    asked = tested & {
+        n for c in cells if c.kind is Kind.ANSWER for n in python.binds(c.staff_source)
+    }
+    defined = {n for mine in typed if mine.cell_type == "code" for n in python.binds(mine.source)}
+    return max(text, 0.99 * len(asked & defined) / len(asked) if asked else 0)
+
+
+def _distinct_work(notebook: Notebook, found: dict[str, Parsed]) -> list[str]:
+    """One name for each different version. An untouched copy is not a version."""
+    versions: dict[tuple[str, ...], str] = {}
+    for name, parsed in found.items():
+        texts = (mine.source for mine in parsed.cells if mine.source.strip())
+        own = [t for t in texts if not any(is_unchanged(cell, t) for cell in notebook.cells)]
+        if own:
+            versions.setdefault(tuple(own), name)
+    return list(versions.values())
+
+
+def _blank(notebook: Notebook) -> Rebuilt:
+    return rebuild(notebook, [Typed(c.cell_type, c.source, c.id) for c in notebook.cells])

@@ -1,0 +1,86 @@
+"""Read the cells of a submitted notebook, of any format version, or say why it has none."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from autograder.course.notebook import text_of
+
+MAX_CELLS = 1000
+MAX_CHARACTERS = 1_000_000
+SIGNATURES = {b"%PDF": "a PDF", b"PK": "a zip or Office file", b"<": "a web page"}
+
+
+class Unreadable(Exception):
+    """The text follows the file's name."""
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A cell as the student left it."""
+
+    cell_type: str
+    source: str
+    grade_id: str = ""
+    jupyter_id: str = ""
+    images: dict[str, str] = field(default_factory=dict)  # pasted in: name to data address
+
+
+@dataclass(frozen=True)
+class Parsed:
+    cells: tuple[Typed, ...]
+    repairs: tuple[str, ...] = ()
+
+
+def parse_notebook(content: bytes, kernel: str) -> Parsed:
+    for signature, kind in SIGNATURES.items():
+        if content.lstrip().startswith(signature):
+            raise Unreadable(f"is {kind}, not a notebook")
+    if not content.strip():
+        raise Unreadable("is empty")
+    try:
+        notebook = json.loads(content)
+    except UnicodeDecodeError:
+        raise Unreadable("is not in UTF-8, as notebooks are: save it again as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"is broken JSON ({error})") from None
+    try:
+        sheets = [notebook] if "cells" in notebook else notebook["worksheets"]
+        cells = tuple(_cell(node) for sheet in sheets for node in sheet["cells"])
+    except (KeyError, TypeError, AttributeError):
+        raise Unreadable("is JSON, but not a notebook's") from None
+    if len(cells) > MAX_CELLS or sum(len(cell.source) for cell in cells) > MAX_CHARACTERS:
+        raise Unreadable(f"has over {MAX_CELLS:,} cells or {MAX_CHARACTERS:,} characters in them")
+    repairs = {
+        "The file's text encoding was converted.": json.detect_encoding(content) != "utf-8",
+        "The notebook was converted from another format version.": notebook.get("nbformat") != 4,
+        "The notebook named another kernel, and was run with the course's.": (
+            _text_at(notebook, "metadata", "kernelspec", "name") not in ("", kernel)
+        ),
+    }
+    return Parsed(cells, tuple(repair for repair, needed in repairs.items() if needed))
+
+
+def _cell(node: dict[str, Any]) -> Typed:
+    cell_type = {"code": "code", "raw": "raw"}.get(node.get("cell_type", ""), "markdown")
+    source = text_of(node.get("source") or node.get("input") or "")
+    attached = node.get("attachments")
+    images = {
+        name: f"data:{kind};base64,{encoded}"
+        for name in (attached if isinstance(attached, dict) else ())
+        for kind in ("image/png", "image/jpeg")
+        if (encoded := _text_at(node, "attachments", name, kind))
+    }
+    return Typed(
+        cell_type,
+        source.replace("\r\n", "\n").encode(errors="replace").decode(),
+        _text_at(node, "metadata", "nbgrader", "grade_id"),
+        _text_at(node, "id") or _text_at(node, "metadata", "id"),  # where Colab keeps it
+        images,
+    )
+
+
+def _text_at(node: Any, *keys: str) -> str:
+    for key in keys:
+        node = node.get(key) if isinstance(node, dict) else None
+    return node if isinstance(node, str) else ""

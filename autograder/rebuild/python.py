@@ -1,0 +1,68 @@
+"""What can be told of a cell's code without running it."""
+
+import ast
+import functools
+import re
+
+MAX_PARSED = 50_000  # characters; Python's parser is not built for hostile input
+MAGIC = re.compile(r"^([ \t]*)(?:%%?[A-Za-z]|!(?!=)).*$", re.MULTILINE)
+FENCE = re.compile(r"^```\w*\n(.*?)^```", re.DOTALL | re.MULTILINE)
+SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+def parse(source: str) -> ast.Module | None:
+    if len(source) > MAX_PARSED:
+        return None
+    try:
+        return ast.parse(MAGIC.sub(r"\1pass", source))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+@functools.lru_cache(maxsize=2048)
+def binds(source: str) -> frozenset[str]:
+    """The global names that the code assigns or defines. Imports are not among them."""
+    tree = parse(source)
+    return _bound(tree) if tree else frozenset()
+
+
+def _bound(node: ast.AST) -> frozenset[str]:
+    names, pending = set(), [node]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, SCOPES):
+            names.add(node.name)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.add(node.id)
+        elif not isinstance(node, ast.comprehension):
+            pending += ast.iter_child_nodes(node)
+    return frozenset(names)
+
+
+def without(source: str, names: frozenset[str]) -> str:
+    """The code less its statements that bind any of the names."""
+    tree, lines = parse(source), source.split("\n")
+    for statement in reversed(tree.body if tree else []):
+        if _bound(statement) & names:
+            first = min(n.lineno for n in (statement, *getattr(statement, "decorator_list", ())))
+            del lines[first - 1 : statement.end_lineno]
+    return "\n".join(lines)
+
+
+def unfenced(text: str) -> str:
+    return "\n".join(FENCE.findall(text[:MAX_PARSED])) or text
+
+
+@functools.lru_cache(maxsize=2048)
+def squeezed(text: str) -> str:
+    """For comparing cells, whatever an editor did to their white space."""
+    return " ".join(text.split())
+
+
+def stubs(source: str) -> frozenset[str]:
+    """The names that a released answer cell binds only for the student to fill in."""
+    tree = parse(source)
+    unfinished = re.compile(r"NotImplementedError|= (None|\.\.\.)$")
+    return frozenset().union(
+        *(_bound(s) for s in (tree.body if tree else []) if unfinished.search(ast.unparse(s)))
+    )

@@ -1,0 +1,1 @@
+"""Make the student version of an assignment, and hand it out."""

@@ -1,0 +1,110 @@
+"""An IPython shell that keeps a cell's outputs in notebook form, up to a cap."""
+
+import base64
+import io
+import json
+import subprocess
+from typing import Any
+
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+MAX_STREAM_CHARACTERS = 50_000
+MAX_OUTPUTS = 200
+
+
+class Outputs:
+    def __init__(self, room: int) -> None:
+        self.room = room
+        self.kept: list[dict[str, Any]] = []
+        self.cut = False
+        self.wrote_stderr = False
+        self.result: str | None = None
+        self._printed = 0
+
+    def add(self, output: dict[str, Any]) -> None:
+        size = len(json.dumps(output, default=str))
+        if size > self.room or len(self.kept) >= MAX_OUTPUTS:
+            self.cut = True
+        else:
+            self.room -= size
+            self.kept.append(output)
+
+    def add_rich(self, data: dict[str, Any]) -> None:
+        bundle = {
+            kind: base64.b64encode(value).decode() if isinstance(value, bytes) else value
+            for kind, value in data.items()
+            if isinstance(value, str | bytes)
+        }
+        self.add({"output_type": "display_data", "data": bundle})
+
+    def add_text(self, name: str, text: str) -> None:
+        self.wrote_stderr |= name == "stderr" and bool(text)
+        fits = text[: MAX_STREAM_CHARACTERS - self._printed]
+        self._printed += len(fits)
+        self.cut |= len(fits) < len(text)
+        if fits and self.kept and self.kept[-1].get("name") == name:
+            self.kept[-1]["text"] += fits
+        elif fits:
+            self.add({"output_type": "stream", "name": name, "text": fits})
+
+
+class Stream(io.TextIOBase):
+    encoding = "utf-8"
+
+    def __init__(self, name: str, shell: "Shell") -> None:
+        self.name, self._shell = name, shell
+
+    def write(self, text: str) -> int:
+        self._shell.outputs.add_text(self.name, text)
+        return len(text)
+
+
+class ResultHook(DisplayHook):
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        outputs = Shell.instance().outputs
+        outputs.result = format_dict.get("text/plain", "")[:100]
+        outputs.add_rich(format_dict)
+
+
+class Publisher(DisplayPublisher):
+    def publish(self, data: Any, *args: Any, **kwargs: Any) -> None:
+        Shell.instance().outputs.add_rich(data)
+
+    def clear_output(self, wait: bool = False) -> None:
+        Shell.instance().outputs.kept.clear()
+
+
+class Shell(InteractiveShell):
+    outputs = Outputs(0)
+
+    def _showtraceback(self, etype: Any, evalue: Any, stb: list[str]) -> None:
+        self.outputs.add({"output_type": "error", "traceback": "\n".join(stb)[-4000:]})
+
+    def enable_gui(self, gui: Any = None) -> None:
+        pass
+
+    def enable_matplotlib(self, gui: Any = None) -> Any:
+        """`%matplotlib widget` and the like need a screen. Plots are always inline here."""
+        return super().enable_matplotlib("inline")  # type: ignore[no-untyped-call]
+
+    def system(self, cmd: str) -> None:
+        """`!command`, without the terminal that IPython's own version wants."""
+        command = self.var_expand(cmd, depth=1)  # type: ignore[no-untyped-call]
+        done = subprocess.run(command, shell=True, capture_output=True, errors="replace")
+        self.outputs.add_text("stdout", done.stdout + done.stderr)
+        self.user_ns["_exit_code"] = done.returncode
+
+
+def make_shell() -> Any:
+    config = Config()
+    config.HistoryManager.enabled = False
+    config.InteractiveShell.xmode = "Plain"
+    shell = Shell.instance(config=config, displayhook_class=ResultHook, display_pub_class=Publisher)
+    shell.enable_matplotlib()
+    return shell

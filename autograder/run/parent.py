@@ -1,0 +1,176 @@
+"""The warm parent: imports the scientific stack once, then forks a kernel on each request.
+
+It starts by `exec` with a clean environment and is only ever handed file descriptors, so no
+student's work, and nothing of the checks, can be in the memory that a kernel inherits.
+
+    parent --fork--> warden (outside the confinement; ends and tidies up) --fork--> kernel
+"""
+
+import contextlib
+import gc
+import json
+import os
+import select
+import signal
+import socket
+import sys
+import tempfile
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NoReturn
+
+from autograder.run.confine import landlock, libc, namespaces, paths, seccomp
+from autograder.run.kernel.serve import serve, warm_up
+from autograder.run.kernel.shell import Shell
+from autograder.run.limits import MB, Limits
+from autograder.run.scratch import remove_tree
+
+OPEN_FILES = 256
+
+
+def main(plan: dict[str, Any]) -> None:
+    if plan["control"] is None:
+        return _serve_cold(plan)
+    shell = warm_up()
+    view = paths.student_view(plan["private"], plan["shared"])
+    with contextlib.suppress(RuntimeError, OSError):  # each kernel reports it if it matters
+        import pyseccomp  # noqa: F401
+    sys.path[:] = ["", *plan["libraries"]]
+    gc.freeze()  # or the first collection in each child copies the whole heap
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    control = socket.socket(fileno=plan["control"])
+    while True:
+        mode, descriptors, _, _ = socket.recv_fds(control, 32, 2)
+        if not mode:
+            return remove_tree(Path.cwd())
+        channel, leash = (socket.socket(fileno=descriptor) for descriptor in descriptors)
+        if os.fork() == 0:
+            control.close()
+            _then_exit(leash, _guard, shell, mode.decode(), view, plan, channel, leash)
+        channel.close()
+        leash.close()
+
+
+def _serve_cold(plan: dict[str, Any]) -> None:
+    """Where there is no safe `fork`, this process is the one kernel, on stdin and stdout."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    _silence_stdio()
+    shell = warm_up()
+    sys.path[:] = ["", *plan["libraries"]]
+    _move_into(Path.cwd())
+    replies.write(b"\n")
+    replies.flush()
+    serve(shell, requests, replies)
+
+
+def _then_exit(leash: socket.socket, function: Callable[..., None], *args: Any) -> NoReturn:
+    try:
+        function(*args)
+    except Exception as error:
+        with contextlib.suppress(OSError):
+            _tell(leash, error=traceback.format_exception_only(error)[-1].strip())
+    finally:
+        os._exit(0)
+
+
+def _tell(leash: socket.socket, **message: Any) -> None:
+    leash.sendall(json.dumps(message).encode() + b"\n")
+
+
+def _guard(
+    shell: Shell,
+    mode: str,
+    view: paths.View,
+    plan: dict[str, Any],
+    channel: socket.socket,
+    leash: socket.socket,
+) -> None:
+    """Outlive the kernel. The leash closes when the grader is done with it, or is itself killed."""
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    libc.prctl(libc.PR_SET_CHILD_SUBREAPER, 1)
+    if mode == "namespaces":
+        namespaces.enter_user_namespace()
+    scratch = (
+        None
+        if mode == "namespaces"
+        else Path(tempfile.mkdtemp(prefix="clusterlab-", dir=Path.cwd().parent))
+    )
+    pid = os.fork()
+    if pid == 0:
+        _then_exit(leash, _become_kernel, shell, mode, view, plan, scratch, channel, leash)
+    channel.close()
+    try:
+        _tell(leash, pid=pid, scratch=scratch and str(scratch))
+        while not select.select([leash], [], [], 0.1)[0]:
+            if os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+                break
+    finally:
+        for kill in (os.kill, os.killpg):
+            with contextlib.suppress(ProcessLookupError):
+                kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
+        with contextlib.suppress(ChildProcessError):
+            while os.waitpid(-pid, 0):
+                pass
+        if scratch:
+            remove_tree(scratch)
+
+
+def _become_kernel(
+    shell: Shell,
+    mode: str,
+    view: paths.View,
+    plan: dict[str, Any],
+    scratch: Path | None,
+    channel: socket.socket,
+    leash: socket.socket,
+) -> None:
+    import resource
+
+    limits = Limits(**plan["limits"])
+    os.setsid()
+    libc.die_with_parent()
+    _silence_stdio()
+    with contextlib.suppress(OSError):  # if the machine runs out of memory, this goes first
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    caps = {
+        resource.RLIMIT_AS: limits.memory_mb * MB,
+        resource.RLIMIT_FSIZE: limits.disk_mb * MB,
+        resource.RLIMIT_NOFILE: OPEN_FILES,
+        resource.RLIMIT_CORE: 0,
+    }
+    private_signals = True
+    if scratch is None:
+        namespaces.enter_private_root(view, int(limits.disk_mb * MB))
+        # Outside a user namespace, this would count every process that the user has.
+        caps[resource.RLIMIT_NPROC] = 2 * limits.processes
+    elif mode == "landlock":
+        private_signals = landlock.restrict(view, scratch, landlock.abi_version())
+    _move_into(scratch or namespaces.SCRATCH)
+    for kind, cap in caps.items():
+        hard = resource.getrlimit(kind)[1]
+        value = int(cap if hard == resource.RLIM_INFINITY else min(cap, hard))
+        resource.setrlimit(kind, (value, value))
+    if mode != "unconfined":
+        libc.drop_capabilities()
+        seccomp.restrict(private_files=scratch is None, private_signals=private_signals)
+    _tell(leash, ready=True)
+    leash.close()
+    serve(shell, channel.makefile("rb"), channel.makefile("wb"))
+
+
+def _silence_stdio() -> None:
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(null, descriptor)
+    os.close(null)
+
+
+def _move_into(scratch: Path) -> None:
+    for name in ("work", "tmp"):
+        (scratch / name).mkdir()
+    os.chdir(scratch / "work")
+    os.environ.pop("XDG_CACHE_HOME", None)
+    os.environ.update(HOME=str(scratch), TMPDIR=str(scratch / "tmp"))
+    tempfile.tempdir = None

@@ -1,0 +1,91 @@
+"""Read a kernel's replies. The student's code may have written any of them."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from autograder.run.values import BadMessage
+
+# The kernel sends only the key, so a notebook cannot put words in the grader's mouth.
+NOTES = {
+    "install": "An install or download command was skipped: the grader has no network.",
+    "input": "A request for keyboard input was answered with nothing.",
+    "exit": "A call to exit() was skipped.",
+    "colab": "A Google Colab command was skipped.",
+    "folder": "A change to a folder that the grader does not have was skipped.",
+    "data": "Data read from another path or address was read from the released file.",
+}
+ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+
+
+@dataclass(frozen=True)
+class Raised:
+    kind: str
+    message: str
+    missing_name: str = ""  # of a NameError
+
+    def __str__(self) -> str:
+        first_line = self.message.strip().partition("\n")[0][:200].replace("`", "'")
+        return f"`{self.kind}: {first_line}`" if first_line else f"`{self.kind}`"
+
+
+@dataclass(frozen=True)
+class CellRun:
+    outputs: tuple[dict[str, Any], ...] = ()  # in notebook form, but not yet safe to show
+    error: Raised | None = None
+    stopped: str = ""  # why the cell never finished
+    cut: bool = False  # some output was dropped
+    wrote_stderr: bool = False
+    result: str | None = None  # the text of its last expression
+    notes: tuple[str, ...] = ()
+
+
+def read_error(reply: dict[str, Any]) -> Raised | None:
+    match reply.get("error"):
+        case None:
+            return None
+        case [str(kind), str(message), str(name)]:
+            return Raised(re.sub(r"\W", "", kind)[:60], message[:1000], name[:100])
+    raise BadMessage("not an error")
+
+
+def read_cell_run(reply: dict[str, Any], room: int) -> CellRun:
+    error = read_error(reply)
+    match reply:
+        case {
+            "outputs": list(outputs),
+            "cut": bool(cut),
+            "stderr": bool(stderr),
+            "result": str() | None as result,
+            "notes": list(keys),
+            "error": _,
+        }:
+            kept = []
+            for output in (_output(raw, error) for raw in outputs[:1000]):
+                room -= size_of(output)
+                if room >= 0:
+                    kept.append(output)
+            notes = tuple(NOTES[key] for key in NOTES if key in map(str, keys))
+            return CellRun(tuple(kept), error, "", cut or room < 0, stderr, result, notes)
+    raise BadMessage("not a cell's reply")
+
+
+def size_of(output: dict[str, Any]) -> int:
+    return len(str(output))
+
+
+def _output(raw: Any, error: Raised | None) -> dict[str, Any]:
+    match raw:
+        case {"output_type": "stream", "name": str(name), "text": str(text)}:
+            name = "stderr" if name == "stderr" else "stdout"
+            return {"output_type": "stream", "name": name, "text": ANSI.sub("", text)}
+        case {"output_type": "display_data", "data": dict(data)}:
+            bundle = {k: v for k, v in data.items() if isinstance(k, str) and isinstance(v, str)}
+            return {"output_type": "display_data", "data": bundle, "metadata": {}}
+        case {"output_type": "error", "traceback": str(text)}:
+            return error_output(error.kind if error else "Error", ANSI.sub("", text))
+    raise BadMessage("not an output")
+
+
+def error_output(kind: str, text: str) -> dict[str, Any]:
+    return {"output_type": "error", "ename": kind, "evalue": "", "traceback": [text]}

@@ -1,0 +1,82 @@
+"""Prove the confinement before any student's code runs, by trying to get out of it."""
+
+import contextlib
+import os
+import socket
+import tempfile
+from pathlib import Path
+
+from autograder.errors import UserError
+from autograder.run.confine.paths import PACKAGE
+from autograder.run.launcher import CAN_FORK, CannotStart, Launcher, Sandbox
+from autograder.run.session import Session
+
+PROBE = """
+import os, socket
+escapes = []
+def attempt(name, action):
+    try:
+        action()
+        escapes.append(name)
+    except OSError:
+        pass
+attempt("read a file outside", lambda: open({canary!r}).read())
+attempt("wrote a file outside", lambda: open({canary!r}, "r+").close())
+attempt("read clusterlab's own files", lambda: open({package!r}).read())
+attempt("reached a socket", lambda: socket.socket().connect(("127.0.0.1", {port})))
+attempt("reached a unix socket", lambda: socket.socket(socket.AF_UNIX).connect({unix!r}))
+if os.getpid() != {pid}:
+    attempt("signalled the grader", lambda: os.kill({pid}, 0))
+    attempt("read the grader's environment", lambda: open("/proc/{pid}/environ").read())
+# Honest work must still run.
+import sklearn.manifold, sklearn.cluster
+sklearn.cluster.KMeans(2, n_init=1).fit([[0], [1], [5]])
+open("scratch.txt", "w").close()
+"""
+REFUSAL = """Student code cannot be confined on this machine, so nothing was graded.
+{reasons}
+Ways on: grade on a Linux machine, or in WSL 2 on Windows. Or, if you trust every notebook, run
+`clusterlab grade ID --unconfined`. The checks then still run outside the student's kernel and the
+time limits still hold, but a notebook can read and change all that you can."""
+
+
+def proven_launcher(sandbox: Sandbox) -> Launcher:
+    """A launcher in the first of the sandbox's modes that passes the self-test."""
+    if not CAN_FORK and "unconfined" not in sandbox.modes:
+        raise UserError(REFUSAL.format(reasons="  Confinement needs Linux."))
+    launcher, reasons = Launcher(sandbox), []
+    try:
+        for mode in sandbox.modes if CAN_FORK else ["unconfined"]:
+            launcher.mode = mode
+            if mode == "unconfined" or not (reason := find_escapes(launcher)):
+                return launcher
+            reasons.append(f"  With {mode}: {reason}")
+        raise UserError(REFUSAL.format(reasons="\n".join(reasons)))
+    except BaseException:
+        launcher.close()
+        raise
+
+
+def find_escapes(launcher: Launcher) -> str:
+    """What went wrong, or nothing."""
+    with (
+        tempfile.NamedTemporaryFile(prefix="clusterlab-canary-") as canary,
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        socket.create_server(f"\0{Path(canary.name).name}", family=socket.AF_UNIX) as unix,
+        contextlib.closing(Session(launcher, {}, [], 0)) as session,
+    ):
+        probe = PROBE.format(
+            canary=canary.name,
+            package=str(PACKAGE / "__init__.py"),
+            port=listener.getsockname()[1],
+            unix=unix.getsockname(),
+            pid=os.getpid(),
+        )
+        try:
+            run = session.run(0, probe)
+        except CannotStart as error:
+            return str(error)
+        if run.stopped or run.error:
+            return f"ordinary code failed: {run.stopped or run.error}"
+        escapes = session.ask("fetch", name="escapes")["value"]
+        return f"a test notebook {', '.join(escapes)}" if escapes else ""

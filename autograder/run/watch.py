@@ -1,0 +1,122 @@
+"""Watch a kernel from outside, and kill it when it passes a limit."""
+
+import contextlib
+import math
+import os
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from autograder.run.launcher import CAN_FORK, Process
+from autograder.run.limits import MB, Limits
+from autograder.run.scratch import bytes_used
+
+POLL_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Seconds:
+    cpu: float
+    wall: float
+
+
+class Watch:
+    """`breach` says why the kernel was killed, in words that follow "The cell ..."."""
+
+    def __init__(self, process: Process, limits: Limits) -> None:
+        self.breach = ""
+        self.failure: Exception | None = None
+        self._process, self._limits = process, limits
+        self._cpu = self._queued = 0.0
+        self._timing = Seconds(0, 0), Seconds(math.inf, math.inf)
+        self._measure()
+        self._done = threading.Event()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    def begin(self, allowed: Seconds) -> None:
+        self._timing = self._clock(), allowed
+
+    def end(self) -> Seconds:
+        """The time used since `begin`. While the judge thinks, the wall clock does not count."""
+        start, allowed = self._timing
+        self._timing = start, Seconds(allowed.cpu, math.inf)
+        now = self._clock()
+        return Seconds(now.cpu - start.cpu, max(now.wall - start.wall, 0))
+
+    def close(self) -> None:
+        self._done.set()
+        self._thread.join()
+
+    def _clock(self) -> Seconds:
+        # Time spent waiting for a core is the machine's, not the student's.
+        return Seconds(self._cpu, time.monotonic() - self._queued)
+
+    def _run(self) -> None:
+        try:
+            while not self.breach:
+                if self._done.wait(POLL_SECONDS):
+                    return
+                self.breach = self._measure() or self._overtime()
+        except Exception as error:  # an unwatched kernel must not run on
+            self.failure = error
+        self._process.kill()
+
+    def _overtime(self) -> str:
+        (start, allowed), now = self._timing, self._clock()
+        if now.cpu - start.cpu > allowed.cpu:
+            return "ran out of processor time"
+        if now.wall - start.wall > allowed.wall:
+            return "waited too long without finishing"
+        return ""
+
+    def _measure(self) -> str:
+        limits, pids = self._limits, self._members()
+        too_many = f"started more than {limits.processes:g} processes or threads"
+        if len(pids) > limits.processes:
+            return too_many
+        cpu = threads = resident = 0
+        for pid in pids:
+            with contextlib.suppress(psutil.Error), (member := psutil.Process(pid)).oneshot():
+                cpu += sum(member.cpu_times()[:4])
+                threads += member.num_threads()
+                resident += member.memory_info().rss
+        self._cpu = max(self._cpu, cpu)
+        with contextlib.suppress(OSError):
+            schedule = Path(f"/proc/{self._process.pid}/schedstat").read_text()
+            self._queued = int(schedule.split()[1]) / 1e9
+        if threads > limits.processes:
+            return too_many
+        if resident > limits.memory_mb * MB and _unshared_memory(pids) > limits.memory_mb * MB:
+            return f"used more than {limits.memory_mb:g} MB of memory"
+        room, scratch = limits.disk_mb * MB, self._process.scratch
+        if scratch and bytes_used(scratch, pids, room) > room:
+            return f"wrote more than {limits.disk_mb:g} MB of files"
+        return ""
+
+    def _members(self) -> list[int]:
+        leader, members = self._process.pid, []
+        if not CAN_FORK:
+            with contextlib.suppress(psutil.Error):
+                members = [child.pid for child in psutil.Process(leader).children(recursive=True)]
+            return [leader, *members]
+        for pid in psutil.pids():
+            try:
+                if os.getpgid(pid) == leader:
+                    members.append(pid)
+            except OSError:
+                continue
+        return members
+
+
+def _unshared_memory(pids: list[int]) -> int:
+    """Slow but fair: forked workers share most of their pages."""
+    total = 0
+    for pid in pids:
+        with contextlib.suppress(psutil.Error):
+            memory = psutil.Process(pid).memory_full_info()
+            total += getattr(memory, "pss", memory.uss)
+    return total
