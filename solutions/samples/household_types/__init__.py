@@ -1,0 +1,1 @@
+"""Model-written sample answers to household-types."""

@@ -1,0 +1,172 @@
+from autograder.samples import Sample, Swap
+from solutions.checks.clustering import LOCAL_MINIMUM, NOT_SCALED
+from solutions.checks.components import FIRST_COLUMNS, RESCALED_SCORES
+from solutions.checks.functions import TYPED_IN
+from solutions.checks.household_profiles import Z_PROFILES
+from solutions.checks.household_types import alternatives, audit, choosing_k, features
+from solutions.checks.household_types.policy import PRECISION_FOR_RECALL
+from solutions.checks.households import INCOME_AS_INPUT, POOR_AS_INPUT, SHARES_FOR_COUNTS
+
+WORKERS_MEDIAN = "hours[employed].median()"
+
+
+def with_column(name: str) -> Swap:
+    return Swap(").astype(float)\n", f').astype(float).assign({name}=households["{name}"])\n')
+
+
+SAMPLES = [
+    Sample(
+        "unknown hours as 0, squared distances, and precision for recall",
+        {
+            "hours-answer": Swap(WORKERS_MEDIAN, "0"),
+            "hand-silhouette-answer": "a_p, b_p, s_p = 10, 53, 43 / 53",
+            "silhouette-function-answer": Swap("axis=1)", "axis=1) ** 2"),
+            "targeting-answer": Swap("poor.sum(), reached / paid", "paid.sum(), reached / poor"),
+        },
+        {
+            "hours": features.UNKNOWN_AS_ZERO,
+            "hand-silhouette": choosing_k.SQUARED_DISTANCES,
+            "silhouette-function": choosing_k.SQUARED_DISTANCES,
+            "targeting": PRECISION_FOR_RECALL,
+        },
+    ),
+    Sample(
+        "leaves -88 in, and believes the report",
+        {
+            "hours-answer": Swap(".replace(-88, np.nan)", ""),
+            "learning-answer": Swap('task_d = "supervised"', 'task_d = "unsupervised"'),
+            "claims-answer": Swap('claim_a = "not backed"', 'claim_a = "backed"'),
+            "map-answer": Swap("pca.explained_variance_ratio_", "0.62, 0.27"),
+            "bars-answer": Swap('features["head_age"]', "pd.Series(Z[:, 0])"),
+        },
+        {
+            "hours": features.CODE_LEFT_IN,
+            "learning": None,
+            "claims": audit.NATURAL_TYPES,
+            "map": audit.INVENTED_VARIANCE,
+            "bars": Z_PROFILES,
+        },
+    ),
+    Sample(
+        "takes the median after the zeros, and plots the first two columns",
+        {
+            "hours-answer": Swap(WORKERS_MEDIAN, "hours.where(employed, 0).median()"),
+            "rare-answer": Swap("np.sqrt", ""),
+            "elbow-answer": Swap("ax.plot(range(2, 7), ", "ax.plot("),
+            "claims-answer": Swap('claim_e = "not backed"', 'claim_e = "backed"'),
+            "map-answer": Swap("pca.transform(Z)", "Z[:, :2]"),
+        },
+        {
+            "hours": features.MEDIAN_OF_EVERYONE,
+            "rare": features.VARIANCE_FOR_SPREAD,
+            "elbow": choosing_k.POSITIONS_FOR_K,
+            "claims": audit.CAUSAL_CLAIM,
+            "map": FIRST_COLUMNS,
+        },
+    ),
+    Sample(
+        "gives everyone hours, repeats one run, and uses single linkage",
+        {
+            "hours-answer": Swap("hours.where(employed, 0)", "hours"),
+            "single-runs-answer": Swap("random_state=seed", "random_state=0"),
+            "ward-answer": Swap(', method="ward"', ""),
+            "map-answer": Swap("PCA(2)", "PCA(2, whiten=True)"),
+        },
+        {
+            "hours": features.EVERYONE_WORKS,
+            "single-runs": choosing_k.SAME_RUN,
+            "ward": alternatives.OTHER_LINKAGE,
+            "map": RESCALED_SCORES,
+        },
+    ),
+    Sample(
+        "fills with the mean, and counts blanks as overcrowded",
+        {
+            "hours-answer": Swap(".median()", ".mean()"),
+            "features-answer": Swap('.fillna("0_none")', ""),
+            "silhouette-function-answer": Swap("(own.sum() - 1)", "own.sum()"),
+            "ward-agreement-answer": Swap(".sum()", ".sum() / len(ward_rows)"),
+        },
+        {
+            "hours": features.MEAN_FILLED,
+            "features": features.BLANK_AS_OVERCROWDED,
+            "silhouette-function": choosing_k.SELF_COUNTED,
+            "ward-agreement": SHARES_FOR_COUNTS,
+        },
+    ),
+    Sample(
+        "clusters on poverty, and pools the other clusters",
+        {
+            "features-answer": with_column("poor"),
+            "hand-silhouette-answer": Swap("min((10 + 13) / 2, (5 + 9) / 2)", "37 / 4"),
+            "rare-answer": "def z_of_one(p):\n    return 1",
+        },
+        {
+            "features": POOR_AS_INPUT,
+            "hand-silhouette": choosing_k.CLUSTERS_POOLED,
+            "rare": TYPED_IN,
+        },
+    ),
+    Sample(
+        "clusters on income, and leaves labels off the plots",
+        {
+            "features-answer": with_column("income_per_capita"),
+            "elbow-answer": "plt.plot(range(2, 7), inertias)",
+            "map-answer": Swap("s=4,", 's=4, color="grey",'),
+            "bars-answer": Swap(" (years)", ""),
+        },
+        {"features": INCOME_AS_INPUT, "elbow": None, "map": None, "bars": None},
+    ),
+    Sample(
+        "never scales, and reports the proposal's precision",
+        {
+            "standardise-answer": "Z = features.to_numpy()",
+            "proposal-answer": Swap("is_poor)[0]", "is_poor)[1]"),
+            "unscaled-answer": Swap("features.var()", "features.std()"),
+        },
+        {
+            "standardise": NOT_SCALED,
+            "proposal": PRECISION_FOR_RECALL,
+            "unscaled": alternatives.SPREAD_FOR_VARIANCE,
+        },
+    ),
+    Sample(
+        "keeps poor local minima, and scales when told not to",
+        {
+            # The worst of a few single runs is a poor one on any data.
+            "best-runs-answer": Swap(
+                "KMeans(k, n_init=50, random_state=42).fit(Z)",
+                "max((KMeans(k, n_init=1, random_state=seed).fit(Z) for seed in range(5)), "
+                "key=lambda run: run.inertia_)",
+            ),
+            "unscaled-answer": Swap("fit_predict(features)", "fit_predict(Z)"),
+        },
+        {"best-runs": LOCAL_MINIMUM, "unscaled": alternatives.SCALED_AFTER_ALL},
+    ),
+    Sample(
+        "mixes up the scaled and the unscaled features",
+        {
+            "silhouettes-answer": Swap("Z[sample]", "features.iloc[sample]"),
+            "profiles-answer": Swap("= features.", "= pd.DataFrame(Z, columns=features.columns)."),
+            "ward-answer": Swap("Z[ward_rows]", "features.iloc[ward_rows]"),
+            "ward-agreement-answer": Swap("axis=1", "axis=0"),
+        },
+        {
+            "silhouettes": NOT_SCALED,
+            "profiles": Z_PROFILES,
+            "ward": NOT_SCALED,
+            "ward-agreement": alternatives.MATCHED_BACKWARDS,
+        },
+    ),
+    Sample(
+        "drops the households with no schooling recorded",
+        {
+            "features-answer": Swap(
+                'schooling = households["head_schooling_years"]',
+                'households = households.dropna(subset="head_schooling_years")\n'
+                'schooling = households["head_schooling_years"]',
+            )
+        },
+        {"features": features.HOUSEHOLDS_DROPPED},
+    ),
+]
