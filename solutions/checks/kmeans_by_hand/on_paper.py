@@ -33,7 +33,7 @@ FROM_BF = steps.rounds(SIX, SIX[B_AND_F])
 
 # Cutting a value off at two decimals moves it by under 0.01.
 ROUNDED = 0.0101
-# Rounding centroids and then every square moves a distance or the inertia by up to 0.03.
+# Rounding centroids and then every square moves a distance or the inertia by up to 0.025.
 ROUNDED_TWICE = 0.035
 
 

@@ -14,7 +14,7 @@ from solutions.reference.clustering import standardise
 
 # A sample of this many households shows the cloud as well as all of them do.
 FEWEST_POINTS = 300
-# Rounding moves a point by under 0.01. At that distance no mistake puts a third of its points on
+# Rounding moves a point by under 0.01. At that distance no mistake puts a fifth of its points on
 # true ones, so nine tenths leaves room for a few extra markers.
 NEAR, MOST = 0.01, 0.9
 # A share cut off at a whole percentage is under one point too low.

@@ -27,7 +27,7 @@ from solutions.reference.households import FEATURES
 
 TARGET = 0.8
 OUTCOME = "income_decile"
-# Loadings rounded to two decimals move a score by up to 0.06; every mistake moves some by over 1.
+# Loadings rounded to two decimals move a score by up to 0.05; the nearest mistake, by 1.9.
 SCORE_SLACK = 0.08
 
 _r_squared = once(pca.nested_r_squared)
@@ -57,33 +57,30 @@ def standardised(student: Student) -> None:
 def shares(student: Student) -> None:
     """Each component's share of the variance, and how many keep 80%"""
     data = survey(student)
-    right = data.scaled.shares
+    z = own_z(student)
+    of_z = (data.scaled if z is None else pca.principal_components(z)).shares
     with student.part(2 / 3):
         expect(
             read_shares(student),
-            right,
+            data.scaled.shares,
             "`shares` does not hold each component's share of the variance of `Z`, largest first.",
             same=same_share,
-            also=[
-                lambda: (
-                    None if (z := own_z(student)) is None else pca.principal_components(z).shares
-                )
-            ],
+            also=[of_z],
             mistakes={
                 NOT_SCALED: data.unscaled.shares,
-                known.VARIANCE_FOR_SHARE: right * len(FEATURES),
-                known.CUMULATIVE: right.cumsum(),
-                known.SINGULAR_VALUES: np.sqrt(right) / np.sqrt(right).sum(),
-                known.SMALLEST_FIRST: right[::-1],
+                known.VARIANCE_FOR_SHARE: of_z * len(FEATURES),
+                known.CUMULATIVE: of_z.cumsum(),
+                known.SINGULAR_VALUES: np.sqrt(np.abs(of_z)) / np.sqrt(np.abs(of_z)).sum(),
+                known.SMALLEST_FIRST: of_z[::-1],
             },
         )
     with student.part(1 / 3):
-        needed, mine = pca.components_needed(right, TARGET), own_shares(student)
+        needed, mine = pca.components_needed(of_z, TARGET), own_shares(student)
         expect(
             student["n_for_80"].number(),
-            needed,
+            pca.components_needed(data.scaled.shares, TARGET),
             "`n_for_80` is not the smallest number of components that together keep 80%.",
-            also=[None if mine is None else pca.components_needed(mine, TARGET)],
+            also=[needed, None if mine is None else pca.components_needed(mine, TARGET)],
             mistakes={known.ONE_SHORT: needed - 1},
         )
 
@@ -196,23 +193,23 @@ def regression(student: Student) -> None:
     """Principal components regression of the income decile"""
     data = survey(student)
     outcome = data.households[OUTCOME].to_numpy(dtype=float)
-    right = _r_squared(data.scaled.scores, outcome)
 
-    def fit(predictors: Array | None) -> Array | None:
+    def from_own_loadings() -> Array | None:
+        predictors = scores_from_own_loadings(student)
         return None if predictors is None else pca.nested_r_squared(predictors, outcome)
+
+    def from_own_pca() -> Array:
+        return pca.nested_r_squared(own_components(student).scores, outcome)
 
     expect(
         student["r_squared"].vector(len(FEATURES)),
-        right,
+        _r_squared(data.scaled.scores, outcome),
         f"`r_squared` does not hold the R² of `{OUTCOME}` on the first 1, 2, ..., 10 components.",
         same=same_share,
-        also=[
-            lambda: fit(own_components(student).scores),
-            lambda: fit(scores_from_own_loadings(student)),
-        ],
+        also=[from_own_pca, from_own_loadings],
         mistakes={
             NOT_SCALED: lambda: _r_squared(data.unscaled.scores, outcome),
             FIRST_COLUMNS: lambda: _r_squared(data.z, outcome),
-            known.ONE_AT_A_TIME: np.diff(right, prepend=0),
+            known.ONE_AT_A_TIME: lambda: np.diff(from_own_pca(), prepend=0),
         },
     )

@@ -15,15 +15,20 @@ from solutions.reference.pca import principal_components, wealth_index
 ASSETS = ("fridge", "car", "computer", "washing_machine", "internet", "water_heater")
 HARDSHIPS = ("earth_floor", "no_piped_water")
 # A function that leaves the sign to its library must not get them all right by luck.
-TABLES = 12
+TABLES = 18
 
 
 def asset_tables(rng: np.random.Generator) -> list[pd.DataFrame]:
-    """The largest loading, which scikit-learn makes positive, is a hardship's in every other."""
+    """Tables on which no library's own choice of sign is always right, or always wrong.
+
+    scikit-learn makes the largest loading positive: in the wide tables that is a hardship's.
+    `eigh` nearly always makes the first loading negative, except in tables of two columns.
+    """
     tables: list[pd.DataFrame] = []
     while len(tables) < TABLES:
         others = [*ASSETS[1 : rng.integers(3, len(ASSETS) + 1)], *HARDSHIPS]
-        names = [ASSETS[0], *rng.permutation(others).tolist()]
+        wide = len(tables) % 2 == 1
+        names = [ASSETS[0], *rng.permutation(others).tolist()] if wide else list(ASSETS[:2])
         slopes = rng.uniform(0.8, 2, len(names)) * np.where(np.isin(names, HARDSHIPS), -1, 1)
         wealth = rng.normal(size=(rng.integers(80, 140), 1))
         noise = rng.normal(rng.uniform(-1.2, 1.2, len(names)), 1, (len(wealth), len(names)))
@@ -34,7 +39,7 @@ def asset_tables(rng: np.random.Generator) -> list[pd.DataFrame]:
         clear = pc1[0] > 0.2 and components.shares[0] > 2 * components.shares[1]
         # Choosing the sign by the sum of the loadings, or by the count of 1s, then agrees too.
         agreed = min(pc1.sum(), pc1 @ owned.std(axis=0)) > 0.05
-        if clear and agreed and led_by_hardship == len(tables) % 2:
+        if clear and agreed and led_by_hardship == wide:
             tables.append(pd.DataFrame(owned, columns=names))
     return tables
 

@@ -64,6 +64,7 @@ distances_ad = np.column_stack([((z - z.loc[name]) ** 2).sum(axis=1) for name in
         {
             "first-clusters-answer": "clusters_ad = np.array([0, 0, 0, 1, 1, 0])",
             "assign-answer": Swap("argmin", "argmax"),
+            "local-minimum-answer": 'stuck_start = ["P", "Q", "U"]\nstuck_inertia = 9.11',
         },
         {"first-clusters": None, "assign": known.FARTHEST},
     ),
