@@ -13,7 +13,7 @@ from autograder.course.code import Sources, sources_for
 from autograder.course.folder import Course
 from autograder.course.notebook import ANSWERS, GRADED, HIDDEN, Cell, Kind, headings, read_notebook
 from autograder.errors import UserError
-from autograder.run.limits import Limits
+from autograder.limits import Limits
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from autograder.course import data
-from autograder.course.folder import CONFIG, Course, open_course
+from autograder.course.folder import CONFIG, Course, open_course, timezone_named
 from autograder.errors import UserError
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -43,6 +43,7 @@ c.GenerateFeedback.exporter_class = "autograder.nbgrader_plugin.Feedback"
 def create_course(root: Path, timezone: str) -> Course:
     if root.exists() and (not root.is_dir() or any(root.iterdir())):
         raise UserError(f"{root} exists and is not an empty folder. Choose a new one.")
+    timezone_named(timezone)
     # A wheel holds the content inside the package; a checkout, beside it.
     template = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parent
     root.mkdir(parents=True, exist_ok=True)

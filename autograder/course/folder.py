@@ -12,7 +12,7 @@ from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
 from autograder.errors import UserError
-from autograder.run.limits import Limits
+from autograder.limits import Limits
 
 CONFIG = "nbgrader_config.py"
 CONFINEMENTS = {
@@ -26,6 +26,7 @@ DEFAULTS: dict[str, Any] = {
     "timezone": "UTC",
     "late_share_per_day": 0.0,
     "late_grace_minutes": 0.0,
+    "download_mb": 4096,
     "confinement": "auto",
     "readable_paths": [],
     **LIMITS,
@@ -40,6 +41,7 @@ class Course:
     timezone: ZoneInfo
     late_share_per_day: float
     late_grace_minutes: float
+    download_mb: float
     confinement: tuple[str, ...]
     readable_paths: tuple[str, ...]
     limits: Limits
@@ -81,7 +83,8 @@ class Course:
             raise UserError(f"{wanted} is not released yet. Run `clusterlab release {wanted}`.")
         return wanted
 
-    def submitters(self, assignment_id: str) -> list[str]:
+    def submitters(self, assignment_id: str = ".") -> list[str]:
+        """Without an id: of any assignment."""
         folders = self.step("submitted").glob("*")
         return sorted(
             folder.name
@@ -122,9 +125,10 @@ def open_course(root: Path) -> Course:
         root=root.resolve(),
         config=config,
         seed=settings["seed"],
-        timezone=_timezone(settings["timezone"]),
+        timezone=timezone_named(settings["timezone"]),
         late_share_per_day=settings["late_share_per_day"],
         late_grace_minutes=settings["late_grace_minutes"],
+        download_mb=settings["download_mb"],
         confinement=CONFINEMENTS[settings["confinement"]],
         readable_paths=tuple(str(root.resolve() / path) for path in settings["readable_paths"]),
         limits=Limits(**{name: float(settings[name]) for name in LIMITS}),
@@ -156,7 +160,7 @@ def _checked(given: dict[str, Any]) -> dict[str, Any]:
     return settings
 
 
-def _timezone(name: str) -> ZoneInfo:
+def timezone_named(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):

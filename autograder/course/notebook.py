@@ -11,6 +11,8 @@ from typing import Any
 from autograder.errors import UserError
 
 CHECK_LINE = re.compile(r"""^[^#\n]*\bhidden_check\(\s*["']([^"']+)["']\s*\)""", re.MULTILINE)
+HEADING = re.compile(r"^#{1,6} +(.+)$", re.MULTILINE)
+FENCED = re.compile(r"^```.*?^```", re.DOTALL | re.MULTILINE)
 HIDDEN = re.compile(r"BEGIN HIDDEN TESTS.*?\n(.*?)^[^\n]*END HIDDEN TESTS", re.DOTALL | re.M)
 
 
@@ -79,7 +81,7 @@ def headings(cells: list[Cell] | tuple[Cell, ...]) -> list[str]:
     current, found = "the start of the notebook", []
     for cell in cells:
         if cell.cell_type == "markdown" and cell.kind not in ANSWERS:
-            for title in re.findall(r"^#{1,6} +(.+)$", cell.source, re.MULTILINE):
+            for title in HEADING.findall(FENCED.sub("", cell.source)):
                 current = re.sub(r"\s*\(([\d.]+ points?|\{\{points\}\})\)\s*$", "", title)
         found.append(current)
     return found

@@ -1,31 +1,21 @@
 """Grade many submissions on this machine. Threads judge; the kernels are the processes."""
 
 import contextlib
-import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
-from pathlib import Path
 
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
 from autograder.course.assignment import Assignment
-from autograder.course.folder import Course
 from autograder.grading.submission import grade_submission
 from autograder.intake.submission import Submission
 from autograder.judge.registry import checks_of
 from autograder.results import Result
-from autograder.run.launcher import Launcher, Sandbox
+from autograder.run.launcher import Launcher
 
-Graded = Iterator[tuple[Submission, Result]]
-
-
-def sandbox_for(course: Course, modes: tuple[str, ...]) -> Sandbox:
-    steps = ("source", "release", "submitted", "autograded", "feedback")
-    private = [course.root, course.gradebook, Path.home(), *map(course.step, steps)]
-    private += [course.root / "solutions", course.state, Path(course.exchange or course.root)]
-    return Sandbox(modes, course.limits, tuple(map(os.fspath, private)), course.readable_paths)
+Graded = Generator[tuple[Submission, Result], None, None]
 
 
 def grade_here(

@@ -16,8 +16,7 @@ FORMAT = 1
 WAIT_SECONDS = 60
 TABLES = """
 CREATE TABLE IF NOT EXISTS clusterlab_result (
-    assignment TEXT, student TEXT, work TEXT, inputs TEXT, result TEXT,
-    PRIMARY KEY (assignment, student));
+    assignment TEXT, student TEXT, inputs TEXT, result TEXT, PRIMARY KEY (assignment, student));
 CREATE TABLE IF NOT EXISTS clusterlab_choice (
     assignment TEXT, student TEXT, work TEXT, files TEXT, PRIMARY KEY (assignment, student));
 CREATE TABLE IF NOT EXISTS clusterlab_mark (
@@ -29,8 +28,10 @@ CREATE TABLE IF NOT EXISTS clusterlab_extension (
 CREATE TABLE IF NOT EXISTS clusterlab_alias (
     kind TEXT, value TEXT, student TEXT, PRIMARY KEY (kind, value, student));
 CREATE TABLE IF NOT EXISTS clusterlab_attempt (
-    assignment TEXT, name TEXT, student TEXT, time TEXT, rank INTEGER, late INTEGER, work TEXT,
-    return_as TEXT, PRIMARY KEY (assignment, name));
+    assignment TEXT, name TEXT, student TEXT, sender TEXT, time TEXT, rank INTEGER, late INTEGER,
+    folder TEXT, work TEXT, return_as TEXT, PRIMARY KEY (assignment, name));
+CREATE TABLE IF NOT EXISTS clusterlab_undecided (
+    assignment TEXT, entry TEXT, reason TEXT, PRIMARY KEY (assignment, entry));
 """
 CELLS = """
 SELECT notebook.id AS notebook_id, notebook.name AS notebook, base_cell.id, base_cell.name,

@@ -12,7 +12,6 @@ from autograder.course.folder import Course
 from autograder.files import replacing_folder, write_file
 from autograder.judge.registry import checks_of
 from autograder.nbgrader_apps import exchange_app, run_app
-from autograder.record.gradebook import open_gradebook
 from autograder.release.generate import student_version
 
 
@@ -39,8 +38,6 @@ def release(course: Course, assignment_id: str) -> Release:
         return [name for name in present if (other / name).read_bytes() != tables[name]]
 
     changed = differing_in(folder)
-    with open_gradebook(course):
-        pass
     with (
         student_version(course, assignment_id, record=True) as made,
         replacing_folder(folder) as new,

@@ -7,6 +7,8 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
+import weakref
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -15,7 +17,7 @@ from typing import IO, Any
 import psutil
 
 from autograder.run.confine.paths import PACKAGE, library_folders
-from autograder.run.limits import Limits
+from autograder.run.sandbox import Sandbox
 from autograder.run.scratch import remove_tree
 
 BOOT = (
@@ -34,14 +36,6 @@ class CannotStart(Exception):
 
 
 @dataclass(frozen=True)
-class Sandbox:
-    modes: tuple[str, ...]  # to try in order: "namespaces", "landlock", "unconfined"
-    limits: Limits
-    private: tuple[str, ...] = ()  # hidden even if they lie inside Python's own folders
-    shared: tuple[str, ...] = ()  # further paths that student code may read
-
-
-@dataclass(frozen=True)
 class Process:
     pid: int
     scratch: Path | None  # None where the file system itself caps its size
@@ -57,6 +51,8 @@ class Launcher:
     def __init__(self, sandbox: Sandbox) -> None:
         self.sandbox = sandbox
         self.mode = sandbox.modes[0]
+        self._kills: weakref.WeakSet[Callable[[], None]] = weakref.WeakSet()
+        self._guard, self._closed = threading.Lock(), False
         self._parent: subprocess.Popen[bytes] | None = None
         if CAN_FORK:
             self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -71,9 +67,19 @@ class Launcher:
                 )
 
     def start(self) -> Process:
-        return self._fork() if self._parent else self._start_cold()
+        if self._closed:
+            raise CannotStart("grading was stopped.")
+        process = self._fork() if self._parent else self._start_cold()
+        with self._guard:
+            self._kills.add(process.kill)
+        return process
 
     def close(self) -> None:
+        """Also ends the kernels that are still running, as after Ctrl-C."""
+        self._closed = True
+        with self._guard:
+            for kill in list(self._kills):
+                kill()
         if self._parent:
             self._control.close()
             self._parent.kill()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder.errors import UserError
 from autograder.run.confine.paths import PACKAGE
-from autograder.run.launcher import CAN_FORK, CannotStart, Launcher, Sandbox
+from autograder.run.launcher import CAN_FORK, CannotStart, Launcher
 from autograder.run.session import Session
 
 PROBE = """
@@ -40,21 +40,17 @@ Ways on: grade on a Linux machine, or in WSL 2 on Windows. Or, if you trust ever
 time limits still hold, but a notebook can read and change all that you can."""
 
 
-def proven_launcher(sandbox: Sandbox) -> Launcher:
-    """A launcher in the first of the sandbox's modes that passes the self-test."""
-    if not CAN_FORK and "unconfined" not in sandbox.modes:
-        raise UserError(REFUSAL.format(reasons="  Confinement needs Linux."))
-    launcher, reasons = Launcher(sandbox), []
-    try:
-        for mode in sandbox.modes if CAN_FORK else ["unconfined"]:
-            launcher.mode = mode
-            if mode == "unconfined" or not (reason := find_escapes(launcher)):
-                return launcher
-            reasons.append(f"  With {mode}: {reason}")
-        raise UserError(REFUSAL.format(reasons="\n".join(reasons)))
-    except BaseException:
-        launcher.close()
-        raise
+def prove_confinement(launcher: Launcher) -> None:
+    """Leave the launcher in the first of its modes that passes the self-test, or refuse."""
+    reasons = []
+    for mode in launcher.sandbox.modes:
+        launcher.mode = mode
+        if mode == "unconfined":
+            return
+        if not (reason := find_escapes(launcher) if CAN_FORK else "this needs Linux"):
+            return
+        reasons.append(f"  With {mode}: {reason}")
+    raise UserError(REFUSAL.format(reasons="\n".join(reasons)))
 
 
 def find_escapes(launcher: Launcher) -> str:

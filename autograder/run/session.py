@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
+from autograder.limits import MB
 from autograder.run import values
 from autograder.run.launcher import CannotStart, Launcher, Process
-from autograder.run.limits import MB
 from autograder.run.replies import CellRun, read_cell_run, read_error, size_of
 from autograder.run.watch import Seconds, Watch
 

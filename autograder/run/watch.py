@@ -10,8 +10,8 @@ from pathlib import Path
 
 import psutil
 
+from autograder.limits import MB, Limits
 from autograder.run.launcher import CAN_FORK, Process
-from autograder.run.limits import MB, Limits
 from autograder.run.scratch import bytes_used
 
 POLL_SECONDS = 0.05

@@ -1,0 +1,56 @@
+"""The demo's simulated class, made from the course's model-written samples."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from autograder.course.assignment import Assignment, package_of
+from autograder.course.code import sources_for
+from autograder.course.folder import Course
+from autograder.course.notebook import Kind
+from autograder.course.rubric import read_rubric
+from autograder.files import write_file
+from autograder.grading.simulate import MODEL, handed_in, samples_of
+from autograder.record.gradebook import Book
+from autograder.record.marks import Change, read_recorded, save_mark
+from autograder.samples import Sample
+
+RIGHT, WRONG = 3, 7
+
+
+def write_class(course: Course, assignment: Assignment, folder: Path) -> dict[str, str]:
+    """A notebook for each of twelve students. Returns what each one wrote."""
+    code = sources_for(course.root, package_of(assignment.id, "samples"))
+    samples = samples_of(assignment.id, code)
+    right = [sample for sample in samples if not sample.loses][:RIGHT]
+    wrong = [sample for sample in samples if sample.loses][:WRONG]
+    chosen: list[Sample | None] = [MODEL, *right, *(_hasty(assignment, s) for s in wrong), None]
+    wrote = {}
+    for number, sample in enumerate(chosen, 1):
+        student = f"student-{number:02}"
+        for name, content in handed_in(assignment, sample).items():
+            write_file(folder / student / name, content)
+        kind = "Wrong" if sample and sample.loses else "Right"
+        wrote[student] = f"{kind}: {sample.name}" if sample else "An untouched notebook"
+    return wrote
+
+
+def _hasty(assignment: Assignment, sample: Sample) -> Sample:
+    """With only the first sentence of each written answer."""
+    written = (q.cell for q in assignment.questions if q.cell.kind is Kind.WRITTEN)
+    short = {cell.id: read_rubric(cell)[0].partition(". ")[0] + "." for cell in written}
+    return replace(sample, answers={**short, **sample.answers})
+
+
+def mark_written_answers(book: Book, assignment: Assignment) -> None:
+    """Full marks for the model answer, and the first rubric item for its first sentence."""
+    for student, recorded in read_recorded(book, assignment).items():
+        for mark in (mark for mark in recorded.marks if mark.unmarked):
+            model, items = read_rubric(mark.question.cell)
+            if mark.answer == model:
+                change = Change(
+                    mark.version, mark.question.cell.points, tuple(range(len(items))), ""
+                )
+            else:
+                comment = "A simulated mark. Go on: back the claim with figures from your table."
+                change = Change(mark.version, items[0].points, (0,), comment)
+            save_mark(book, assignment, student, mark.question, change)

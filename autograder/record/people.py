@@ -1,0 +1,128 @@
+"""Students, and the ids and names by which each LMS knows them."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from autograder.errors import UserError
+from autograder.record.gradebook import Book
+
+Alias = tuple[str, str]  # a kind, such as "canvas", "login", "email" or "number", and a value
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    name: str = ""
+    email: str = ""
+    number: str = ""
+
+
+def people(book: Book) -> dict[str, Person]:
+    rows = book.execute("SELECT id, first_name, last_name, email, lms_user_id FROM student")
+    return {
+        key: Person(key, " ".join(filter(None, (first, last))), email or "", number or "")
+        for key, first, last, email, number in rows
+    }
+
+
+def words(text: str) -> list[str]:
+    """Without accents, case or punctuation."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    bare = "".join(c for c in letters if not "\u0300" <= c <= "\u036f" and c not in "'’")
+    return [word for word in re.split(r"[\s\x00-/:-@\[-`{-\x7f]+", bare) if word]
+
+
+def name_key(name: str) -> str:
+    return "".join(words(name))
+
+
+def _name_keys(name: str) -> set[str]:
+    """Surname first or last, and with or without spaces, as Canvas writes it in file names."""
+    parts = words(name)[:12]
+    return {"".join(parts[i:] + parts[:i]) for i in range(len(parts))}
+
+
+class Directory:
+    """Finds and adds students. Use it inside one transaction."""
+
+    def __init__(self, book: Book, submitters: Iterable[str] = ()) -> None:
+        self._book = book
+        self.people = {student: Person(student) for student in submitters} | people(book)
+        self._owners: dict[Alias, set[str]] = defaultdict(set)
+        self._kinds: dict[str, set[str]] = defaultdict(set)
+        for kind, value, student in book.execute("SELECT * FROM clusterlab_alias"):
+            if student in self.people or not student:
+                self._index(student, (kind, value))
+        for person in self.people.values():
+            self._index_person(person)
+
+    def owners(self, alias: Alias) -> set[str]:
+        kind, value = alias
+        # A plain file name, or a student's own id, may be any of these.
+        kinds = {"any": ("id", "login", "email", "number")}.get(kind, (kind,))
+        found = {s for k in kinds for s in self._owners.get((k, value.casefold()), ())}
+        if not found and kind in ("login", "number"):
+            return self.owners(("id", value))
+        return found
+
+    def named(self, name: str) -> set[str]:
+        return {s for key in _name_keys(name) for s in self._owners.get(("name", key), ())}
+
+    def has(self, student: str, kind: str) -> bool:
+        return kind in self._kinds[student]
+
+    def find(self, text: str) -> str:
+        """The one student whom staff mean by an id, a login, an email address or a name."""
+        found = {text} & self.people.keys() or self.owners(("any", text)) or self.named(text)
+        if len(found) > 1:
+            raise UserError(f"{text!r} could be any of: {', '.join(sorted(found))}. Give the id.")
+        if not found:
+            raise UserError(f"There is no student {text!r}. `clusterlab status ID` lists them.")
+        return found.pop()
+
+    def new_id(self, wanted: str) -> str:
+        """Safe as a folder's name, and different from every other even where case is ignored."""
+        safe = re.fullmatch(r"\w[\w.@-]*", wanted) and len(wanted.encode()) <= 100
+        base = wanted if safe else re.sub(r"[^\w-]", "", "-".join(words(wanted)))[:25] or "student"
+        numbered = (base if n == 1 else f"{base}-{n}" for n in range(1, len(self.people) + 2))
+        return next(name for name in numbered if not self.owners(("id", name)))
+
+    def save(self, person: Person, first_name: str = "", last_name: str = "") -> None:
+        """Adds the student, or fills in what is given."""
+        if not last_name:
+            first_name, _, last_name = person.name.rpartition(" ")
+        self._book.execute(
+            """INSERT INTO student (id, first_name, last_name, email, lms_user_id)
+            VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
+            first_name = coalesce(excluded.first_name, first_name),
+            last_name = coalesce(excluded.last_name, last_name),
+            email = coalesce(excluded.email, email),
+            lms_user_id = coalesce(excluded.lms_user_id, lms_user_id)""",
+            [person.id, first_name if last_name else None]
+            + [value or None for value in (last_name, person.email, person.number)],
+        )
+        self.people.setdefault(person.id, person)
+        self._index_person(person)
+
+    def link(self, student: str, alias: Alias) -> None:
+        """An alias has one owner. The student "" stands for "ignore this"."""
+        kind, value = alias[0], alias[1].casefold()
+        self._book.execute(
+            "DELETE FROM clusterlab_alias WHERE kind = ? AND value = ?", [kind, value]
+        )
+        self._book.execute("INSERT INTO clusterlab_alias VALUES (?, ?, ?)", [kind, value, student])
+        self._owners.pop((kind, value), None)
+        self._index(student, (kind, value))
+
+    def _index(self, student: str, alias: Alias) -> None:
+        self._owners[alias[0], alias[1].casefold()].add(student)
+        self._kinds[student].add(alias[0])
+
+    def _index_person(self, person: Person) -> None:
+        known = [("id", person.id), ("email", person.email), ("number", person.number)]
+        for alias in (*known, *(("name", key) for key in _name_keys(person.name))):
+            if alias[1]:
+                self._index(person.id, alias)

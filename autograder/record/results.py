@@ -1,0 +1,131 @@
+"""The one writer of results. A submission is recorded whole, in one transaction, or not at all."""
+
+import hashlib
+import json
+import shutil
+from dataclasses import asdict, replace
+from typing import Any
+
+from autograder.course.assignment import Assignment, digest_of
+from autograder.course.folder import Course
+from autograder.files import write_file
+from autograder.intake.submission import Submission, read_submission
+from autograder.record.deadlines import stored_time
+from autograder.record.gradebook import CELLS, Book, new_id, transaction
+from autograder.results import Finding, Graded, Outcome, Result, Verdict
+
+
+def current_submission(course: Course, book: Book, assignment_id: str, student: str) -> Submission:
+    """What is in `submitted/` now, with what staff chose to grade of just these files."""
+    folder = course.student_folder("submitted", student, assignment_id)
+    submission = read_submission(student, folder, course.limits.submission_mb)
+    choice = book.execute(
+        "SELECT files FROM clusterlab_choice WHERE assignment = ? AND student = ? AND work = ?",
+        [assignment_id, student, submission.digest],
+    ).fetchone()
+    return replace(submission, chosen=tuple(json.loads(choice[0]))) if choice else submission
+
+
+def save_choice(book: Book, assignment_id: str, submission: Submission, files: list[str]) -> None:
+    row = [assignment_id, submission.student, submission.digest, json.dumps(files)]
+    book.execute("REPLACE INTO clusterlab_choice VALUES (?, ?, ?, ?)", row)
+
+
+def inputs_digest(assignment: Assignment, submission: Submission) -> str:
+    """A result is stale when this has changed."""
+    facts = [assignment.digest, submission.digest, submission.chosen]
+    return digest_of({**submission.receipts, "": json.dumps(facts).encode()})
+
+
+def record(
+    course: Course, book: Book, assignment: Assignment, submission: Submission, result: Result
+) -> None:
+    student = submission.student
+    autograded = course.student_folder("autograded", student, assignment.id)
+    key = [assignment.id, student]
+    # From here until the commit, the old result counts as stale, so files may change.
+    with transaction(book):
+        book.execute(
+            "UPDATE clusterlab_result SET inputs = '' WHERE assignment = ? AND student = ?", key
+        )
+        withdraw_feedback(course, book, assignment.id, student)
+    for name, notebook in result.notebooks.items():
+        write_file(autograded / f"{name}.ipynb", json.dumps(notebook, indent=1).encode())
+    for path in autograded.glob("*"):
+        if path.is_file() and (path.suffix != ".ipynb" or path.stem not in result.notebooks):
+            path.unlink()
+    inputs = "" if result.grader_fault else inputs_digest(assignment, submission)
+    stored = json.dumps(asdict(replace(result, notebooks={})))
+    with transaction(book):
+        _write_grades(book, assignment, submission, result)
+        book.execute("REPLACE INTO clusterlab_result VALUES (?, ?, ?, ?)", [*key, inputs, stored])
+
+
+def withdraw_feedback(course: Course, book: Book, assignment_id: str, student: str) -> None:
+    """So that no page in `feedback/` is older than the marks."""
+    key = [assignment_id, student]
+    book.execute("DELETE FROM clusterlab_returned WHERE assignment = ? AND student = ?", key)
+    shutil.rmtree(course.student_folder("feedback", student, assignment_id), ignore_errors=True)
+
+
+def read_result(stored: str) -> Result:
+    def verdict(fields: dict[str, Any]) -> Verdict:
+        findings = tuple(Finding(**finding) for finding in fields["findings"])
+        return replace(Verdict(**fields), outcome=Outcome(fields["outcome"]), findings=findings)
+
+    fields = json.loads(stored)
+    graded = tuple(Graded(**g | {"verdict": verdict(g["verdict"])}) for g in fields["graded"])
+    lists = {name: tuple(fields[name]) for name in ("repairs", "stops", "sources")}
+    return Result(**fields | lists | {"graded": graded})
+
+
+def _row_id(book: Book, table: str, defaults: dict[str, Any], **key: str) -> str:
+    """The id of nbgrader's row with this key, which is made if it is new."""
+    where = " AND ".join(f"{column} = :{column}" for column in key)
+    if found := book.execute(f"SELECT id FROM {table} WHERE {where}", key).fetchone():
+        return str(found[0])
+    row = {"id": new_id(), **defaults, **key}
+    book.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+    return str(row["id"])
+
+
+def _write_grades(
+    book: Book, assignment: Assignment, submission: Submission, result: Result
+) -> None:
+    student = _row_id(book, "student", {}, id=submission.student)
+    [parent] = book.execute("SELECT id FROM assignment WHERE name = ?", [assignment.id]).fetchone()
+    handed_in = _row_id(book, "submitted_assignment", {}, assignment_id=parent, student_id=student)
+    time = submission.time and stored_time(submission.time)
+    book.execute("UPDATE submitted_assignment SET timestamp = ? WHERE id = ?", [time, handed_in])
+    by_cell = {(graded.notebook, graded.cell_id): graded for graded in result.graded}
+    for cell in book.execute(CELLS, [assignment.id]).fetchall():
+        keys = {"notebook_id": cell["notebook_id"], "assignment_id": handed_in}
+        notebook = _row_id(book, "submitted_notebook", {"flagged": False}, **keys)
+        keys = {"cell_id": cell["id"], "notebook_id": notebook}
+        if cell["type"] != "GradeCell":
+            _row_id(book, "comment", {}, **keys)
+        if cell["type"] != "SolutionCell":
+            grade = _row_id(book, "grade", {"needs_manual_grade": True}, **keys)
+            _write_grade(book, grade, cell["points"], by_cell.get((cell["notebook"], cell["name"])))
+
+
+def _write_grade(book: Book, grade_id: str, points: float, graded: Graded | None) -> None:
+    """A manual mark always stays. It is flagged for another look only if its answer changed."""
+    score, changed = None, False
+    if graded:
+        if graded.verdict.outcome is not Outcome.FOR_STAFF:
+            credit = graded.verdict.credit
+            score = points if credit == 1 else round(credit * points, 2)
+        answer = hashlib.sha256(" ".join(graded.answer.split()).encode()).hexdigest()
+        book.execute("INSERT OR IGNORE INTO clusterlab_mark (grade_id) VALUES (?)", [grade_id])
+        [before] = book.execute(
+            "SELECT answer FROM clusterlab_mark WHERE grade_id = ?", [grade_id]
+        ).fetchone()
+        book.execute("UPDATE clusterlab_mark SET answer = ? WHERE grade_id = ?", [answer, grade_id])
+        changed = before not in (None, answer)
+    book.execute(
+        """UPDATE grade SET auto_score = :score, needs_manual_grade = CASE
+            WHEN manual_score IS NULL THEN :score IS NULL ELSE needs_manual_grade OR :changed END
+        WHERE id = :id""",
+        {"score": score, "changed": changed, "id": grade_id},
+    )
