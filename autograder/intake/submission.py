@@ -1,12 +1,16 @@
 """One student's folder, as bytes. No link is followed, and nothing in it is ever changed."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path, PurePosixPath
+from zoneinfo import ZoneInfo
 
 from autograder.course.assignment import digest_of
-from autograder.run.limits import MB
+from autograder.limits import MB
 
 MAX_FILES = 1000
 TIMESTAMP, SECRET, LATE_MARK = "timestamp.txt", "submission_secret.txt", "marked_late.txt"
@@ -24,10 +28,24 @@ class Submission:
     problem: str = ""
     chosen: tuple[str, ...] = ()  # the files that staff said to grade, or BLANK
 
-    @property
+    @cached_property
     def digest(self) -> str:
         """Of the work alone: the same work handed in twice has one digest."""
         return digest_of({**self.files, "": repr((self.links, self.problem)).encode()})
+
+    @property
+    def time(self) -> datetime | None:
+        return read_timestamp(self.receipts.get(TIMESTAMP, b"").decode(errors="replace"))
+
+
+def read_timestamp(text: str) -> datetime | None:
+    """In UTC, from nbgrader's form: a date, a time and perhaps a zone's name or offset."""
+    moment, *zone = re.split(r" (?=[A-Z])", text.strip()[:80], maxsplit=1)
+    try:
+        time = datetime.fromisoformat(moment.replace(" +", "+").replace(" -", "-"))
+        return time.replace(tzinfo=time.tzinfo or ZoneInfo(*zone or ["UTC"])).astimezone(UTC)
+    except (ValueError, KeyError, OSError, OverflowError):
+        return None
 
 
 def is_clutter(path: str) -> bool:

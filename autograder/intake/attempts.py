@@ -1,0 +1,137 @@
+"""Every attempt is kept in `attempts/`, and the latest is the one in `submitted/`."""
+
+import hashlib
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from autograder.course.assignment import digest_of
+from autograder.course.folder import Course
+from autograder.files import replacing_folder
+from autograder.intake.submission import LATE_MARK, SECRET, TIMESTAMP, read_submission
+from autograder.rebuild.parse import Unreadable, parse_notebook
+from autograder.record.deadlines import stored_time
+from autograder.record.gradebook import Book
+
+
+@dataclass(frozen=True)
+class Attempt:
+    name: str  # the same whenever this attempt is met again
+    sender: str
+    files: dict[str, bytes]
+    time: datetime | None = None
+    rank: int = 0
+    late: bool = False
+    return_as: str = ""
+
+
+def keep(
+    course: Course, book: Book, assignment_id: str, student: str, attempt: Attempt
+) -> set[str]:
+    """Returns the students whose attempts this changed."""
+    row = {
+        "assignment": assignment_id,
+        "name": attempt.name,
+        "student": student,
+        "sender": attempt.sender,
+        "time": attempt.time and stored_time(attempt.time),
+        "rank": attempt.rank,
+        "late": attempt.late,
+        "folder": digest_of(attempt.files)[:16],
+        "return_as": attempt.return_as,
+    }
+    key = "assignment = :assignment AND name = :name"
+    old = book.execute(f"SELECT * FROM clusterlab_attempt WHERE {key}", row).fetchone()
+    folder = _folder(course, student, assignment_id, str(row["folder"]))
+    if old and folder.exists() and all(old[column] == value for column, value in row.items()):
+        return set()
+    _write(folder, attempt.files)
+    row["work"] = _work_digest(attempt.files)
+    book.execute(
+        f"REPLACE INTO clusterlab_attempt ({', '.join(row)}) VALUES (:{', :'.join(row)})", row
+    )
+    if old and old["student"] != student:  # staff gave the sender to another student
+        moved = "WHERE assignment = :assignment AND sender = :sender AND student != :student"
+        for (name,) in book.execute(f"SELECT folder FROM clusterlab_attempt {moved}", row):
+            earlier = _folder(course, old["student"], assignment_id, name)
+            shutil.copytree(earlier, folder.with_name(name), dirs_exist_ok=True)
+        book.execute(f"UPDATE clusterlab_attempt SET student = :student {moved}", row)
+    return {student, old["student"] if old else student}
+
+
+def settle(course: Course, book: Book, assignment_id: str, student: str) -> bool:
+    """Put the student's latest attempt in `submitted/`. Returns whether that changed anything."""
+    key = [assignment_id, student]
+    rows = book.execute(
+        "SELECT * FROM clusterlab_attempt WHERE assignment = ? AND student = ? ORDER BY rowid", key
+    ).fetchall()
+    target = course.student_folder("submitted", student, assignment_id)
+    current = _read(target)
+    files: dict[str, bytes] = {}
+    if rows:
+        # Times from different sources cannot be compared, so the last source collected leads.
+        own = [row for row in rows if row["sender"] == rows[-1]["sender"]]
+        own.sort(key=lambda row: (row["time"] or "", row["rank"]))
+        latest = own[-1]
+        first = next(row for row in own if row["work"] == latest["work"])  # so it is not late
+        files = _read(_folder(course, student, assignment_id, latest["folder"]))
+        if first["time"]:
+            files[TIMESTAMP] = f"{first['time']} UTC".encode()
+        if first["late"]:
+            files[LATE_MARK] = b"Canvas marked this submission late.\n"
+    if files == current and target.exists() == bool(rows):
+        return False
+    work = {
+        name: content for name, content in current.items() if name not in (TIMESTAMP, LATE_MARK)
+    }
+    earlier = _folder(course, student, assignment_id, digest_of(work)[:16])
+    if target.exists() and not earlier.exists():  # put there, or changed there, by hand
+        shutil.copytree(target, earlier, symlinks=True)
+    if rows:
+        _write(target, files)
+    else:
+        shutil.rmtree(target)
+        book.execute("DELETE FROM clusterlab_result WHERE assignment = ? AND student = ?", key)
+    return True
+
+
+def return_names(book: Book, assignment_id: str) -> dict[str, str]:
+    """By student, the name under which their LMS takes feedback back."""
+    rows = book.execute(
+        """SELECT student, return_as FROM clusterlab_attempt
+        WHERE assignment = ? AND return_as != '' ORDER BY rank, rowid""",
+        [assignment_id],
+    )
+    return dict(map(tuple, rows))
+
+
+def _folder(course: Course, student: str, assignment_id: str, name: str) -> Path:
+    return course.root / "attempts" / student / assignment_id / name
+
+
+def _read(folder: Path) -> dict[str, bytes]:
+    found = read_submission("", folder, limit_mb=2**30)
+    return found.files | found.receipts
+
+
+def _write(folder: Path, files: Mapping[str, bytes]) -> None:
+    with replacing_folder(folder) as draft:
+        for name, content in files.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(content)
+
+
+def _work_digest(files: Mapping[str, bytes]) -> str:
+    """The same for the same work, though renamed, or run and saved again."""
+    digests = []
+    for name, content in files.items():
+        try:
+            cells = parse_notebook(content, "").cells
+            content = repr([(c.source, c.images) for c in cells if c.source.strip()]).encode()
+        except Unreadable:
+            pass
+        if name != SECRET:
+            digests.append(hashlib.sha256(content).hexdigest())
+    return hashlib.sha256("".join(sorted(digests)).encode()).hexdigest()

@@ -1,0 +1,163 @@
+"""Who is in a table of students: a roster, or an LMS's grade file."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from autograder.errors import UserError
+from autograder.record.people import Alias, Directory, name_key
+from autograder.sheets import Sheet, number_in
+
+HEADER_WITHIN = 20  # rows
+HEADERS = {
+    "login": "username login loginid sisloginid user netid nombredeusuario usuario",
+    "number": "id studentid studentnumber studentno idnumber sisuserid orgdefinedid userid "
+    "number matricula numerodeid rut",
+    "email": "email emailaddress mail correo direcciondecorreo correoelectronico",
+    "name": "name fullname student studentname nombrecompleto estudiante alumno",
+    "first": "firstname first givenname forename nombre nombres",
+    "last": "lastname last surname familyname apellido apellidos",
+}
+ROLES = {key: role for role, keys in HEADERS.items() for key in keys.split()}
+PARTICIPANT = re.compile(r"\D{4,}(\d+)")  # Moodle's "Participant 123", in any language
+ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+")
+
+
+@dataclass(frozen=True)
+class Listed:
+    row: int
+    first_name: str
+    last_name: str
+    aliases: dict[str, str]  # by kind
+
+    @property
+    def name(self) -> str:
+        return f"{self.first_name} {self.last_name}".strip()
+
+    def __str__(self) -> str:
+        known_as = self.name or next(iter(self.aliases.values()))
+        return f"{known_as} (line {self.row + 1})"
+
+
+@dataclass(frozen=True)
+class ClassList:
+    sheet: Sheet
+    header: int
+    students: list[Listed]
+    moodle_maximum: int | None  # the "Maximum grade" column, in a Moodle grading worksheet
+
+
+def moodle_alias(participant: str, name: str) -> Alias:
+    return "moodle", f"{participant}:{name_key(name)}"
+
+
+def read_class_list(sheet: Sheet, filename: str) -> ClassList:
+    header, maximum = _moodle_worksheet(sheet) or (_header_row(sheet, filename), None)
+    keys = [name_key(title) for title in sheet.rows[header]]
+    columns = {ROLES[key]: at for at, key in reversed(list(enumerate(keys))) if key in ROLES}
+    if {"student", "id"} <= set(keys) and {"sisuserid", "sisloginid", "section"} & set(keys):
+        columns["canvas"] = keys.index("id")
+        columns["number"] = keys.index("sisuserid") if "sisuserid" in keys else len(keys)
+    body = [
+        row
+        for row in range(header + 1, len(sheet.rows))
+        if _is_student(sheet, row, header, columns)
+    ]
+    if maximum is not None:
+        emails = (at for row in body for at in range(maximum) if "@" in sheet.cell(row, at))
+        columns = {"name": 1, "email": next(emails, len(keys))} | columns
+    students = []
+    for row in body:
+        cells = {role: sheet.cell(row, at) for role, at in columns.items()}
+        first, last = cells.pop("first", ""), cells.pop("last", "")
+        whole = cells.pop("name", "")
+        if not (first and last):
+            first, last = (whole, last) if whole and last else _split_name(whole or first or last)
+        # Brightspace puts a # before its ids, and people put a ' before leading zeros.
+        aliases = {kind: bare for kind, value in cells.items() if (bare := value.lstrip("#'"))}
+        if maximum is not None and (participant := PARTICIPANT.fullmatch(sheet.cell(row, 0))):
+            aliases |= [moodle_alias(participant[1], whole)]
+        if rounded := next(filter(ROUNDED_ID.fullmatch, aliases.values()), None):
+            raise UserError(
+                f"Line {row + 1} of {filename} has the id {rounded}, which a spreadsheet has "
+                "rounded. Export the file again, or format that column as text."
+            )
+        if aliases or last:
+            students.append(Listed(row, first, last, aliases))
+    if not students:
+        raise UserError(f"{filename} lists no students under its header.")
+    return ClassList(sheet, header, students, maximum)
+
+
+def find_listed(directory: Directory, students: list[Listed]) -> list[set[str]]:
+    """For each row, the known students it could be. A name counts only if nobody shares it."""
+    by_id = [
+        {s for alias in row.aliases.items() for s in directory.owners(alias)} - {""}
+        for row in students
+    ]
+    taken = set().union(*by_id)
+    by_name = [
+        {
+            student
+            for student in directory.named(row.name) - taken
+            if not any(directory.has(student, kind) for kind in row.aliases.keys() - {"moodle"})
+        }
+        for row in students
+    ]
+    wanted = Counter(s for ids, names in zip(by_id, by_name, strict=True) if not ids for s in names)
+    return [
+        ids or (names if [wanted[student] for student in names] == [1] else set())
+        for ids, names in zip(by_id, by_name, strict=True)
+    ]
+
+
+def _header_row(sheet: Sheet, filename: str) -> int:
+    counts = [
+        len({ROLES.get(name_key(c)) for c in row} - {None}) for row in sheet.rows[:HEADER_WITHIN]
+    ]
+    if not any(counts):
+        raise UserError(
+            f"{filename} has no header row that names a column of students, "
+            "such as Username, Student ID, Email or Name."
+        )
+    return counts.index(max(counts))
+
+
+def _moodle_worksheet(sheet: Sheet) -> tuple[int, int] | None:
+    """Its header row and maximum column, told by their shape: the titles are translated."""
+    rows = [at for at in range(len(sheet.rows)) if PARTICIPANT.fullmatch(sheet.cell(at, 0))]
+    rows = [at for at in rows if sum(map(bool, sheet.rows[at])) >= 4]
+    if not rows or rows[0] == 0 or name_key(sheet.cell(rows[0] - 1, 0)) in ROLES.keys() - {"id"}:
+        return None
+    maximum = None
+    for column in range(3, len(sheet.rows[rows[0]])):
+        values = {sheet.cell(row, column) for row in rows}
+        grades = (sheet.cell(row, column - 1) for row in rows)
+        is_constant = len(values) == 1 and number_in(values.pop())
+        if is_constant and all(not grade or number_in(grade) is not None for grade in grades):
+            maximum = column
+        elif maximum:
+            break
+    is_worksheet = maximum and len(sheet.rows[rows[0] - 1]) > maximum + 1
+    header = next(at for at in reversed(range(rows[0])) if any(sheet.rows[at]) or not at)
+    return (header, maximum) if maximum and is_worksheet else None
+
+
+def _is_student(sheet: Sheet, row: int, header: int, columns: dict[str, int]) -> bool:
+    if "canvas" in columns:  # not its rows of points and posting policy, or its test student
+        name = sheet.cell(row, columns["name"])
+        return bool(sheet.cell(row, columns["canvas"])) and name != "Student, Test"
+    filled = [cell for cell in sheet.rows[row] if cell.strip()]
+    is_footer = (
+        len(filled) == 1 < len(columns)
+        and " " in filled[0].strip()
+        and not any(sheet.cell(row, columns.get(role)) for role in ("name", "last"))
+    )
+    return bool(filled) and not is_footer and sheet.rows[row] != sheet.rows[header]
+
+
+def _split_name(name: str) -> tuple[str, str]:
+    last, comma, first = name.partition(",")
+    if not comma:
+        first, _, last = " ".join(name.split()).rpartition(" ")
+    return first.strip(), last.strip()

@@ -1,0 +1,76 @@
+"""Collect from nbgrader's exchange folder. nbgrader's own copy would follow students' links."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from autograder.course.folder import CONFIG, Course
+from autograder.errors import UserError
+from autograder.intake.attempts import Attempt
+from autograder.intake.collect import Account, store
+from autograder.intake.submission import SECRET, read_submission, read_timestamp
+from autograder.record.gradebook import open_gradebook
+
+
+def collect_exchange(course: Course, assignment_id: str, root: str, only: str = "*") -> Account:
+    if not root:
+        raise UserError(
+            f"This course has no exchange. Collect from an LMS download with `--from FILE`, "
+            f"or set c.Exchange.root in {CONFIG}."
+        )
+    inbound = course.root / root / course.config.CourseDirectory.get("course_id", "") / "inbound"
+    if not inbound.is_dir():
+        raise UserError(f"{inbound} does not exist. Run `clusterlab release {assignment_id}`.")
+    folders = sorted(inbound.glob(f"{only}+{assignment_id}+*"))
+    account = Account("the exchange")
+    with open_gradebook(course) as book:
+        book.execute(
+            "DELETE FROM clusterlab_undecided WHERE assignment = ? AND entry GLOB ?",
+            [assignment_id, f"{only}+{assignment_id}+*"],
+        )
+        store(
+            course,
+            book,
+            assignment_id,
+            _attempts(course, assignment_id, folders, account),
+            account,
+            [],
+        )
+    return account
+
+
+def _attempts(
+    course: Course, assignment_id: str, folders: list[Path], account: Account
+) -> Iterator[tuple[str, Attempt]]:
+    for folder in folders:
+        name = folder.name.encode(errors="replace").decode()
+        student, _, rest = name.partition(f"+{assignment_id}+")
+        time = read_timestamp(rest.rpartition("+")[0]) or read_timestamp(rest)
+        if not time or not student or student.startswith(".") or "\\" in student:
+            account.ignored[name] = "is not named as `nbgrader submit` names a submission"
+        elif folder.is_symlink() or not folder.is_dir():
+            account.ignored[name] = "is a link or a file, not a folder"
+        elif (owner := _other_owner(course, folder)) not in (None, student):
+            account.undecided[name] = f"claims to be from {student}, but was made by {owner}"
+        else:
+            found = read_submission(student, folder, course.limits.submission_mb)
+            files = found.files | {k: v for k, v in found.receipts.items() if k == SECRET}
+            if found.problem:
+                files["refused.txt"] = found.problem.encode()
+                account.ignored[name] = f"was refused, and will show as ungraded. {found.problem}"
+            else:
+                account.collected[name] = student
+            account.ignored.update(
+                {f"{name}/{link}": "is a link, not followed" for link in found.links}
+            )
+            yield student, Attempt(f"exchange:{name}", f"exchange:{student}", files, time)
+
+
+def _other_owner(course: Course, folder: Path) -> str | None:
+    """Who made the folder, unless that tells nothing: on many hubs all users share one account."""
+    if not course.config.ExchangeCollect.get("check_owner", True):
+        return None
+    try:
+        return None if folder.stat().st_uid == os.getuid() else folder.owner()
+    except KeyError:
+        return None

@@ -1,0 +1,68 @@
+"""Enter a class list in the gradebook. Nobody is ever removed, and no id ever changes."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.course.folder import Course
+from autograder.errors import UserError
+from autograder.intake.class_list import Listed, find_listed, read_class_list
+from autograder.record.gradebook import open_gradebook, transaction
+from autograder.record.people import Directory, Person, name_key
+from autograder.sheets import read_sheet
+
+
+@dataclass(frozen=True)
+class Enrolled:
+    added: list[Person]
+    known: list[Person]
+    not_listed: list[str]
+
+
+def import_roster(course: Course, path: Path) -> Enrolled:
+    students = _distinct(read_class_list(read_sheet(path), path.name).students, path.name)
+    added: list[Person] = []
+    known: list[Person] = []
+    with open_gradebook(course) as book, transaction(book):
+        directory = Directory(book, course.submitters())
+        matches = find_listed(directory, students)
+        claims = Counter(student for found in matches for student in found)
+        for row, found in zip(students, matches, strict=True):
+            if len(found) > 1 or any(claims[student] > 1 for student in found):
+                raise UserError(
+                    f"{row} cannot be told apart from another row or student: it matches "
+                    f"{' and '.join(sorted(found))}. Nothing was changed."
+                )
+            ids = row.aliases
+            wanted = ids.get("login") or ids.get("number") or ids.get("email", "").split("@")[0]
+            student = min(found) if found else directory.new_id(wanted or _slug_source(row))
+            person = Person(student, row.name, ids.get("email", ""), ids.get("number", ""))
+            directory.save(person, row.first_name, row.last_name)
+            for alias in (*ids.items(), ("roster", student)):
+                directory.link(student, alias)
+            (known if found else added).append(person)
+    listed = {person.id for person in (*added, *known)}
+    return Enrolled(added, known, sorted(directory.people.keys() - listed))
+
+
+def _slug_source(row: Listed) -> str:
+    return f"{row.name} {row.aliases.get('canvas', '')}"
+
+
+def _distinct(students: list[Listed], filename: str) -> list[Listed]:
+    """A row may be repeated, as for a student in two sections. An id may not be shared."""
+    first_with: dict[tuple[str, str], Listed] = {}
+    distinct = []
+    for row in students:
+        keys = [(kind, value.casefold()) for kind, value in row.aliases.items()]
+        for key in keys or [("name", name_key(row.name))]:
+            other = first_with.setdefault(key, row)
+            if other is not row and not keys:
+                raise UserError(f"{other} and {row} of {filename} need an id to tell them apart.")
+            if (name_key(other.name), other.aliases) != (name_key(row.name), row.aliases):
+                raise UserError(
+                    f"{other} and {row} of {filename} have the same {key[0]}, {key[1]}."
+                )
+        if other is row:
+            distinct.append(row)
+    return distinct
