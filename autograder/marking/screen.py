@@ -1,0 +1,60 @@
+"""What one answer's screen shows: the question, the answer, and the output that it rests on."""
+
+from itertools import takewhile
+from typing import Any
+
+from markupsafe import Markup
+
+from autograder.course.assignment import Assignment
+from autograder.course.folder import Course
+from autograder.course.notebook import GRADED, HEADING, Kind
+from autograder.course.rubric import read_rubric
+from autograder.pages.work import Shown, read_work
+from autograder.record.marks import Mark
+
+
+def screen(course: Course, assignment: Assignment, student: str, mark: Mark) -> dict[str, Any]:
+    cell = mark.question.cell
+    cells = read_work(course, assignment, student, mark.question.notebook)
+    at = next(i for i, shown in enumerate(cells) if shown.cell.id == cell.id)
+    nearest_first = cells[:at][::-1]
+    model, rubric = read_rubric(cell) if cell.kind is not Kind.TEST else ("", [])
+    if cell.cell_type == "code" and model:
+        model = f"```\n{model}\n```"
+    # A mark typed in formgrader leaves the ticks behind.
+    from_ticks = sum(item.points for i, item in enumerate(rubric) if i in mark.ticked)
+    return {
+        "question": cells[at].html if cell.kind is Kind.TASK else _question(nearest_first),
+        "model": model,
+        "rubric": rubric,
+        "ticked": mark.ticked if abs(from_ticks - (mark.manual or 0)) < 1e-3 else (),
+        "answer": _answer(cells, at, mark),
+        "evidence": [shown for shown in (cells[at], *nearest_first) if shown.outputs],
+    }
+
+
+def _question(nearest_first: list[Shown]) -> Markup:
+    """The teacher's text above the answer, back to its heading or to the question before."""
+    texts: list[Markup] = []
+    for shown in nearest_first:
+        if texts and shown.cell.kind in GRADED:
+            break
+        if shown.cell.cell_type == "markdown" and shown.cell.kind in (Kind.GIVEN, Kind.FREE):
+            texts.insert(0, shown.html)
+            if HEADING.search(shown.cell.source):
+                break
+    return Markup().join(texts)
+
+
+def _answer(cells: list[Shown], at: int, mark: Mark) -> list[Shown]:
+    kind = mark.question.cell.kind
+    if kind is Kind.WRITTEN and cells[at].cell.cell_type != "code":
+        return [cells[at]]
+    if kind is Kind.TASK:
+        return list(takewhile(lambda shown: shown.cell.kind not in GRADED, cells[at + 1 :]))
+    own = (Kind.ANSWER, Kind.WRITTEN, Kind.FREE)
+    return [
+        shown
+        for shown in cells
+        if shown.cell.kind in own and shown.cell.source.strip() and shown.cell.source in mark.answer
+    ]

@@ -1,0 +1,53 @@
+"""The templates, with all text escaped unless a filter here has made it safe."""
+
+import functools
+import re
+from typing import Any
+
+import jinja2
+from markupsafe import Markup, escape
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+from autograder import markup
+
+MAX_HIGHLIGHTED = 20_000  # characters; the lexer is slow on hostile text
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+def points(value: float | None) -> str:
+    return "–" if value is None else f"{value:.2f}".rstrip("0").rstrip(".")
+
+
+def message(text: str) -> Markup:
+    """Backticks mark code, and nothing else is special: messages quote students' own text."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+@functools.lru_cache(maxsize=512)
+def prose(text: str) -> Markup:
+    return Markup(markup.course_markdown(text))
+
+
+@functools.lru_cache(maxsize=512)
+def code(source: str) -> Markup:
+    if len(source) > MAX_HIGHLIGHTED:
+        return escape(source)
+    return Markup(highlight(source, PythonLexer(), HtmlFormatter(nowrap=True)))
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("autograder.pages"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"points": points, "message": message, "prose": prose, "code": code}
+    return environment

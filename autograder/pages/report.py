@@ -1,0 +1,137 @@
+"""What the class found hard and what it misunderstood, for planning the next lesson."""
+
+import statistics
+from collections import defaultdict
+from dataclasses import dataclass
+
+from autograder.course.assignment import Assignment, Question
+from autograder.pages.render import render
+from autograder.record.standings import Standing, State
+from autograder.results import Finding, Outcome
+
+# Below this, a correlation's standard error is above 0.24, and the figure would mislead.
+SMALLEST_CLASS = 20
+SHARED_BY = 3  # students at least, and a twentieth of the class
+BANDS = 10
+
+
+@dataclass(frozen=True)
+class Item:
+    question: Question
+    marked: int
+    mean_share: float | None
+    not_attempted: int
+    discrimination: float | None
+    why_none: str
+
+
+@dataclass(frozen=True)
+class Group:
+    """The students who were told the same thing."""
+
+    finding: Finding
+    headings: list[str]
+    students: list[str]
+
+
+def report_page(assignment: Assignment, everyone: list[Standing]) -> str:
+    graded = [standing for standing in everyone if standing.marks]
+    totals = [standing.so_far for standing in graded]
+    return render(
+        "report.html",
+        assignment=assignment,
+        everyone=everyone,
+        graded=graded,
+        missing=sum(standing.state is State.MISSING for standing in everyone),
+        unmarked=sum(bool(mark.unmarked) for standing in graded for mark in standing.marks),
+        median=statistics.median(totals) if totals else None,
+        bands=score_bands(totals, assignment.points),
+        items=item_statistics(assignment, graded),
+        mistakes=known_mistakes(graded),
+        shared=unexplained_answers(graded),
+        shared_by=_least_shared(graded),
+        smallest_class=SMALLEST_CLASS,
+    )
+
+
+def score_bands(totals: list[float], out_of: float) -> list[int]:
+    bands = [0] * BANDS
+    for total in totals if out_of else ():
+        bands[max(0, min(int(round(BANDS * total / out_of, 9)), BANDS - 1))] += 1
+    return bands
+
+
+def item_statistics(assignment: Assignment, graded: list[Standing]) -> list[Item]:
+    """Discrimination is a question's correlation with the sum of the other questions."""
+    scores = [[mark.score for mark in standing.marks] for standing in graded]
+    # A half-marked question would add to some students' sums and not to others'.
+    finished = [
+        at for at in range(len(assignment.questions)) if all(row[at] is not None for row in scores)
+    ]
+    items = []
+    for at, question in enumerate(assignment.questions):
+        own = [score for row in scores if (score := row[at]) is not None]
+        rest = [
+            round(sum(row[other] or 0 for other in finished if other != at), 6) for row in scores
+        ]
+        if len(graded) < SMALLEST_CLASS:
+            why_none = "class too small"
+        elif at not in finished:
+            why_none = "not fully marked"
+        else:
+            why_none = "all scored the same" if 1 in (len(set(own)), len(set(rest))) else ""
+        items.append(
+            Item(
+                question,
+                len(own),
+                statistics.fmean(own) / question.cell.points
+                if own and question.cell.points
+                else None,
+                sum(s.marks[at].verdict.outcome is Outcome.NOT_ATTEMPTED for s in graded),
+                None if why_none else statistics.correlation(own, rest),
+                why_none,
+            )
+        )
+    return items
+
+
+def known_mistakes(graded: list[Standing]) -> list[Group]:
+    return _groups(graded, by_mistake=True)
+
+
+def unexplained_answers(graded: list[Standing]) -> list[Group]:
+    groups = _groups(graded, by_mistake=False)
+    return [group for group in groups if len(group.students) >= _least_shared(graded)]
+
+
+def _least_shared(graded: list[Standing]) -> int:
+    return max(SHARED_BY, len(graded) // 20)
+
+
+def _groups(graded: list[Standing], *, by_mistake: bool) -> list[Group]:
+    found: dict[tuple[str, ...], list[tuple[Finding, str, str]]] = defaultdict(list)
+    for standing in graded:
+        for mark in standing.marks:
+            if mark.verdict.outcome not in (Outcome.FAILED, Outcome.PARTLY):
+                continue
+            for finding in mark.verdict.findings:
+                if bool(finding.mistake) == by_mistake:
+                    # A plain test says the same of all wrong answers: their code tells them apart.
+                    seen = (
+                        finding.seen if mark.question.cell.check else "".join(mark.answer.split())
+                    )
+                    key = (
+                        (finding.mistake,)
+                        if by_mistake
+                        else (mark.question.column, finding.message, seen)
+                    )
+                    found[key].append((finding, mark.question.heading, standing.person.id))
+    groups = [
+        Group(
+            cases[0][0],
+            list(dict.fromkeys(heading for _, heading, _ in cases)),
+            sorted({student for _, _, student in cases}),
+        )
+        for cases in found.values()
+    ]
+    return sorted(groups, key=lambda group: (-len(group.students), group.finding.mistake))

@@ -1,0 +1,121 @@
+"use strict";
+const [form, points, comment, statusLine] = ["mark", "points", "comment", "status"].map((id) =>
+  document.getElementById(id));
+const boxes = [...form.querySelectorAll("input[type=checkbox]")];
+const reusable = [...form.querySelectorAll(".reuse")];
+
+const state = () => JSON.stringify({
+  points: points.value,
+  comment: comment.value,
+  ticked: boxes.flatMap((box, index) => (box.checked ? [index] : [])),
+});
+let saved = state();
+let saving = Promise.resolve(true);
+let leaving = false;
+let typing;
+
+function show(text, look) {
+  statusLine.textContent = text;
+  statusLine.className = `pill ${look}`;
+}
+
+// Saves run one after another, because each needs the version that the last one returned.
+function save(evenIfUnchanged = false) {
+  clearTimeout(typing);
+  saving = saving.then(async () => {
+    const sent = state();
+    if (sent === saved && !evenIfUnchanged) {
+      if (statusLine.classList.contains("bad")) show("Unchanged", "");
+      return true;
+    }
+    show("Saving…", "");
+    try {
+      const body = JSON.stringify({ ...JSON.parse(sent), version: form.dataset.version });
+      const reply = await fetch(location.href, { method: "POST", body });
+      const text = await reply.text();
+      if (!reply.ok) throw new Error(text);
+      [form.dataset.version, form.dataset.flagged, saved] = [text, "", sent];
+      show("Saved", "good");
+      return true;
+    } catch (error) {
+      show(`Not saved. ${error instanceof TypeError ? "The server does not answer." : error.message}`, "bad");
+      return false;
+    }
+  });
+  return saving;
+}
+
+function setPoints(value) {
+  points.value = Math.min(Number(value.toFixed(4)), Number(form.dataset.most));
+  save();
+}
+
+function addUp() {
+  const ticked = boxes.filter((box) => box.checked);
+  if (ticked.length === boxes.length) setPoints(Number(form.dataset.most));
+  else setPoints(ticked.reduce((sum, box) => sum + Number(box.dataset.points), 0));
+}
+
+function tickAll(checked) {
+  boxes.forEach((box) => { box.checked = checked; });
+  setPoints(checked ? Number(form.dataset.most) : 0);
+}
+
+async function go(id) {
+  leaving = true;
+  if (await save(id === "next" && form.dataset.flagged !== "")) location.assign(document.getElementById(id).href);
+  else leaving = false;
+}
+
+const keys = {
+  Enter: () => go("next"),
+  ArrowLeft: () => go("back"),
+  ArrowRight: () => go("forward"),
+  n: () => go("names"),
+  f: () => tickAll(true),
+  0: () => tickAll(false),
+  p: () => points.select(),
+  c: () => comment.focus(),
+  r: () => form.classList.add("reusing"),
+};
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || event.key === "Shift") return;
+  let action = keys[event.key] ?? keys[event.key.toLowerCase()];
+  const reusing = form.classList.contains("reusing");
+  form.classList.remove("reusing");
+  if (event.target === points || event.target === comment) {
+    if (event.key === "Escape") action = () => event.target.blur();
+    else if (event.key !== "Enter" || event.shiftKey) return;
+  } else if (event.key === "Enter" && event.target.matches("a, button")) {
+    return;
+  } else if (/^[1-9]$/.test(event.key)) {
+    const number = Number(event.key);
+    if (reusing) action = () => reusable[number - 1]?.click();
+    else action = () => (boxes.length ? boxes[number - 1]?.click() : ((points.value = number), save()));
+  }
+  if (!action) return;
+  event.preventDefault();
+  // A key pressed while the next answer loads, or held down, must not mark this one.
+  if (!leaving && !event.repeat) action();
+});
+
+boxes.forEach((box) => box.addEventListener("change", addUp));
+reusable.forEach((button) => button.addEventListener("click", () => {
+  if (!comment.value.includes(button.value)) comment.value = `${comment.value} ${button.value}`.trim();
+  button.blur();
+  save();
+}));
+// The points wait for the whole number: on the way to a refused 20, a 2 must not be saved.
+[points, comment].forEach((field) => field.addEventListener("change", () => save()));
+comment.addEventListener("input", () => {
+  clearTimeout(typing);
+  typing = setTimeout(save, 600);
+});
+form.addEventListener("submit", (event) => event.preventDefault());
+document.querySelectorAll("footer a").forEach((link) => link.addEventListener("click", (event) => {
+  event.preventDefault();
+  go(link.id);
+}));
+addEventListener("beforeunload", (event) => { if (state() !== saved) event.preventDefault(); });
+addEventListener("pageshow", (event) => { if (event.persisted) location.reload(); });
