@@ -1,26 +1,51 @@
 """The `clusterlab` command. Each command imports what it needs, so `--help` is instant."""
 
+import os
+import sqlite3
 import sys
+from collections.abc import Callable
 
 import typer
 
-from autograder.cli import authoring
+from autograder.cli import authoring, data, demo, grading, intake, returning, status
 from autograder.cli.console import fail
 from autograder.errors import UserError
 
+PANELS: dict[str, list[Callable[..., None]]] = {
+    "Set up": [demo.demo, authoring.init, authoring.verify, intake.roster],
+    "Each assignment, in order": [
+        authoring.release,
+        intake.collect,
+        grading.grade,
+        grading.mark,
+        returning.feedback,
+        returning.export,
+    ],
+    "At any time": [status.status, intake.extend, returning.report],
+}
+
 app = typer.Typer(
-    help="Auto-graded nbgrader assignments on PCA, k-means and clustering.",
+    help="Auto-graded nbgrader assignments on PCA, k-means and clustering. "
+    "Run all but `demo` and `init` in the course folder.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (authoring.init, authoring.verify):
-    app.command()(command)
+for panel, commands in PANELS.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+app.add_typer(data.app, name="data", rich_help_panel="Set up")
 
 
 def main() -> None:
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):  # the cores are for the kernels
+        os.environ[name] = "1"
     try:
         app()
     except UserError as error:
         fail(str(error))
-        sys.exit(1)
+    except OSError as error:
+        fail(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+    except sqlite3.DatabaseError as error:
+        fail(f"The gradebook cannot be used: {error}. What was recorded before is whole.")
+    sys.exit(1)

@@ -6,14 +6,8 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.console import count, fail, next_step, progress, say
-
-OneOrAll = Annotated[
-    str | None, typer.Argument(metavar="[ID]", help="An assignment. Without it: all of them.")
-]
-Jobs = Annotated[
-    int | None, typer.Option(min=1, help="Notebooks to run at once. Without it: one for each core.")
-]
+from autograder.cli.arguments import Id, Jobs, OneOrAll
+from autograder.cli.console import count, fail, next_step, progress, say, warn
 
 
 def init(
@@ -26,9 +20,11 @@ def init(
     ] = None,
 ) -> None:
     """Make a course folder, offline, with every assignment and synthetic stand-in data."""
+    from tzlocal import get_localzone_name
+
     from autograder.course.create import create_course
 
-    course = create_course(folder, timezone or "UTC")
+    course = create_course(folder, timezone or get_localzone_name() or "UTC")
     say(f"Made the course in {folder}, readable by you alone.")
     say(f"Assignments: {', '.join(course.assignment_ids())}.")
     say(f"Time zone: {course.timezone}. Change it in nbgrader_config.py.")
@@ -47,15 +43,17 @@ def verify(
     from autograder.course.folder import find_course
     from autograder.grading.verify import describe
     from autograder.grading.verify import verify as prove
-    from autograder.grading.workers import sandbox_for
-    from autograder.run.selftest import proven_launcher
+    from autograder.run.launcher import Launcher
+    from autograder.run.sandbox import sandbox_for
+    from autograder.run.selftest import prove_confinement
 
     course = find_course()
     ids = [course.require(assignment, released=False)] if assignment else course.assignment_ids()
     # These are the course's own notebooks, so they may run where nothing can be confined.
     sandbox = sandbox_for(course, (*course.confinement, "unconfined"))
     faults = 0
-    with contextlib.closing(proven_launcher(sandbox)) as launcher:
+    with contextlib.closing(Launcher(sandbox)) as launcher:
+        prove_confinement(launcher)
         for assignment_id in ids:
             with progress(f"Verifying {assignment_id}") as update:
                 proof = prove(course, assignment_id, launcher, sample, jobs, update)
@@ -75,3 +73,47 @@ def verify(
         next_step("mend the check or the sample. `--sample NAME` shows all that one is told.")
         raise typer.Exit(1)
     next_step(f"`clusterlab release {assignment or 'ID'}`.")
+
+
+def release(
+    assignment: Id,
+    due: Annotated[
+        str | None,
+        typer.Option(
+            help='The deadline in the course\'s time zone: "2027-03-14 17:00", or "none".'
+        ),
+    ] = None,
+) -> None:
+    """Make the student version: a folder, a zip, and a copy in the exchange if there is one."""
+    from autograder.course.folder import find_course
+    from autograder.record.deadlines import deadline, in_zone, parse_deadline, set_deadline
+    from autograder.record.gradebook import open_gradebook
+    from autograder.release.publish import release as publish
+
+    course = find_course()
+    assignment = course.require(assignment, released=False)
+    wanted = None if due is None else parse_deadline(due, course.timezone)
+    made = publish(course, assignment)
+    with open_gradebook(course) as book:
+        if due is not None:
+            set_deadline(book, assignment, wanted)
+        current = deadline(book, assignment)
+    names = [*(f"{book.name}.ipynb" for book in made.assignment.notebooks), *made.assignment.files]
+    say(f"Released {assignment}, worth {made.assignment.points:g} points: {', '.join(names)}.")
+    say(
+        f"Folder: {course.shown(made.archive.with_suffix(''))}/   Zip: {course.shown(made.archive)}"
+    )
+    say(f"Due {in_zone(current, course.timezone)}." if current else "There is no deadline.")
+    for name in made.synthetic:
+        warn(f"{name} is synthetic, as the notebook says. See `clusterlab data --help`.")
+    for name in made.changed:
+        warn(f"{name} differs from the last release. Students who have that one need this one.")
+    for name in made.held_back:
+        warn(f"There are submissions, so {name} stays as it was first released.")
+    if course.exchange:
+        say(f"It is in the exchange. Students run `nbgrader fetch_assignment {assignment}`.")
+        next_step(f"`clusterlab collect {assignment}` once they have submitted.")
+    else:
+        next_step(
+            f"give students the zip. Later, `clusterlab collect {assignment} --from DOWNLOAD`."
+        )

@@ -1,0 +1,19 @@
+"""Arguments that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+Id = Annotated[str, typer.Argument(metavar="ID", help="An assignment, such as pca.")]
+OneOrAll = Annotated[
+    str | None, typer.Argument(metavar="[ID]", help="An assignment. Without it: all of them.")
+]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, help="Notebooks to run at once. Without it: one for each core.")
+]
+AllowUnmarked = Annotated[
+    bool,
+    typer.Option(
+        "--allow-unmarked", help="Go on while work is ungraded or unmarked, and show it as such."
+    ),
+]

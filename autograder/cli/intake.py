@@ -1,0 +1,133 @@
+"""Commands that bring students and their work in."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from autograder.cli.arguments import Id
+from autograder.cli.console import count, fail, next_step, say, table, warn
+from autograder.errors import UserError
+
+if TYPE_CHECKING:
+    from autograder.intake.collect import Account
+
+
+def roster(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A class list or grade file, CSV or xlsx.")
+    ],
+) -> None:
+    """Read the class list, so that students get their ids and missing work shows."""
+    from autograder.course.folder import find_course
+    from autograder.intake.roster import import_roster
+
+    enrolled = import_roster(find_course(), file)
+    everyone = sorted([*enrolled.added, *enrolled.known], key=lambda person: person.id)
+    table(
+        ("Student", "Name", "Email", "Number"),
+        [(p.id, p.name, p.email, p.number) for p in everyone],
+    )
+    say(f"Added {count(len(enrolled.added), 'student')}; {len(enrolled.known)} already known.")
+    if enrolled.not_listed:
+        warn(f"In the course but not in this list, and kept: {', '.join(enrolled.not_listed)}.")
+    next_step("`clusterlab collect ID --from DOWNLOAD`.")
+
+
+def collect(
+    assignment: Id,
+    source: Annotated[
+        Path | None,
+        typer.Option(
+            "--from",
+            metavar="ZIP_OR_FOLDER",
+            help="A Canvas, Moodle, Blackboard or Brightspace download, or a folder of notebooks "
+            "or of student folders. Without it: nbgrader's exchange.",
+        ),
+    ] = None,
+    assign: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ENTRY=STUDENT",
+            help="Say whose an entry is, by any part of its name. STUDENT may also be new:ID or "
+            "ignore. It is remembered, and may be repeated.",
+        ),
+    ] = None,
+) -> None:
+    """Bring submissions into submitted/. Every attempt is kept, and the latest is graded."""
+    from autograder.course.folder import find_course
+    from autograder.intake.collect import collect_download
+    from autograder.intake.exchange import collect_exchange
+
+    course = find_course()
+    assignment = course.require(assignment)
+    pairs = [text.rpartition("=") for text in assign or []]
+    if not all(entry and who for entry, _, who in pairs) or (pairs and not source):
+        raise UserError('--assign takes ENTRY=STUDENT, such as "final.ipynb=s123", with --from.')
+    if source:
+        account = collect_download(course, assignment, source, {e: who for e, _, who in pairs})
+    else:
+        account = collect_exchange(course, assignment, course.exchange)
+    _show(account)
+    if account.undecided and source:
+        next_step('run this again with --assign "ENTRY=STUDENT" for each.')
+    elif account.undecided:
+        next_step(f"look at those folders in the exchange, then `clusterlab grade {assignment}`.")
+    elif source and not account.collected:
+        raise UserError(f"{source} holds no submissions.")
+    else:
+        next_step(f"`clusterlab grade {assignment}`.")
+    if account.undecided:
+        raise typer.Exit(1)
+
+
+def _show(account: "Account") -> None:
+    if account.collected:
+        table(("Collected", "Student"), sorted(account.collected.items()))
+    for entry, reason in sorted(account.ignored.items()):
+        say(f"Ignored: {entry} {reason.rstrip('.')}.")
+    students = set(account.collected.values())
+    say(
+        f"From {account.source}: {len(account.collected)} collected, "
+        f"{len(account.ignored)} ignored, {len(account.undecided)} needing a decision. "
+        f"{count(len(students), 'student')}, {len(account.changed)} with something new."
+    )
+    if account.untimed:
+        used = (
+            "Canvas's late marks are used" if account.source == "Canvas" else "none counts as late"
+        )
+        say(f"This download has no submission times, so {used}.")
+    if account.unlisted:
+        warn(f"Not on the roster: {', '.join(sorted(account.unlisted))}.")
+    for entry, reason in sorted(account.undecided.items()):
+        fail(f"Needs a decision: {entry} {reason}.")
+
+
+def extend(
+    assignment: Id,
+    student: Annotated[
+        str, typer.Argument(metavar="STUDENT", help="An id, a name or an email address.")
+    ],
+    due: Annotated[
+        str, typer.Argument(metavar="DUE", help='Such as "2027-03-21 17:00", or "none".')
+    ],
+) -> None:
+    """Give one student a later deadline."""
+    from autograder.course.folder import find_course
+    from autograder.record.deadlines import deadline, in_zone, parse_deadline, set_extension
+    from autograder.record.gradebook import open_gradebook
+    from autograder.record.people import Directory
+
+    course = find_course()
+    assignment, until = course.require(assignment), parse_deadline(due, course.timezone)
+    with open_gradebook(course) as book:
+        student = Directory(book, course.submitters()).find(student)
+        general = deadline(book, assignment)
+        if until and general and until < general:
+            raise UserError(
+                f"That is before everyone's deadline, {in_zone(general, course.timezone)}."
+            )
+        set_extension(book, assignment, student, until)
+    own = f"has until {in_zone(until, course.timezone)}" if until else "has no extension"
+    say(f"{student} {own} for {assignment}.")
+    next_step(f"`clusterlab status {assignment}`. No regrading is needed.")
