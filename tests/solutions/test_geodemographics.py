@@ -178,15 +178,11 @@ def test_forty_seeds_of_each_set_clustering_pass(census, denominator):
     for k in (6, 9):
         assert all(is_best(labels, five) for labels in forty_seeds(five, k))
     for k in choosing_k.KS:
-        runs = forty_seeds(two, k)
-        assert all(is_best(labels, two) for labels in runs)
-        best = silhouette_score(two, best_labels(two, k))
-        means = choosing_k.silhouette_curve(two, runs)
-        assert np.abs(means - best).max() < choosing_k.SILHOUETTE_SLACK - 0.005
+        assert all(is_best(labels, two) for labels in forty_seeds(two, k))
     for column, best in enumerate(classification.wcss_without_each(five)):
         rest = np.delete(five, column, axis=1)
         wcss = [inertia(rest, labels) for labels in forty_seeds(rest, 6)]
-        assert wcss == pytest.approx([best] * 40, rel=choosing_k.WCSS_SLACK)
+        assert choosing_k.SAME_WCSS(wcss, [best] * 40)
 
 
 @pytest.mark.slow

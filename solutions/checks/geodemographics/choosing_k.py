@@ -1,10 +1,11 @@
 """Part B: the elbow, the silhouette and resamples."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
-from autograder.judge import Answer, Array, Labels, Student, Wrong, check, close, once
+from autograder.judge import Answer, Array, Labels, Student, Wrong, check, close, once, within
 from solutions.checks.clustering import best_labels
 from solutions.checks.functions import call_each
 from solutions.checks.geodemographics import mistakes, shared
@@ -13,11 +14,13 @@ from solutions.reference import areas
 from solutions.reference.clustering import inertia, standardise
 from solutions.reference.silhouette import silhouettes
 
+Curve: TypeAlias = Callable[[Array, Sequence[Labels]], Array]
+
 KS = range(2, 9)
 # Correct runs end within 0.3% of each other.
-WCSS_SLACK = 0.004
-# Two decimals, and the 0.005 by which correct runs differ.
-SILHOUETTE_SLACK = 0.011
+SAME_WCSS = within(0.0051, rtol=0.004)
+# Two decimals. Equally good clusterings differ by up to 0.02, so the student's own are scored.
+SAME_SILHOUETTE = within(0.0051)
 
 ROWS = 400
 # A resample holds 1 - 1/e of the rows, with a standard deviation of 0.016: this is seven of those.
@@ -33,9 +36,7 @@ def wcss_curve(points: Array, clusterings: Sequence[Labels]) -> Array:
     return np.array([inertia(points, labels) for labels in clusterings])
 
 
-def right_curves(
-    student: Student, curve: Callable[[Array, Sequence[Labels]], Array], versions: list[Array]
-) -> Iterator[Array]:
+def right_curves(student: Student, curve: Curve, versions: list[Array]) -> Iterator[Array]:
     """The curve of the student's own clusterings, and then that of the best ones."""
     if own := student.earlier(lambda: _clusterings(student)):
         yield from (curve(points, own) for points in versions)
@@ -77,7 +78,7 @@ def wcss_and_silhouette(student: Student) -> None:
 
         def is_wcss_on(spaces: list[Array]) -> bool:
             curves = right_curves(student, wcss_curve, spaces)
-            return any(close(wcss, curve, 0.0051, WCSS_SLACK) for curve in curves)
+            return any(SAME_WCSS(wcss, curve) for curve in curves)
 
         if not is_wcss_on(versions):
             raise Wrong(
@@ -88,7 +89,7 @@ def wcss_and_silhouette(student: Student) -> None:
     with student.part(1 / 3):
         means = student["silhouette_by_k"].vector(KS)
         curves = right_curves(student, silhouette_curve, versions)
-        if not any(close(means, curve, SILHOUETTE_SLACK) for curve in curves):
+        if not any(SAME_SILHOUETTE(means, curve) for curve in curves):
             raise Wrong(
                 "`silhouette_by_k` does not hold the mean silhouette of each clustering, over all "
                 "areas and on the two shares."

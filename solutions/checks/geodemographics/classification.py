@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from autograder.judge import Array, Labels, Student, Wrong, check, expect, once, within
+from autograder.judge import Array, Labels, Student, Wrong, check, expect, once
 from solutions.checks.clustering import best_labels
 from solutions.checks.geodemographics import mistakes, shared
-from solutions.checks.geodemographics.choosing_k import WCSS_SLACK
+from solutions.checks.geodemographics.choosing_k import SAME_WCSS
 from solutions.reference import areas
 from solutions.reference.clustering import best_kmeans, cluster_means, inertia, standardise
 
@@ -98,7 +98,7 @@ def leave_one_out(student: Student) -> None:
         map(wcss_without_each, versions),
         "`wcss_without` does not hold the lowest WCSS for k = 6 on each set of four shares. Check "
         "which columns you cluster, and the number of starts.",
-        same=lambda got, options: any(within(0.0051, WCSS_SLACK)(got, o) for o in options),
+        same=lambda got, options: any(SAME_WCSS(got, o) for o in options),
         mistakes={
             mistakes.NOT_CLUSTERED_AFRESH: (
                 wcss_without_each(points, labels)

@@ -6,11 +6,13 @@ from itertools import chain, combinations
 import numpy as np
 from scipy.spatial import KDTree
 
-from autograder.judge import Array, Labels, Plot, Student, Wrong, check, close
+from autograder.judge import Array, Labels, Plot, Student, Wrong, check
+from autograder.judge.compare import Same
 from solutions.checks.clustering import best_labels
 from solutions.checks.geodemographics import choosing_k, mistakes, shared
 from solutions.checks.geodemographics.choosing_k import KS
 from solutions.checks.geodemographics.classification import profiles
+from solutions.checks.household_types.choosing_k import POSITIONS_FOR_K, heights_at
 from solutions.reference import areas
 
 MAIN_TYPES = 4
@@ -83,38 +85,27 @@ def cluster_scatter(student: Student) -> None:
         raise Wrong("The points do not have one colour for each cluster.", credit=0.5)
 
 
-def _curves(plots: list[Plot]) -> Iterator[Array]:
-    """The heights of each line, set of markers or set of bars that has one for every k."""
-    for plot in plots:
-        # Bars and categories stand at 0, 1, ... and have k in their tick labels.
-        ticks = {label: at for at, label in (*plot.yticks, *plot.xticks)}
-        for places in (list(KS), [ticks.get(str(k), np.nan) for k in KS]):
-            for xy in (*plot.lines, plot.points, plot.bars):
-                heights = [xy[np.isclose(xy[:, 0], place), 1] for place in places]
-                if all(map(len, heights)):
-                    yield np.array([found[0] for found in heights])
-
-
 @check("curves-plot")
 def curves_plot(student: Student) -> None:
     """The WCSS and the mean silhouette against k"""
-    drawn = list(_curves(student.plots()))
+    plots = student.plots()
     versions = shared.two_shares(student)
-    for name, title, curve, slack in (
-        ("wcss_by_k", "WCSS", choosing_k.wcss_curve, (0.0051, choosing_k.WCSS_SLACK)),
-        (
-            "silhouette_by_k",
-            "mean silhouette",
-            choosing_k.silhouette_curve,
-            (choosing_k.SILHOUETTE_SLACK, 0),
-        ),
+
+    def shown(name: str, curve: choosing_k.Curve, same: Same, places: range) -> bool:
+        drawn = [heights for plot in plots for heights in heights_at(plot, np.array(places))]
+        right = chain(_own_curve(student, name), choosing_k.right_curves(student, curve, versions))
+        return any(same(heights, values) for values in right for heights in drawn)
+
+    for title, name, curve, same in (
+        ("WCSS", "wcss_by_k", choosing_k.wcss_curve, choosing_k.SAME_WCSS),
+        ("silhouette", "silhouette_by_k", choosing_k.silhouette_curve, choosing_k.SAME_SILHOUETTE),
     ):
         with student.part(1 / 2):
-            right = chain(
-                _own_curve(student, name), choosing_k.right_curves(student, curve, versions)
-            )
-            if not any(close(heights, values, *slack) for values in right for heights in drawn):
-                raise Wrong(f"No panel shows the {title} at each k, with k from 2 to 8 along x.")
+            if not shown(name, curve, same, KS):
+                raise Wrong(
+                    f"No panel shows the {title} at each k, with k from 2 to 8 along the bottom.",
+                    POSITIONS_FOR_K if shown(name, curve, same, range(len(KS))) else None,
+                )
 
 
 def _own_curve(student: Student, name: str) -> list[Array]:

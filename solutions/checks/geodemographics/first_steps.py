@@ -13,7 +13,7 @@ from solutions.checks.kmeans_by_hand.mistakes import MEAN_FOR_SUM, NOT_SQUARED
 from solutions.reference import areas
 from solutions.reference.clustering import cluster_means, inertia, standardise
 
-# Two decimals, and ties that another order of division breaks. Spearman is at least 0.15 away.
+# Two decimals, and ties that rounding moves. The nearest mistake, counts, is 0.06 away.
 CORRELATION_SLACK = 0.008
 
 correlations = once(areas.correlations)

@@ -5,6 +5,7 @@ from autograder.samples import Sample, Swap
 from solutions.checks.clustering import LOCAL_MINIMUM
 from solutions.checks.functions import TYPED_IN
 from solutions.checks.geodemographics import mistakes as m
+from solutions.checks.household_types.choosing_k import POSITIONS_FOR_K
 from solutions.checks.kmeans_by_hand.mistakes import MEAN_FOR_SUM, NOT_SQUARED
 
 PERCENT = '100 * counts.div(totals, axis="index")'
@@ -123,7 +124,7 @@ SAMPLES = [
     sample(
         "Figures that mislead",
         two_plot=(Swap('c=labels_two, cmap="tab10", ', ""), None),
-        curves_plot=(Swap("list(wcss_by_k), ", ""), None),
+        curves_plot=(Swap("list(wcss_by_k), ", ""), POSITIONS_FOR_K),
         heatmap=(Swap("imshow(profile_6,", "imshow(profile_6 / profile_6.max(),"), None),
         radar=(Swap("ax.plot(angles,", "ax.plot(np.linspace(0, 2.5 * np.pi, 6),"), None),
         dbscan=("labels_dbscan = DBSCAN().fit_predict(two)", None),
