@@ -26,7 +26,7 @@ from solutions.reference.pca import principal_components
 
 T = TypeVar("T")
 
-# `ddof=1` moves a z-score by up to 0.001 and rounding by 0.005; one wrong row moves it by over 0.1.
+# `ddof=1` moves a z-score by up to 0.001 and rounding by 0.005; unknown hours as 0, by about 2.
 SAME_Z = same_columns(0.01)
 # Allows for rounding to two decimals.
 TWO_DECIMALS = 0.0051

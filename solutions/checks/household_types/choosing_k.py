@@ -210,7 +210,7 @@ def silhouette_function(student: Student) -> None:
     expect(
         [answer.number() for answer in call_each(student, "silhouette_of", cases)],
         [silhouettes(points, labels)[i] for points, labels, i in cases],
-        "`silhouette_of` gives the wrong value for some points. Not all are well placed.",
+        "`silhouette_of` gives the wrong value for some of the points that were tried.",
         same=within(TWO_DECIMALS),
         mistakes={m: [silhouette(*way[m]) for way in ways] for m in ways[0] if m},
     )
