@@ -14,7 +14,8 @@ from autograder.record.gradebook import Book
 from autograder.record.marks import Change, read_recorded, save_mark
 from autograder.samples import Sample
 
-RIGHT, WRONG = 3, 7
+RIGHT = 3
+WRONG = (3, 2, 1, 1)  # students for each of the first wrong samples: some mistakes are common
 
 
 def write_class(course: Course, assignment: Assignment, folder: Path) -> dict[str, str]:
@@ -22,7 +23,8 @@ def write_class(course: Course, assignment: Assignment, folder: Path) -> dict[st
     code = sources_for(course.root, package_of(assignment.id, "samples"))
     samples = samples_of(assignment.id, code)
     right = [sample for sample in samples if not sample.loses][:RIGHT]
-    wrong = [sample for sample in samples if sample.loses][:WRONG]
+    wrong = [sample for sample in samples if sample.loses]
+    wrong = [sample for sample, times in zip(wrong, WRONG, strict=False) for _ in range(times)]
     chosen: list[Sample | None] = [MODEL, *right, *(_hasty(assignment, s) for s in wrong), None]
     wrote = {}
     for number, sample in enumerate(chosen, 1):

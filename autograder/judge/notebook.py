@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from autograder.course.notebook import GRADED, Kind
 from autograder.judge.checks import Check, run_check
 from autograder.judge.plain import judge_plain_test
-from autograder.judge.student import Student
+from autograder.judge.student import Memory, Student
 from autograder.judge.work import Asker, Running
 from autograder.rebuild.assemble import Rebuilt
 from autograder.results import Finding, Graded, Outcome, Verdict
@@ -35,7 +35,7 @@ def judge_notebook(
     steps = rebuilt.steps
     running = Running(session, steps)
     verdicts: dict[int, Verdict] = {}
-    choices: dict[str, str] = {}
+    memory = Memory()
 
     def judge(position: int, finished: bool) -> Verdict:
         cell = steps[position].cell
@@ -43,9 +43,11 @@ def judge_notebook(
         if not cell.check:
             running.runs[position] = session.run(position, cell.staff_source)
             return judge_plain_test(cell, running.runs[position])
-        student = Student(Asker(running, position, finished), files, seed_for(cell.id), choices)
+        student = Student(Asker(running, position, finished), files, seed_for(cell.id), memory)
         code = hashlib.sha256("".join(_answer(running, position).split()).encode()).hexdigest()
-        return run_check(checks[cell.check], student, f"the same code, fingerprint {code[:8]}")
+        verdict = run_check(checks[cell.check], student, f"the same code, fingerprint {code[:8]}")
+        memory.credits[cell.check] = max(verdict.credit, memory.credits.get(cell.check, 0))
+        return verdict
 
     for position, step in enumerate(steps):
         if step.kind is Kind.TEST:

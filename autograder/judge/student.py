@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -22,17 +23,23 @@ class Work(Protocol):
     def no_plot(self) -> Wrong: ...
 
 
+@dataclass(frozen=True)
+class Memory:
+    """What one notebook's checks have found so far."""
+
+    choices: dict[str, str] = field(default_factory=dict)
+    credits: dict[str, float] = field(default_factory=dict)  # by check
+
+
 class Student:
-    def __init__(
-        self, work: Work, files: Mapping[str, bytes], seed: int, choices: dict[str, str]
-    ) -> None:
+    def __init__(self, work: Work, files: Mapping[str, bytes], seed: int, memory: Memory) -> None:
         self.files = files  # what was released beside the notebook, by name
         self.rng = np.random.default_rng(seed)  # repeats for this course, student and check
         self.parts: list[tuple[float, Wrong | None]] = []
         self.examined = False
         self.called = False
         self._work = work
-        self._choices = choices
+        self._choices, self._credits = memory.choices, memory.credits
 
     def __getitem__(self, name: str) -> Answer:
         """The student's variable, or an attribute of it such as `model.labels_`."""
@@ -69,6 +76,10 @@ class Student:
             return read()
         except Wrong:
             return None
+
+    def lost(self, *check_ids: str) -> bool:
+        """Whether any of these earlier checks took marks, so that a slip has been paid for."""
+        return any(self._credits[check_id] < 1 for check_id in check_ids)
 
     @contextmanager
     def part(self, share: float) -> Iterator[None]:

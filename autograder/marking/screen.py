@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
-from autograder.course.notebook import GRADED, HEADING, Kind
+from autograder.course.notebook import GRADED, HEADING, Kind, headings
 from autograder.course.rubric import read_rubric
 from autograder.pages.work import Shown, read_work
 from autograder.record.marks import Mark
@@ -18,6 +18,7 @@ def screen(course: Course, assignment: Assignment, student: str, mark: Mark) -> 
     cells = read_work(course, assignment, student, mark.question.notebook)
     at = next(i for i, shown in enumerate(cells) if shown.cell.id == cell.id)
     nearest_first = cells[:at][::-1]
+    titles = headings([shown.cell for shown in cells])
     model, rubric = read_rubric(cell) if cell.kind is not Kind.TEST else ("", [])
     if cell.cell_type == "code" and model:
         model = f"```\n{model}\n```"
@@ -29,7 +30,7 @@ def screen(course: Course, assignment: Assignment, student: str, mark: Mark) -> 
         "rubric": rubric,
         "ticked": mark.ticked if abs(from_ticks - (mark.manual or 0)) < 1e-3 else (),
         "answer": _answer(cells, at, mark),
-        "evidence": [shown for shown in (cells[at], *nearest_first) if shown.outputs],
+        "evidence": [(titles[i], cells[i]) for i in reversed(range(at + 1)) if cells[i].outputs],
     }
 
 

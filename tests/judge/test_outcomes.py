@@ -1,0 +1,106 @@
+from dataclasses import replace
+
+import pytest
+
+from autograder.results import Outcome
+from tests.support import FULL, SUMMED, answered, at, credits, loose, verdict
+
+
+def with_centre_check(mini, body):
+    code = mini.code["solutions/checks/mini.py"].decode()
+    code = code.replace('    """The centre"""\n', f'    """The centre"""\n{body}\n    return\n')
+    imports = "import numpy as np\nfrom autograder.judge import Wrong\n"
+    return replace(mini, code=mini.code | {"solutions/checks/mini.py": (imports + code).encode()})
+
+
+def test_an_untouched_notebook_is_not_attempted(template, grade):
+    result = grade(answered(template, base={}))
+    assert {(g.verdict.outcome, g.verdict.credit) for g in result.graded} == {
+        (Outcome.NOT_ATTEMPTED, 0)
+    }
+    assert result.repairs == ()
+
+
+def test_a_slip_is_named_and_costs_once(template, grade):
+    result = grade(answered(template, SUMMED))
+    assert credits(result) == FULL | {"centre": 0}
+    assert verdict(result, "centre").findings[0].mistake == "Sum for mean"
+
+
+def test_a_slip_that_cost_nothing_is_not_followed(template, grade):
+    book = answered(template, {"offsets-answer": "centre = 0\noffsets = points.x - centre"})
+    assert credits(grade(book)) == FULL | {"offsets": 0}
+
+
+def test_an_error_blocks_only_what_needs_it(template, grade):
+    result = grade(answered(template, {"centre-answer": 'centre = points["y"].mean()'}))
+    assert "KeyError" in verdict(result, "centre").findings[0].message
+    assert verdict(result, "offsets").outcome is Outcome.BLOCKED
+    assert verdict(result, "double").outcome is Outcome.PASSED
+
+
+def test_a_warning_or_a_reused_name_costs_nothing(template, grade):
+    book = answered(
+        template,
+        {"double-answer": "import warnings\ndef double(v):\n  warnings.warn('!')\n  return v + v"},
+    )
+    book["cells"].append(loose("centre = offsets = double = 'something else'"))
+    assert credits(grade(book)) == FULL
+
+
+def test_fresh_inputs_and_unseeded_work_repeat_for_a_student_and_differ_between_students(
+    template, grade
+):
+    leaks = "import numpy as np\ndef double(v):\n  raise ValueError((v[0], np.random.default_rng().random(), np.random.rand()))"
+    book = answered(template, {"double-answer": leaks})
+    first, again, other = (verdict(grade(book, student=s), "double") for s in ("a", "a", "b"))
+    assert first == again != other
+
+
+def test_parts_add_up(template, mini, grade):
+    body = """
+    with student.part(0.25):
+        student["centre"].number()
+    with student.part(0.75):
+        raise Wrong("half right", credit=0.5)"""
+    found = verdict(grade(answered(template), assignment=with_centre_check(mini, body)), "centre")
+    assert (found.outcome, found.credit) == (Outcome.PARTLY, 0.625)
+
+
+@pytest.mark.parametrize(
+    ("body", "says"),
+    [
+        ("    1 / 0", "ZeroDivisionError: division by zero (solutions/checks/mini.py, line"),
+        ("    pass", "never looks at the student's work"),
+        ("    with student.part(0.5):\n        student['centre']", "do not add up to 1"),
+    ],
+)
+def test_a_faulty_check_gives_no_mark_at_all(template, mini, grade, body, says):
+    result = grade(answered(template), assignment=with_centre_check(mini, body))
+    assert result.grader_fault and not result.graded
+    assert says in result.problem
+
+
+def test_a_second_pick_at_a_choice_does_not_count(template, mini, grade):
+    body = "    expect(student.choice('centre', 'ab') == 'b', True, 'no')"
+    book = answered(template, {"centre-answer": "centre = 'A'"})
+    book["cells"].insert(at(book, "double-question"), loose("centre = 'b'"))
+    assert credits(grade(book, assignment=with_centre_check(mini, body)))["centre"] == 0
+
+
+@pytest.mark.parametrize(
+    "drawing",
+    [
+        "plt.scatter([1, 2], [3, 4]); plt.xlabel('x'); plt.show()",
+        "figure, axes = plt.subplots(); axes.plot([1, 2], [3, 4], 'o'); axes.set_xlabel('x')",
+        "pd.DataFrame({'x': [1, 2], 'y': [3, 4]}).plot.scatter('x', 'y'); plt.close()",
+        "import seaborn; seaborn.scatterplot(pd.DataFrame({'x': [1, 2], 'y': [3, 4]}), x='x', y='y')",
+    ],
+)
+def test_every_plotting_interface_shows_the_same_values(template, mini, grade, drawing):
+    body = """
+    [plot] = student.plots()
+    expect(plot.points, [[1, 3], [2, 4]], "wrong points")
+    expect(plot.xlabel == "x", True, "wrong label")"""
+    book = answered(template, {"centre-answer": f"import matplotlib.pyplot as plt\n{drawing}"})
+    assert credits(grade(book, assignment=with_centre_check(mini, body)))["centre"] == 1

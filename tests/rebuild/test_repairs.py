@@ -1,0 +1,292 @@
+import codecs
+import copy
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from autograder.intake.submission import Submission
+from autograder.rebuild.choose import Ungradable, choose_notebooks
+from autograder.results import Outcome
+from tests.support import (
+    FULL,
+    RIGHT,
+    answered,
+    as_bytes,
+    at,
+    cell,
+    credits,
+    loose,
+    notebook,
+    verdict,
+)
+
+STUB = "def double(values):\n    # YOUR CODE HERE\n    raise NotImplementedError()"
+
+
+def find(book, cell_id):
+    return book["cells"][at(book, cell_id)]
+
+
+def insert(book, before, *cells):
+    position = at(book, before) if before else len(book["cells"])
+    book["cells"][position:position] = cells
+
+
+def copied(book):
+    for name in ("double-answer", "centre", "why-question"):
+        insert(book, name, copy.deepcopy(find(book, name)))
+
+
+def stub_copied_below(book):
+    insert(book, "double", find(book, "double-answer") | {"source": STUB})
+
+
+def split_in_a_function(book):
+    first, _, last = RIGHT["double-answer"].rpartition("\n")
+    find(book, "double-answer")["source"] = first
+    insert(book, "double", loose(last))
+
+
+def split_with_the_id_below(book):
+    first, _, rest = RIGHT["double-answer"].partition("\n")
+    find(book, "double-answer")["source"] = rest
+    insert(book, "double-answer", loose(first))
+
+
+def deleted(book):
+    gone = ("setup", "centre", "double-question")
+    book["cells"] = [one for one in book["cells"] if one.get("id") not in gone]
+
+
+def reordered(book):
+    book["cells"].reverse()
+
+
+def types_changed(book):
+    find(book, "centre-answer")["cell_type"] = "markdown"
+    find(book, "double-answer")["cell_type"] = "raw"
+    find(book, "why")["cell_type"] = "code"
+
+
+def answer_above_its_stub(book):
+    insert(book, "double-answer", loose(RIGHT["double-answer"]))
+    find(book, "double-answer")["source"] = STUB
+
+
+def answers_at_the_end(book):
+    for name in ("centre-answer", "why"):
+        insert(book, None, loose(RIGHT[name], find(book, name)["cell_type"]))
+        del book["cells"][at(book, name)]
+
+
+def answer_in_a_test_cell(book):
+    find(book, "centre")["source"] = RIGHT["centre-answer"] + "\nassert False"
+    find(book, "centre-answer")["source"] = ""
+
+
+def prose_in_the_question(book):
+    find(book, "why-question")["source"] += "\n\n" + RIGHT["why"]
+    find(book, "why")["source"] = "YOUR ANSWER HERE"
+
+
+def prose_far_away(book):
+    insert(book, "setup", loose(RIGHT["why"], "markdown"))
+    find(book, "why")["source"] = "YOUR ANSWER HERE"
+
+
+def helper_at_the_end(book):
+    find(book, "centre-answer")["source"] = 'centre = average(points["x"])'
+    insert(book, None, loose("average = lambda values: sum(values) / len(values)"))
+
+
+def given_code_edited(book):
+    find(book, "setup")["source"] += "\nimport statistics\npoints = points.head(1)"
+    find(book, "centre-answer")["source"] = 'centre = statistics.mean(points["x"])'
+
+
+def stripped(book):
+    for one in book["cells"]:
+        one["metadata"] = {}
+        one.pop("id", None)
+
+
+def other_kernel(book):
+    book["metadata"]["kernelspec"]["name"] = "conda-env-ml-py"
+
+
+def format_three(book):
+    cells = [
+        {
+            "cell_type": one["cell_type"],
+            "input" if one["cell_type"] == "code" else "source": [one["source"]],
+        }
+        for one in book.pop("cells")
+    ]
+    book.update(worksheets=[{"cells": cells}], nbformat=3)
+
+
+def from_scratch(book):
+    book["cells"] = [
+        loose(text, "markdown" if name == "why" else "code") for name, text in RIGHT.items()
+    ]
+
+
+DAMAGE = [
+    copied, stub_copied_below, split_in_a_function, split_with_the_id_below, deleted, reordered,
+    types_changed, answer_above_its_stub, answers_at_the_end, answer_in_a_test_cell,
+    prose_in_the_question, prose_far_away, helper_at_the_end, given_code_edited, stripped,
+    other_kernel, format_three, from_scratch,
+]  # fmt: skip
+
+
+def assert_whole(result):
+    assert credits(result) == FULL
+    assert verdict(result, "why").outcome is Outcome.FOR_STAFF
+    assert RIGHT["why"] in result.graded[-1].answer
+
+
+def test_an_undamaged_notebook_needs_no_repair(template, grade):
+    book = answered(template)
+    insert(book, "centre", loose("points.describe()"), loose(""))
+    result = grade(book)
+    assert_whole(result)
+    assert result.repairs == ()
+
+
+@pytest.mark.parametrize("then_stripped", [False, True])
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_correct_work_keeps_its_marks_and_the_repair_is_told(
+    template, grade, damage, then_stripped
+):
+    book = answered(template)
+    damage(book)
+    if then_stripped and "cells" in book:
+        stripped(book)
+    result = grade(book)
+    assert_whole(result)
+    assert result.repairs
+
+
+@pytest.mark.parametrize(
+    "leftover",
+    [
+        "%pip install seaborn",
+        "!pip install -q seaborn",
+        "name = input('Your name?')",
+        "exit()",
+        "from google.colab import drive\ndrive.mount('/content/drive')",
+        "import os; os.chdir('/content/drive/MyDrive')",
+        "%cd /content/drive/MyDrive",
+        r"points = pd.read_csv(r'C:\Users\me\Downloads\points (1).csv')",
+        "points = pd.read_csv('https://example.invalid/data/points.csv?raw=true')",
+        "points = pd.read_csv(open('/home/me/points.csv'))",
+        "import requests, io; points = pd.read_csv(io.StringIO(requests.get('https://example.invalid/points.csv').text))",
+        "from urllib.request import urlretrieve; urlretrieve('https://example.invalid/points.csv', 'p.csv')",
+    ],
+)
+def test_leftovers_do_not_stop_the_cell_they_are_in(template, grade, leftover):
+    result = grade(answered(template, {"centre-answer": f"{leftover}\n{RIGHT['centre-answer']}"}))
+    assert credits(result) == FULL and len(result.repairs) == 1
+
+
+@pytest.mark.parametrize(
+    "name", ["mini (2).ipynb", "work/Final.IPYNB", "mini.ipynb.txt", "mini.json"]
+)
+def test_a_renamed_file_beside_an_untouched_one(template, grade, name):
+    result = grade({name: answered(template), "mini.ipynb": answered(template, base={})})
+    assert_whole(result)
+    assert result.sources == (name,)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_byte_order_mark(template, grade, encoding):
+    assert_whole(grade({"mini.ipynb": codecs.encode(json.dumps(answered(template)), encoding)}))
+
+
+def test_their_own_module_is_there_and_their_own_data_is_not(template, grade):
+    book = answered(template, {"centre-answer": "from helper import mean\ncentre = mean(points.x)"})
+    helper = "mean = lambda values: values.mean()"
+    assert_whole(grade({"mini.ipynb": book, "helper.py": helper, "points.csv": "x\n1\n"}))
+
+
+def test_what_cannot_be_graded_has_a_cause_and_no_marks(template, grade):
+    good = answered(template)
+    other = notebook(
+        cell("text", "title", "# Regression"), cell("answer", "centre-answer", "b = 1")
+    )
+    cases = {
+        "broken JSON": {"mini.ipynb": as_bytes(good)[:-40]},
+        "is a PDF": {"mini.ipynb": b"%PDF-1.7"},
+        "is a web page": {"mini.ipynb": "<!doctype html>"},
+        "is empty": {"mini.ipynb": ""},
+        "not a notebook's": {"mini.ipynb": "[1]"},
+        "only: `mini.pdf`": {"mini.pdf": b"%PDF-1.7"},
+        "not the notebook of mini": {"mini.ipynb": other},
+        "different versions": {"a.ipynb": good, "b.ipynb": answered(template, {"why": "Other."})},
+        "may be an older version": {"mini.ipynb": "{", "mini-Copy1.ipynb": good},
+        "No other file answers": {"mini.ipynb": answered(template, base={}), "mine.ipynb": "{"},
+        "over 1,000 cells": {"mini.ipynb": notebook(*[loose("1")] * 1001)},
+    }
+    for cause, files in cases.items():
+        result = grade(files)
+        assert cause in result.problem and not result.graded and not result.grader_fault
+
+
+EDITS = ["copy", "delete", "move", "strip", "helper", "retype"]
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.tuples(st.sampled_from(EDITS), st.integers(0, 99), st.integers(0, 99)), max_size=5)
+)
+def test_any_mix_of_edits_keeps_every_answer_and_every_given_cell(template, mini, edits):
+    book = answered(template)
+    cells = book["cells"]
+    for edit, first, second in edits:
+        one, there = cells[first % len(cells)], second % len(cells)
+        if edit == "copy":
+            cells.insert(there, copy.deepcopy(one))
+        elif edit == "delete" and one["source"] not in RIGHT.values():
+            cells.remove(one)
+        elif edit == "move":
+            cells.insert(there, cells.pop(first % len(cells)))
+        elif edit == "strip":
+            one.update(metadata={}, id=f"new-{first}")
+        elif edit == "helper":
+            cells.insert(there, loose(f"helper_{first} = 1"))
+        elif edit == "retype" and one["metadata"] and not any(e[0] == "strip" for e in edits):
+            one["cell_type"] = "raw"
+    [rebuilt] = choose_notebooks(mini, Submission("s", {"mini.ipynb": as_bytes(book)})).notebooks
+    assert [step.cell for step in rebuilt.steps if step.cell] == list(mini.notebooks[0].cells)
+    code = [step.source for step in rebuilt.steps if step.cell_type == "code"]
+    assert all(answer in code for name, answer in RIGHT.items() if name != "why")
+    assert all(s.source == s.cell.source for s in rebuilt.steps if s.kind in ("given", "test"))
+    assert RIGHT["why"] in next(step.source for step in rebuilt.steps if step.kind == "written")
+
+
+json_values = st.recursive(
+    st.none() | st.integers() | st.sampled_from(["code", "x = 1", "setup", "\ud800"]),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(
+            st.sampled_from(
+                ["source", "cell_type", "metadata", "nbgrader", "grade_id", "id", "attachments"]
+            ),
+            inner,
+        )
+    ),
+)
+
+
+@given(st.lists(json_values, max_size=3))
+def test_any_json_among_the_cells_is_rebuilt_or_listed(template, mini, junk):
+    book = answered(template)
+    book["cells"] += junk
+    try:
+        chosen = choose_notebooks(mini, Submission("s", {"mini.ipynb": as_bytes(book)}))
+    except Ungradable as reason:
+        assert "not a notebook's" in str(reason)
+    else:
+        assert chosen.sources == ("mini.ipynb",)
