@@ -30,6 +30,7 @@ SIX = np.array([[1.0, -0.5], [1.2, -1.0], [0.8, 0.0], [-1.0, 1.0], [-0.6, 0.4], 
 A_AND_D, B_AND_F = [0, 3], [1, 5]
 FROM_AD = steps.rounds(SIX, SIX[A_AND_D])
 FROM_BF = steps.rounds(SIX, SIX[B_AND_F])
+RESTANDARDISED = [standardise(SIX, ddof) for ddof in (0, 1)]
 
 # Cutting a value off at two decimals moves it by under 0.01.
 ROUNDED = 0.0101
@@ -56,6 +57,22 @@ def _centroids(student: Student, name: str) -> Array:
     return answer.matrix(2, COLUMNS)
 
 
+def _own_points(student: Student) -> Array:
+    """The households as the student has them: standardised again, if `distances_ad` shows that."""
+    first = student.earlier(lambda: _distances(student, "distances_ad"))
+    same = same_columns(ROUNDED_TWICE)
+    for z in RESTANDARDISED:
+        if first is not None and same(first, steps.squared_distances(z, z[A_AND_D])):
+            return z
+    return SIX
+
+
+def _moved_centroids(student: Student) -> Array | None:
+    """`centroids_ad`, unless they are still A and D, whose distances are already known."""
+    own = student.earlier(lambda: _centroids(student, "centroids_ad"))
+    return None if own is None or same_rows(ROUNDED)(own, SIX[A_AND_D]) else own
+
+
 def _expect_means(student: Student, name: str, clusters: str, right: Labels) -> None:
     got = _centroids(student, name)
     own = student.earlier(lambda: _clusters(student, clusters))
@@ -65,7 +82,7 @@ def _expect_means(student: Student, name: str, clusters: str, right: Labels) -> 
         cluster_means(SIX, right),
         f"`{name}` does not hold the mean `z_age` and `z_size` of each cluster, a row for each.",
         same=same_rows(ROUNDED),
-        also=[cluster_means(SIX, labels)],
+        also=[cluster_means(points, labels) for points in (SIX, _own_points(student))],
         mistakes=wrong_centroids(SIX, labels),
     )
 
@@ -75,14 +92,13 @@ def distances(student: Student) -> None:
     """Squared distances to A and D"""
     got = _distances(student, "distances_ad")
     same = same_columns(ROUNDED)
-    again = [steps.squared_distances(z, z[A_AND_D]) for z in (standardise(SIX, d) for d in (0, 1))]
+    again = _own_points(student) is not SIX
     expect(
         got,
         steps.squared_distances(SIX, SIX[A_AND_D]),
         "`distances_ad` does not hold every household's squared distance to A and to D.",
         same=same,
-        mistakes=wrong_distances(SIX, SIX[A_AND_D])
-        | {STANDARDISED_AGAIN: again[1] if same(got, again[1]) else again[0]},
+        mistakes=wrong_distances(SIX, SIX[A_AND_D]) | {STANDARDISED_AGAIN: got if again else None},
     )
 
 
@@ -109,7 +125,7 @@ def new_centroids(student: Student) -> None:
 def convergence(student: Student) -> None:
     """A second round, to see whether anyone moves"""
     right = FROM_AD[0].centroids
-    own = student.earlier(lambda: _centroids(student, "centroids_ad"))
+    own = _moved_centroids(student)
     centroids = right if own is None else own
     with student.part(0.75):
         got = _distances(student, "distances_next")
@@ -124,7 +140,10 @@ def convergence(student: Student) -> None:
             steps.squared_distances(SIX, right),
             "`distances_next` does not hold the squared distances to your new centroids.",
             same=same,
-            also=[steps.squared_distances(SIX, centroids), *repeated],
+            also=[
+                *(steps.squared_distances(x, centroids) for x in (SIX, _own_points(student))),
+                *repeated,
+            ],
             mistakes=wrong | {OLD_CENTROIDS: steps.squared_distances(SIX, SIX[A_AND_D])},
         )
     with student.part(0.25):
@@ -153,7 +172,7 @@ def six_inertia(student: Student) -> None:
     table = student.earlier(lambda: _distances(student, "distances_next"))
     tables = [] if table is None else [table]
     if centroids is not None:
-        tables.append(steps.squared_distances(SIX, centroids))
+        tables += [steps.squared_distances(x, centroids) for x in (SIX, _own_points(student))]
     # The clusters may be numbered either way round: the way that fits has the smaller total.
     totals = [
         min(t[np.arange(len(SIX)), way].sum() for way in (labels, 1 - labels)) for t in tables
@@ -175,12 +194,14 @@ def six_inertia(student: Student) -> None:
 @check("second-start")
 def second_start(student: Student) -> None:
     """k-means again, from B and F"""
+    points = _own_points(student)
     with student.part(1 / 3):
         expect(
             _clusters(student, "first_clusters_bf"),
             FROM_BF[0].labels,
             "`first_clusters_bf` does not put every household with the nearer of B and F.",
             same=same_partition,
+            also=[steps.assign(points, points[B_AND_F])],
         )
     with student.part(1 / 3):
         _expect_means(student, "first_centroids_bf", "first_clusters_bf", FROM_BF[0].labels)
@@ -190,13 +211,14 @@ def second_start(student: Student) -> None:
             FROM_BF[-1].labels,
             "`final_clusters_bf` is not where k-means ends from this start.",
             same=same_partition,
-            also=[student.earlier(lambda: _end_from(_centroids(student, "first_centroids_bf")))],
+            also=[student.earlier(lambda: _own_end(student, points))],
             mistakes={ONE_STEP: FROM_BF[0].labels},
         )
 
 
-def _end_from(centroids: Array) -> Labels | None:
+def _own_end(student: Student, points: Array) -> Labels | None:
+    centroids = _centroids(student, "first_centroids_bf")
     try:
-        return steps.rounds(SIX, centroids)[-1].labels
+        return steps.rounds(points, centroids)[-1].labels
     except ValueError:  # centroids so far off that one attracts nobody
         return None

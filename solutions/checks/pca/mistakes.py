@@ -68,6 +68,11 @@ STILL_SCALED = Mistake(
     "Still scaled",
     "This comes from the standardised data. Here, fit a new PCA to `features` as they are.",
 )
+UNSCALED_COMPONENTS = Mistake(
+    "Unscaled PCA reused",
+    "The scores come from the unscaled `features`, or from the PCA fitted to them. Use `Z` and "
+    "the PCA fitted to `Z`: did the second PCA take the name of the first?",
+)
 ONE_AT_A_TIME = Mistake(
     "One component at a time",
     "Each regression uses a single component. The m-th should use all of the first m together.",

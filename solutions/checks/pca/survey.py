@@ -88,7 +88,9 @@ def read_loadings(student: Student) -> Array:
 
 def scores_from_own_loadings(student: Student) -> Array | None:
     z, loadings = own_z(student), _varied(student, lambda: read_loadings(student))
-    return None if z is None or loadings is None else z @ loadings
+    if z is None or loadings is None or np.count_nonzero(loadings) <= len(loadings):
+        return None  # one weight for each component would only hand back the columns of `Z`
+    return z @ loadings
 
 
 def read_scores(student: Student) -> Array:

@@ -2,7 +2,17 @@
 
 import numpy as np
 
-from autograder.judge import Array, Student, check, close, expect, once, same_columns, within
+from autograder.judge import (
+    Array,
+    Mistake,
+    Student,
+    check,
+    close,
+    expect,
+    once,
+    same_columns,
+    within,
+)
 from solutions.checks.clustering import NOT_SCALED
 from solutions.checks.components import FIRST_COLUMNS, RESCALED_SCORES
 from solutions.checks.pca import mistakes as known
@@ -31,6 +41,17 @@ OUTCOME = "income_decile"
 SCORE_SLACK = 0.08
 
 _r_squared = once(pca.nested_r_squared)
+
+
+def _same_scores(got: Array, expected: Array) -> bool:
+    return same_but_for_signs(got, expected[:, :3], SCORE_SLACK)
+
+
+def _unscaled_scores(student: Student) -> list[Array]:
+    """The raw features with either PCA's loadings, and `Z` with those of the raw features."""
+    data = survey(student)
+    raw, loadings = data.features, data.unscaled.loadings
+    return [data.unscaled.scores, raw @ data.scaled.loadings, raw @ loadings, data.z @ loadings]
 
 
 @check("standardise")
@@ -76,6 +97,8 @@ def shares(student: Student) -> None:
         )
     with student.part(1 / 3):
         needed, mine = pca.components_needed(of_z, TARGET), own_shares(student)
+        if mine is not None and len(np.unique(mine)) <= 2:
+            mine = None  # made-up shares leave nothing to count
         expect(
             student["n_for_80"].number(),
             pca.components_needed(data.scaled.shares, TARGET),
@@ -114,26 +137,21 @@ def scores(student: Student) -> None:
     """Every household's scores on the first three components"""
     data = survey(student)
     right = data.scaled.scores[:, :3]
-
-    def same(got: Array, expected: Array) -> bool:
-        return same_but_for_signs(got, expected[:, :3], SCORE_SLACK)
-
     got = read_scores(student)
-    # Unscaled data gives other scores with its own loadings than with those of `Z`.
-    raw = data.features
-    unscaled = [data.unscaled.scores, raw @ data.scaled.loadings, raw @ data.unscaled.loadings]
     expect(
         got,
         right,
         "`scores` does not hold every household's scores on PC1, PC2 and PC3, even allowing for "
         "signs.",
-        same=same,
+        same=_same_scores,
         also=[
             lambda: own_components(student).scores,
             lambda: scores_from_own_loadings(student),
         ],
         mistakes={
-            NOT_SCALED: lambda: next((each for each in unscaled if same(got, each)), None),
+            NOT_SCALED: lambda: next(
+                (each for each in _unscaled_scores(student) if _same_scores(got, each)), None
+            ),
             FIRST_COLUMNS: data.z,
             RESCALED_SCORES: lambda: standardise(right),
             known.SMALLEST_FIRST: data.scaled.scores[:, ::-1],
@@ -164,12 +182,21 @@ def unscaled(student: Student) -> None:
     """PC1 of the features in their original units"""
     data = survey(student)
     squares, vectors = np.linalg.eigh(data.features.T @ data.features)
+    paid_for = _slip_in_loadings(student)
+    # Each weight in a row has its own component's arbitrary sign.
+    stored = student.earlier(lambda: student["raw_loadings"].vector(FEATURES))
+    a_row = stored is not None and close(np.abs(stored), np.abs(data.unscaled.loadings[0]), ROUNDED)
+    slips = {
+        known.TRANSPOSED: stored if a_row else None,
+        known.SMALLEST_FIRST: data.unscaled.loadings[:, -1],
+    }
     with student.part(0.5):
         expect(
             student["raw_share"].number(),
             data.unscaled.shares[0],
             "`raw_share` is not PC1's share of the variance of the unscaled `features`.",
             same=same_share,
+            also=[data.unscaled.shares[-1] if paid_for == known.SMALLEST_FIRST else None],
             mistakes={
                 known.STILL_SCALED: data.scaled.shares[0],
                 known.NOT_CENTRED: squares[-1] / squares.sum(),
@@ -181,11 +208,20 @@ def unscaled(student: Student) -> None:
             data.unscaled.loadings[:, 0],
             "`raw_loadings` does not hold the loadings of PC1 of the unscaled `features`.",
             same=lambda got, pc1: close(got, pc1, ROUNDED) or close(-got, pc1, ROUNDED),
-            mistakes={
-                known.STILL_SCALED: data.scaled.loadings[:, 0],
-                known.NOT_CENTRED: vectors[:, -1],
-            },
+            also=[slips[paid_for] if paid_for else None],
+            mistakes=slips
+            | {known.STILL_SCALED: data.scaled.loadings[:, 0], known.NOT_CENTRED: vectors[:, -1]},
         )
+
+
+def _slip_in_loadings(student: Student) -> Mistake | None:
+    """How `loadings` misreads the first PCA. Misreading the second alike costs nothing more."""
+    got, right = student.earlier(lambda: read_loadings(student)), survey(student).scaled.loadings
+    if got is not None and same_but_for_signs(got.T, right):
+        return known.TRANSPOSED
+    if got is not None and same_but_for_signs(got, right[:, ::-1]):
+        return known.SMALLEST_FIRST
+    return None
 
 
 @check("regression")
@@ -201,14 +237,27 @@ def regression(student: Student) -> None:
     def from_own_pca() -> Array:
         return pca.nested_r_squared(own_components(student).scores, outcome)
 
+    def from_slip_in_scores() -> Array | None:
+        """A known mistake has been paid for in `scores`, which show its first three columns."""
+        own = own_scores(student)
+        for wrong in (*_unscaled_scores(student), data.z, data.scaled.scores[:, ::-1]):
+            if own is not None and _same_scores(own, wrong):
+                return _r_squared(wrong, outcome)
+        return None
+
+    def from_unscaled() -> Array | None:
+        fits = (_r_squared(wrong, outcome) for wrong in _unscaled_scores(student))
+        return next((fit for fit in fits if same_share(got, fit)), None)
+
+    got = student["r_squared"].vector(len(FEATURES))
     expect(
-        student["r_squared"].vector(len(FEATURES)),
+        got,
         _r_squared(data.scaled.scores, outcome),
         f"`r_squared` does not hold the R² of `{OUTCOME}` on the first 1, 2, ..., 10 components.",
         same=same_share,
-        also=[from_own_pca, from_own_loadings],
+        also=[from_own_pca, from_own_loadings, from_slip_in_scores],
         mistakes={
-            NOT_SCALED: lambda: _r_squared(data.unscaled.scores, outcome),
+            known.UNSCALED_COMPONENTS: from_unscaled,
             FIRST_COLUMNS: lambda: _r_squared(data.z, outcome),
             known.ONE_AT_A_TIME: lambda: np.diff(from_own_pca(), prepend=0),
         },

@@ -71,7 +71,7 @@ def age_schooling(student: Student) -> None:
     with student.part(0.5):
         got = np.array([student["share_age_schooling"].number()])
         r = student.earlier(lambda: student["r_age_schooling"].number())
-        if r is None or same_share(got, np.array([pc1_share(filled)])):
+        if r is None or not _worth_following(r) or same_share(got, np.array([pc1_share(filled)])):
             r = filled
         _expect_shares(
             got,
@@ -79,6 +79,11 @@ def age_schooling(student: Student) -> None:
             "`share_age_schooling` is not PC1's share of the variance for this correlation.",
             own=student.earlier(lambda: _from_own_function(student, r)),
         )
+
+
+def _worth_following(r: float) -> bool:
+    """A correlation, and not one whose share is obvious or was worked out in the first question."""
+    return 0 < abs(r) < 1 and r != EXAMPLE_R
 
 
 def _from_own_function(student: Student, r: float) -> float:

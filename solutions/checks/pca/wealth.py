@@ -26,9 +26,10 @@ def asset_tables(rng: np.random.Generator) -> list[pd.DataFrame]:
     """
     tables: list[pd.DataFrame] = []
     while len(tables) < TABLES:
-        others = [*ASSETS[1 : rng.integers(3, len(ASSETS) + 1)], *HARDSHIPS]
+        assets = rng.permutation(ASSETS).tolist()  # so that no one name is always first
+        others = [*assets[1 : rng.integers(3, len(assets) + 1)], *HARDSHIPS]
         wide = len(tables) % 2 == 1
-        names = [ASSETS[0], *rng.permutation(others).tolist()] if wide else list(ASSETS[:2])
+        names = [assets[0], *rng.permutation(others).tolist()] if wide else assets[:2]
         slopes = rng.uniform(0.8, 2, len(names)) * np.where(np.isin(names, HARDSHIPS), -1, 1)
         wealth = rng.normal(size=(rng.integers(80, 140), 1))
         noise = rng.normal(rng.uniform(-1.2, 1.2, len(names)), 1, (len(wealth), len(names)))

@@ -52,8 +52,8 @@ distances_ad = np.column_stack([(six - six.loc[name]).abs().sum(axis=1) for name
         "standardised again, and ten rounds only",
         {
             "distances-answer": """
-z = (six - six.mean()) / six.std()
-distances_ad = np.column_stack([((z - z.loc[name]) ** 2).sum(axis=1) for name in "AD"])
+six = (six - six.mean()) / six.std()
+distances_ad = np.column_stack([((six - six.loc[name]) ** 2).sum(axis=1) for name in "AD"])
 """,
             "loop-answer": Swap("range(100)", "range(10)"),
         },
@@ -69,14 +69,19 @@ distances_ad = np.column_stack([((z - z.loc[name]) ** 2).sum(axis=1) for name in
         {"first-clusters": None, "assign": known.FARTHEST},
     ),
     Sample(
-        "old centroids, and medians",
+        "centroids never moved, and medians",
         {
+            "new-centroids-answer": 'centroids_ad = six.loc[["A", "D"]]',
             "convergence-answer": "distances_next = distances_ad.to_numpy()\nmovers = 0",
             "update-answer": Swap(
                 "points[labels == j].mean(axis=0)", "np.median(points[labels == j], axis=0)"
             ),
         },
-        {"convergence": known.OLD_CENTROIDS, "update": known.MEDIAN_FOR_MEAN},
+        {
+            "new-centroids": None,
+            "convergence": known.OLD_CENTROIDS,
+            "update": known.MEDIAN_FOR_MEAN,
+        },
     ),
     Sample(
         "inertia as a mean, and a start that recovers",

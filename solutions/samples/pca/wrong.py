@@ -28,6 +28,7 @@ SAMPLES = [
             "one-share-answer": "share_example = (-0.6) ** 2",
             "any-share-answer": Swap("abs(r)", "r**2"),
             "loadings-answer": Swap("components_.T", "components_"),
+            "unscaled-answer": Swap("components_[0]", "components_[:, 0]"),
             "wealth-index-answer": Swap(" if model.components_[0, 0] > 0 else -index", ""),
         },
         {
@@ -62,7 +63,6 @@ SAMPLES = [
         {
             "one-share": known.NO_ABSOLUTE_VALUE,
             "scores": FIRST_COLUMNS,
-            "regression": FIRST_COLUMNS,
             "wealth-index": known.COUNTED_ASSETS,
         },
     ),
@@ -77,12 +77,14 @@ n_for_80 = PCA(0.8).fit(Z).n_components_
 """,
             "uncorrelated-answer": Swap("np.cov", "np.corrcoef"),
             "unscaled-answer": Swap("fit(features)", "fit(Z)"),
+            "regression-answer": Swap("pca.transform(Z)", "Z"),
         },
         {
             "one-share": known.VARIANCE_FOR_SHARE,
             "shares": known.VARIANCE_FOR_SHARE,
             "uncorrelated": known.CORRELATION_FOR_COVARIANCE,
             "unscaled": known.STILL_SCALED,
+            "regression": FIRST_COLUMNS,
         },
     ),
     Sample(
@@ -160,11 +162,30 @@ raw_share, raw_loadings = s[0] ** 2 / (s**2).sum(), Vt[0]
         {"shares": NOT_SCALED},
     ),
     Sample(
-        "the wrong pair of variables, the wrong components plotted",
+        "the raw features transformed, twice",
         {
+            "scores-answer": Swap("transform(Z)", "transform(features)"),
+            "regression-answer": Swap("transform(Z)", "transform(features)"),
+        },
+        {"scores": NOT_SCALED},
+    ),
+    Sample(
+        "made-up values that would make the next answer free",
+        {
+            "age-schooling-answer": "r_age_schooling, share_age_schooling = 0, 0.5",
+            "loadings-answer": "loadings = np.eye(10)",
+            "scores-answer": "scores = Z[:, :3]",
+            "wealth-index-answer": Swap("model.components_[0, 0]", 'index @ assets["fridge"]'),
+        },
+        {"age-schooling": None, "loadings": None, "scores": FIRST_COLUMNS, "wealth-index": None},
+    ),
+    Sample(
+        "the wrong pair of variables, the wrong components plotted, the first PCA overwritten",
+        {
+            "unscaled-answer": Swap("raw_pca", "pca"),
             "age-schooling-answer": Swap("head_schooling_years", "household_size"),
             "scores-plot-answer": Swap("[:, :2]", "[:, 1:]"),
         },
-        {"age-schooling": None, "scores-plot": None},
+        {"age-schooling": None, "scores-plot": None, "regression": known.UNSCALED_COMPONENTS},
     ),
 ]
