@@ -16,7 +16,7 @@ from autograder.errors import UserError
 from autograder.limits import MB
 
 MAX_MB = 50
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what LMSs and Excel write
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what LMSs and Excel write, the strictest first
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
 
 
@@ -60,7 +60,8 @@ def read_sheet(path: Path) -> Sheet:
     content = path.read_bytes()
     if content.startswith(b"PK\x03\x04"):
         return Sheet(_workbook_rows(path.name, content), encoding=None)
-    decoded = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0).best()
+    readings = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0)
+    decoded = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     if decoded is None or "\0" in (text := str(decoded)):
         raise UserError(f"{path.name} is not a table in text. Save it as CSV (UTF-8) or as xlsx.")
     try:

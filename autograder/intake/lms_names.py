@@ -17,7 +17,7 @@ from autograder.record.people import Alias, Directory
 MOODLE = re.compile(r"([^/]+?)_(\d+)_assignsubmission_(file|onlinetext)(?:_?/|_)(.+)")
 BLACKBOARD = re.compile(r"([^/]+)_attempt_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)")
 BRIGHTSPACE = re.compile(
-    r"(\d+)-\d+ - ([^/]+?) - ([^/]*?\d{4}),? (\d{1,2})[_.:]?(\d\d)\s?([AP]M)?(?:/| - )(.+)"
+    r"(\d+)-\d+ - ([^/]+?) - ([^/-]*?\d{4}),? (\d{1,2})[_.:]?(\d\d)\s?([AP]M)?(?:/| - )(.+)"
 )
 CANVAS_ANONYMOUS = re.compile(r"(LATE_)?anon_(\w+?)_(\d+)_([^/]+)")
 CANVAS_IDS = re.compile(r"(?=(_LATE|_late|)_(\d+)_(?:(\d+)_([^/]+)|((?:text|link)\.html))$)")

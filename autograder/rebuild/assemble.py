@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from autograder.course.assignment import Notebook
 from autograder.course.notebook import ANSWERS, Cell, Kind, headings
 from autograder.rebuild import python
-from autograder.rebuild.match import Matches, followers, is_unchanged, match_cells
+from autograder.rebuild.match import Matches, followers, is_similar, is_unchanged, match_cells
 from autograder.rebuild.parse import Typed
 
 TEXT_STUB = "YOUR ANSWER HERE"
@@ -67,7 +67,7 @@ def rebuild(notebook: Notebook, typed: Sequence[Typed]) -> Rebuilt:
                 source = mine.source if mine.cell_type == "code" else python.unfenced(mine.source)
                 step = replace(step, source=source, untouched=False)
             elif cell.kind is not Kind.FREE:
-                repairs.append(f"{step.label} had been edited, and was restored.")
+                repairs.append(f"{step.label} differed from the release, and was restored.")
                 if cell.cell_type == "code":  # first, so that what it adds is kept, and no more
                     steps.append(_added_step(mine, heading))
         if mine and mine.cell_type != cell.cell_type and cell.kind is not Kind.FREE:
@@ -153,10 +153,14 @@ def _written_answers(
 
 def _lines_added(question: Cell, mine: Typed) -> list[Typed]:
     """An answer typed into the question's cell, or merged with it."""
-    known = {python.squeezed(line) for line in (*question.source.split("\n"), TEXT_STUB, "")}
-    lines = [line for line in mine.source.split("\n") if python.squeezed(line) not in known]
-    is_answer = lines and question.kind not in ANSWERS and not is_unchanged(question, mine.source)
-    return [replace(mine, source="\n".join(lines))] if is_answer else []
+    asked, typed = (set(map(python.squeezed, c.source.split("\n"))) for c in (question, mine))
+    new = typed - asked - {TEXT_STUB, ""}
+    # A question that was reworded after the student fetched it is not an answer.
+    reworded = asked - typed - {""} and is_similar(question, mine)
+    if not new or reworded or question.kind in ANSWERS or is_unchanged(question, mine.source):
+        return []
+    lines = (line for line in mine.source.split("\n") if python.squeezed(line) in new)
+    return [replace(mine, source="\n".join(lines))]
 
 
 def _with_text(step: Step, pieces: list[Typed]) -> Step:

@@ -13,6 +13,8 @@ from autograder.rebuild.match import is_similar, is_unchanged, match_cells
 from autograder.rebuild.parse import Parsed, Typed, Unreadable, parse_notebook
 
 RECOGNISED = 0.5  # the share of the released text, or of the names asked for, that must be there
+EDITED = 0.4  # what a cell counts for that is only like the released one, as short tests all are
+OWN_NAME = 0.3  # what the right file name counts for, between an assignment's notebooks
 MAX_NOTEBOOKS = 30
 
 
@@ -88,7 +90,9 @@ def _sort_files(
             strays.append(f"`{name}` {reason}.")
             continue
         fits = {book.name: _resemblance(book, parsed.cells) for book in assignment.notebooks}
-        best = max(fits, key=lambda book: (fits[book], book == PurePosixPath(name).stem))
+        best = max(
+            fits, key=lambda book: fits[book] + OWN_NAME * (book == PurePosixPath(name).stem)
+        )
         if fits[best] >= RECOGNISED or submission.chosen:
             candidates[best][name] = parsed
         elif any(cell.source.strip() for cell in parsed.cells):
@@ -102,7 +106,11 @@ def _resemblance(notebook: Notebook, typed: tuple[Typed, ...]) -> float:
     fixed = [i for i, cell in enumerate(cells) if cell.kind not in ANSWERS]
     if not fixed:
         return len(matches) / len(cells)
-    text = sum(i in matches and is_similar(cells[i], typed[matches[i]]) for i in fixed) / len(fixed)
+    pairs = [(cells[i], typed[matches[i]]) for i in fixed if i in matches]
+    kept = sum(
+        is_unchanged(cell, mine.source) or EDITED * is_similar(cell, mine) for cell, mine in pairs
+    )
+    text = kept / len(fixed)
     if {mine.grade_id for mine in typed} - {"", *(cell.id for cell in cells)}:
         return text
     # A notebook written from scratch is known by the names that it defines.

@@ -31,7 +31,7 @@ def parse_deadline(text: str, zone: ZoneInfo) -> datetime | None:
     try:
         with warnings.catch_warnings(action="error"):  # as for a zone's name that is not known
             first, second = (
-                parser.parse(text, default, dayfirst=dayfirst and not starts_with_year)
+                parser.parse(text, default=default, dayfirst=dayfirst and not starts_with_year)
                 for default, dayfirst in (
                     (datetime(2000, 1, 1), False),
                     (datetime(2004, 3, 2, 1), True),

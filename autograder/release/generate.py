@@ -32,6 +32,8 @@ SYNTHETIC = (
 @contextmanager
 def student_version(course: Course, assignment_id: str, *, record: bool) -> Iterator[Path]:
     """A temporary folder with the student version. `record` also enters it in the gradebook."""
+    for path in (course.step("source") / assignment_id).glob("*.ipynb"):
+        read_source(path)  # its messages are clearer than nbgrader's
     with tempfile.TemporaryDirectory(prefix="clusterlab-") as staging:
         where = {"assignment_id": assignment_id, "release_directory": staging}
         steps = GenerateAssignment.preprocessors.default()

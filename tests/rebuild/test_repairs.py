@@ -205,6 +205,13 @@ def test_a_byte_order_mark(template, grade, encoding):
     assert_whole(grade({"mini.ipynb": codecs.encode(json.dumps(answered(template)), encoding)}))
 
 
+def test_a_question_reworded_since_it_was_fetched_is_not_an_answer(template, grade):
+    book = answered(template, base={})
+    question = find(book, "why-question")
+    question["source"] = question["source"].replace("Why is", "Explain why is")
+    assert verdict(grade(book), "why").outcome is Outcome.NOT_ATTEMPTED
+
+
 def test_their_own_module_is_there_and_their_own_data_is_not(template, grade):
     book = answered(template, {"centre-answer": "from helper import mean\ncentre = mean(points.x)"})
     helper = "mean = lambda values: values.mean()"

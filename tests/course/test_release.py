@@ -1,0 +1,143 @@
+import json
+import stat
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from autograder.course.create import create_course
+from autograder.course.folder import open_course
+from autograder.course.notebook import Kind, read_notebook
+from autograder.course.rubric import read_rubric
+from autograder.grading.simulate import MODEL, handed_in
+from autograder.intake.submission import Submission
+from autograder.rebuild.choose import Ungradable, choose_notebooks
+from autograder.release.publish import release
+from tests.support import MINI, cell, edit, snapshot, submit, write
+
+
+@pytest.fixture(scope="module")
+def shipped(tmp_path_factory):
+    course = create_course(tmp_path_factory.mktemp("shipped") / "course", "UTC")
+    return course, [release(course, name) for name in course.assignment_ids()]
+
+
+def test_a_course_is_private_and_is_never_made_over_something(shipped, cli):
+    course, releases = shipped
+    assert stat.S_IMODE(course.root.stat().st_mode) == 0o700 and len(releases) == 5
+    assert "not an empty folder" in cli("init", course.root, ok=False)
+
+
+def test_nothing_released_holds_a_solution_a_hidden_test_or_a_rubric(shipped):
+    for made in shipped[1]:
+        with zipfile.ZipFile(made.archive) as archive:
+            names = [name.partition("/")[2] for name in archive.namelist()]
+            text = archive.read(f"{made.assignment.id}/{made.assignment.id}.ipynb").decode()
+        assert [n for n in names if not n.endswith(".csv")] in (
+            ["README.md", f"{made.assignment.id}.ipynb"],
+        )
+        for secret in (
+            "hidden_check",
+            "autograder",
+            "BEGIN SOLUTION",
+            "Rubric",
+            "{{p",
+            "{{t",
+            "{{d",
+        ):
+            assert secret not in text
+        assert ("The data is synthetic" in text) == bool(made.synthetic)
+
+
+def test_source_notebooks_have_no_outputs_and_each_written_question_has_a_whole_rubric(shipped):
+    course, releases = shipped
+    for assignment in (made.assignment for made in releases):
+        cells, _ = read_notebook(course.step("source") / assignment.id / f"{assignment.id}.ipynb")
+        assert not any(one.node.get("outputs") for one in cells)
+        written = [q.cell for q in assignment.questions if q.cell.kind is Kind.WRITTEN]
+        assert written
+        for one in written:
+            model, items = read_rubric(one)
+            assert model and 1 <= len(items) <= 9
+            assert all(f"({item.points:g})" in one.staff_source for item in items)
+
+
+def test_no_assignment_is_taken_for_another_even_without_metadata(shipped):
+    assignments = [made.assignment for made in shipped[1]]
+    for mine in assignments:
+        book = json.loads(handed_in(mine, MODEL)[f"{mine.id}.ipynb"])
+        book["cells"] = [
+            {"cell_type": c["cell_type"], "source": c["source"]} for c in book["cells"]
+        ]
+        submission = Submission("s", {"work.ipynb": json.dumps(book).encode()})
+        [rebuilt] = choose_notebooks(mine, submission).notebooks
+        assert [step.source for step in rebuilt.steps if step.kind in (Kind.ANSWER, Kind.TEST)] == [
+            "".join(c["source"])
+            for c, one in zip(book["cells"], mine.notebooks[0].cells, strict=True)
+            if one.kind in (Kind.ANSWER, Kind.TEST)
+        ]
+        for other in (one for one in assignments if one is not mine):
+            with pytest.raises(Ungradable, match="is not the notebook of"):
+                choose_notebooks(other, submission)
+
+
+def test_points_are_shown_from_the_metadata(template):
+    text = (template / "release/mini/mini.ipynb").read_text()
+    assert all(words in text for words in ("Worth 10 points", "Doubling (3 points)", "(1 point)"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "says"),
+    [
+        ('hidden_check(\\"double\\")', 'hidden_check(\\"triple\\")', "names the check 'triple'"),
+        ('hidden_check(\\"double\\")', 'hidden_check(\\"double\\")\\nassert 0', "and nothing else"),
+        ("### END SOLUTION", "", "no end solution statement"),
+        ('"grade_id": "centre"', '"grade_id": "double"', "2 cells with the id"),
+        ('"language": "python"', '"language": "R"', "Python notebooks only"),
+        ('"cells"', "cells", "not a valid nbgrader notebook"),
+    ],
+)
+def test_a_faulty_source_is_refused_and_the_last_release_stays(course, cli, old, new, says):
+    before = snapshot(course / "release")
+    edit(course / "assignments/mini/mini.ipynb", old, new)
+    assert says in cli("release", "mini", ok=False)
+    assert snapshot(course / "release") == before
+
+
+def test_an_exported_copy_of_the_source_is_not_released(course, cli):
+    write(course / "assignments/mini/mini.html", "<pre>### BEGIN SOLUTION")
+    assert "mini.html holds a solution" in cli("release", "mini", ok=False)
+
+
+def test_a_question_added_after_grading_is_refused_and_loses_nothing(course, cli):
+    submit(course, "s1")
+    cli("grade", "mini")
+    before = snapshot(course / "release")
+    source = course / "assignments/mini/mini.ipynb"
+    write(source, MINI | {"cells": [*MINI["cells"], cell("written", "more", "Because.", 1)]})
+    assert "since the release: more" in cli("grade", "mini", ok=False)
+    assert "Cannot add or remove cells" in cli("release", "mini", ok=False)
+    write(source, MINI)
+    assert "1 unchanged" in cli("grade", "mini") and snapshot(course / "release") == before
+
+
+def test_releasing_without_an_exchange_makes_none(course, cli, monkeypatch):
+    monkeypatch.setattr("autograder.release.publish.exchange_app", None)
+    assert "give students the zip" in cli("release", "mini") and not open_course(course).exchange
+
+
+def test_help_loads_neither_nbgrader_nor_the_scientific_stack():
+    command = [sys.executable, "-X", "importtime", "-m", "autograder", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in loaded
+    assert not loaded & {
+        "nbgrader",
+        "nbformat",
+        "numpy",
+        "pandas",
+        "scipy",
+        "sklearn",
+        "matplotlib",
+    }

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from autograder.markup import student_markdown
+from autograder.pages.report import score_bands
+from tests.support import SUMMED, configure, exported, submit, write
+
+MEDIAN = {"centre-answer": "centre = points.x.median()"}
+TRIPLED = {"double-answer": "def double(values):\n    return 3 * values"}
+
+
+def rows(page, section):
+    return [
+        row.locator("td").all_inner_texts() for row in page.locator(f"#{section} tbody tr").all()
+    ]
+
+
+def test_a_class_of_twenty(course, cli, page):
+    kinds = (
+        [{}] * 7
+        + [SUMMED] * 4
+        + [SUMMED | TRIPLED] * 3
+        + [MEDIAN] * 5
+        + [{"centre-answer": "centre = 1"}]
+    )
+    for number, answers in enumerate(kinds):
+        submit(course, f"s{number:02}", answers)
+    configure(course, "c.Clusterlab.late_share_per_day = 0.5")
+    write(course / "submitted/s00/mini/marked_late.txt", "")
+    submit(course, "s01", {"offsets-answer": "import os; os._exit(1)"}).rename(
+        course / "submitted/s01/mini/x.ipynb"
+    )
+    cli("grade", "mini")
+    cli("report", "mini", "--output", "out.html")
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
+    page.goto((course / "out.html").as_uri())
+
+    assert rows(page, "mistakes") == [["7", "Sum for mean", "1. The centre"]]
+    shared = rows(page, "shared")
+    assert [(row[0], row[1]) for row in shared] == [("5", "1. The centre"), ("3", "2. Doubling")]
+    assert shared[0][3] == "23.25"
+    scores = np.array(
+        [[float(row[q]) for q in ("centre", "double", "offsets")] for row in exported(cli).values()]
+    )
+    r = np.corrcoef(scores[:, 0], scores[:, 1:].sum(axis=1))[0, 1]
+    questions = rows(page, "questions")
+    assert questions[0][2:] == ["35%", "0", f"{r:.2f}"] and questions[3][-1] == "not fully marked"
+    late, crashed = rows(page, "students")[:2]
+    assert "1 day (−3)" in late and "crashed the kernel" in crashed[4] and "x.ipynb" in crashed[5]
+    assert len(requested) == 1
+
+
+def test_a_small_class_has_no_discrimination_and_feedback_fits_a_phone(course, cli, page):
+    submit(course, "s1", {"offsets-answer": "pd.DataFrame([range(19)]) * 1e6  # " + "long " * 50})
+    cli("grade", "mini")
+    cli("report", "mini")
+    page.goto((course / "report-mini.html").as_uri())
+    expect(page.locator("#questions")).to_contain_text(
+        "Discrimination is left out: with fewer than 20"
+    )
+    cli("feedback", "mini", "--allow-unmarked")
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto((course / "feedback/s1/mini/mini.html").as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_full_marks_fall_in_the_top_band():
+    assert score_bands([0, 0.99, 1, 9, 10, 12], 10) == [2, 1, 0, 0, 0, 0, 0, 0, 0, 3]
+
+
+@pytest.mark.parametrize(
+    ("text", "has", "lacks"),
+    [
+        ("$a_1 * b_2 * c$", "<msub>", "<em>"),
+        ("from $5 to $10", "$5 to $10", "<math"),
+        ("`$x$`", "<code>$x$</code>", "<math"),
+        ("$\\frac{1$ and $x^$", "and", "<script"),
+        ("![sketch](attachment:a.png)", 'src="data:image/png;base64,AAAA"', "attachment"),
+    ],
+)
+def test_mathematics_prices_and_pasted_pictures(text, has, lacks):
+    html = student_markdown(text, {"a.png": "data:image/png;base64,AAAA"})
+    assert has in html and lacks not in html

@@ -1,0 +1,157 @@
+"""With nbgrader's own commands, as real processes."""
+
+import csv
+import json
+import shutil
+
+from nbgrader.api import Gradebook
+
+from tests.record.test_regrading import mark_in_formgrader
+from tests.support import (
+    ENV,
+    SUMMED,
+    answered,
+    cell,
+    configure,
+    edit,
+    exported,
+    hidden,
+    loose,
+    notebook,
+    shell,
+    solution,
+    status,
+    submit,
+    write,
+)  # fmt: skip
+
+
+def scores(root, assignment):
+    with Gradebook(f"sqlite:///{root}/gradebook.db", "course") as book:
+        return {
+            (submission.student_id, copy.name, grade.name): grade.auto_score
+            for submission in book.assignment_submissions(assignment)
+            for copy in submission.notebooks
+            for grade in copy.grades
+        }
+
+
+def test_the_whole_cycle_through_an_exchange(course, cli, tmp_path):
+    home, exchange = tmp_path / "home", f"c.Exchange.root = {str(tmp_path / 'exchange')!r}"
+    configure(course, exchange)
+    settings = [
+        exchange,
+        "c.CourseDirectory.course_id = 'course'",
+        f"c.Exchange.cache = '{home}/cache'",
+    ]
+    write(home / "nbgrader_config.py", "\n".join(settings))
+    cli("release", "mini")
+
+    shell("nbgrader", "fetch_assignment", "mini", cwd=home)
+    assert (home / "mini/README.md").exists()
+    write(home / "mini/mini.ipynb", answered(course, SUMMED))
+    assert "Success!" in shell("nbgrader", "validate", "mini/mini.ipynb", cwd=home)
+    shell("nbgrader", "submit", "mini", "--student", "s1", cwd=home)
+
+    assert "1 with something new" in cli("collect", "mini")
+    assert "new work from 0 students" in shell("nbgrader", "collect", "mini", cwd=course)
+    cli("grade", "mini")
+    mark_in_formgrader("s1", "why", 3, "Say more about balance.")
+    assert "Sent 1 to the exchange" in cli("feedback", "mini")
+    assert status(cli)["returned"] == ["s1"] and exported(cli)["s1"]["total"] == "7"
+
+    shell("nbgrader", "fetch_feedback", "mini", "--student", "s1", cwd=home)
+    [page] = (home / "mini/feedback").rglob("mini.html")
+    text = page.read_text()
+    assert all(words in text for words in ("Sum for mean", "Say more about balance.", "7 <small>"))
+    assert "hidden_check" not in text and "35.5" not in text
+
+
+def test_autograde_gives_the_scores_of_grade_confined_and_damaged_files_included(course, cli):
+    submit(course, "summed", SUMMED)
+    submit(
+        course,
+        "reader",
+        {"centre-answer": f"open({str(course / 'gradebook.db')!r}); centre = 35.5"},
+    )
+    write(
+        course / "submitted/renamed/mini/mine.ipynb",
+        json.dumps(answered(course)).encode("utf-8-sig"),
+    )
+    write(course / "submitted/broken/mini/mini.ipynb", "{")
+    assert "broken is not graded" in shell("nbgrader", "autograde", "mini", cwd=course, ok=False)
+    theirs = scores(course, "mini")
+    cli("grade", "mini", "--force", ok=False)
+    assert theirs == scores(course, "mini")
+    assert [theirs[s, "mini", "centre"] for s in ("renamed", "reader", "broken")] == [2, 0, None]
+
+
+def test_stock_grading_of_a_named_check_gives_no_marks(course, cli):
+    submit(course, "s1")
+    edit(course / "nbgrader_config.py", "c.Autograde.exporter_class", "# ")
+    shell("nbgrader", "autograde", "mini", cwd=course)
+    assert "needs clusterlab's engine" in (course / "autograded/s1/mini/mini.ipynb").read_text()
+    assert scores(course, "mini")["s1", "mini", "centre"] == 0
+    assert status(cli)["ungraded"] == ["s1"]
+
+
+FIRST = notebook(
+    loose("from tools import SCALE\nlimit = 1"),
+    cell("answer", "f", "def f(x):\n" + solution("return x * SCALE", "    ")),
+    cell("test", "visible", "assert f(1) == 10", 1),
+    cell(
+        "test", "secret", "assert f(0) == 0" + hidden("assert f(4242) == 42420, 'needs 42420'"), 2
+    ),
+    cell("test", "partial", hidden("sum(f(x) == 10 * x for x in (1, 2, 3, 4)) / 2"), 2),
+    cell("test", "own-limit", "assert limit == 2", 1),
+    cell("written", "essay", "A model essay.", 1),
+    cell(
+        "task", "tidy", "Be tidy.\n=== BEGIN MARK SCHEME ===\nA scheme\n=== END MARK SCHEME ===", 1
+    ),
+)
+SECOND = notebook(
+    cell("answer", "n", solution("n = int(open('inputs/n.txt').read())")),
+    cell("test", "read", "assert n == 7", 3),
+)
+PLAIN_WORK = {
+    "right": {
+        "f": "def f(x): return 10 * x",
+        "n": "n = int(open('inputs/n.txt').read())",
+        "loose-0": "limit = 2",
+        "essay": "Mine.",
+    },
+    "small": {"f": "def f(x): return min(x, 2) * SCALE", "n": "n = 8"},
+}
+
+
+def test_an_ordinary_assignment_gets_the_scores_of_stock_nbgrader(course, cli, tmp_path):
+    header = notebook(cell("test", "header", "x = 1" + hidden("assert x == 2"), 1))
+    configure(course, "c.IncludeHeaderFooter.header = 'header.ipynb'")
+    write(course / "header.ipynb", header)
+    files = {
+        "first.ipynb": FIRST,
+        "second.ipynb": SECOND,
+        "tools.py": "SCALE = 10",
+        "inputs/n.txt": "7",
+    }
+    for name, content in files.items():
+        write(course / "assignments/plain" / name, content)
+    cli("release", "plain")
+    for student, answers in PLAIN_WORK.items():
+        for name in ("first.ipynb", "second.ipynb")[: 1 + (student == "right")]:
+            work = answered(course, base=answers, path=f"plain/{name}")
+            write(course / f"submitted/{student}/plain/{name}", work)
+    stock = shutil.copytree(course, tmp_path / "stock")
+    edit(stock / "nbgrader_config.py", "c.Autograde.exporter_class", "# ")
+    shell("nbgrader", "autograde", "plain", cwd=stock, env=ENV)
+
+    cli("grade", "plain")
+    assert scores(course, "plain") == scores(stock, "plain")
+    assert scores(course, "plain")["small", "first", "partial"] == 1
+    cli("feedback", "plain", "--allow-unmarked")
+    for path in (*(course / "feedback").rglob("*.html"), *(course / "autograded").rglob("*.ipynb")):
+        assert not any(secret in path.read_text() for secret in ("4242", "A scheme", "model essay"))
+    cli("export", "--allow-unmarked")
+    with (course / "grades.csv").open(encoding="utf-8-sig") as file:
+        right = next(csv.DictReader(file))
+    assert (right["plain/second/read"], right["mini/status"]) == ("3", "missing")
