@@ -24,6 +24,13 @@ LOCAL_MINIMUM = Mistake(
     "k-means stopped at a clustering that another start would beat. Run it from many starts and "
     "keep the best: see `n_init`.",
 )
+NOT_SQUARED = Mistake(
+    "Distance not squared",
+    "These are plain distances. k-means works with squared distances: take no square root.",
+)
+MEAN_FOR_SUM = Mistake(
+    "Mean for sum", "This is an average over the points. Inertia is a total: do not divide."
+)
 
 best_labels = once(clustering.best_kmeans)
 

@@ -9,10 +9,10 @@ from scipy.spatial import KDTree
 from autograder.judge import Array, Labels, Plot, Student, Wrong, check
 from autograder.judge.compare import Same
 from solutions.checks.clustering import best_labels
+from solutions.checks.curves import POSITIONS_FOR_K, heights_at
 from solutions.checks.geodemographics import choosing_k, mistakes, shared
 from solutions.checks.geodemographics.choosing_k import KS
 from solutions.checks.geodemographics.classification import profiles
-from solutions.checks.household_types.choosing_k import POSITIONS_FOR_K, heights_at
 from solutions.reference import areas
 
 MAIN_TYPES = 4

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from autograder.judge import Array, Labels, Student, check, expect, once, within
+from solutions.checks.clustering import MEAN_FOR_SUM, NOT_SQUARED
 from solutions.checks.functions import call_each
 from solutions.checks.geodemographics import mistakes, shared
 from solutions.checks.geodemographics.formulas import expect_formula
-from solutions.checks.kmeans_by_hand.mistakes import MEAN_FOR_SUM, NOT_SQUARED
 from solutions.reference import areas
 from solutions.reference.clustering import cluster_means, inertia, standardise
 

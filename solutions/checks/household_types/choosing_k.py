@@ -22,6 +22,7 @@ from solutions.checks.clustering import (
     best_labels,
     expect_best_clustering,
 )
+from solutions.checks.curves import POSITIONS_FOR_K, heights_at
 from solutions.checks.functions import call_each
 from solutions.checks.household_types.earlier import KS, own_runs, own_z, run_for, z_matrices
 from solutions.checks.households import TWO_DECIMALS, on_any, survey_of, unless_same
@@ -37,11 +38,6 @@ HAND_LABELS = np.array([0, 0, 0, 1, 1, 2, 2])
 SAME_RUN = Mistake(
     "One run repeated",
     "All ten are nearly the same. Give each run its own `random_state`, and only one start.",
-)
-POSITIONS_FOR_K = Mistake(
-    "Positions for k",
-    "The horizontal axis counts the values from 0, so an elbow would be read at the wrong k. Pass "
-    "the values of k as well.",
 )
 SQUARED_DISTANCES = Mistake(
     "Squared distances in the silhouette",
@@ -107,17 +103,6 @@ def best_runs(student: Student) -> None:
                 if (runs := own_runs(student, len(points)))
             ),
         )
-
-
-def heights_at(plot: Plot, positions: Array) -> list[Array]:
-    """Each curve's values at these places, as the horizontal axis labels them."""
-    labelled = {at: float(label) for at, label in plot.xticks if label.isdecimal()}
-    found = []
-    for curve in (*plot.lines, plot.points, plot.bars):
-        heights = {labelled.get(x, x): y for x, y in curve.round(6).tolist()}
-        if all(position in heights for position in positions):
-            found.append(np.array([heights[position] for position in positions]))
-    return found
 
 
 @check("elbow")

@@ -14,11 +14,11 @@ from autograder.judge import (
     expect,
     within,
 )
+from solutions.checks.clustering import NOT_SQUARED
 from solutions.checks.functions import call_each
 from solutions.checks.kmeans_by_hand.fresh import short_runs
 from solutions.checks.kmeans_by_hand.mistakes import (
     FARTHEST,
-    NOT_SQUARED,
     wrong_centroids,
     wrong_distances,
     wrong_inertias,

@@ -3,12 +3,9 @@
 import numpy as np
 
 from autograder.judge import Array, Labels, Mistake
+from solutions.checks.clustering import MEAN_FOR_SUM, NOT_SQUARED
 from solutions.reference.kmeans_steps import squared_distances
 
-NOT_SQUARED = Mistake(
-    "Distance not squared",
-    "These are plain distances. k-means works with squared distances: take no square root.",
-)
 ABSOLUTE_DIFFERENCES = Mistake(
     "Absolute differences",
     "This adds up the absolute differences. Square each difference, then add.",
@@ -35,9 +32,6 @@ MEDIAN_FOR_MEAN = Mistake(
 DIVIDED_BY_ALL = Mistake(
     "Divided by all points",
     "Each cluster's total was divided by the number of all points. Divide by the cluster's size.",
-)
-MEAN_FOR_SUM = Mistake(
-    "Mean for sum", "This is an average over the points. Inertia is a total: do not divide."
 )
 OLD_CENTROIDS = Mistake(
     "Old centroids",

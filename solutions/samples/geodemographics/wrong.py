@@ -2,11 +2,10 @@
 
 from autograder.judge import Mistake
 from autograder.samples import Sample, Swap
-from solutions.checks.clustering import LOCAL_MINIMUM
+from solutions.checks.clustering import LOCAL_MINIMUM, MEAN_FOR_SUM, NOT_SQUARED
+from solutions.checks.curves import POSITIONS_FOR_K
 from solutions.checks.functions import TYPED_IN
 from solutions.checks.geodemographics import mistakes as m
-from solutions.checks.household_types.choosing_k import POSITIONS_FOR_K
-from solutions.checks.kmeans_by_hand.mistakes import MEAN_FOR_SUM, NOT_SQUARED
 
 PERCENT = '100 * counts.div(totals, axis="index")'
 SQUARES = "((members - members.mean(axis=0)) ** 2).sum()"

@@ -1,6 +1,7 @@
 from autograder.samples import Sample, Swap
 from solutions.checks.clustering import LOCAL_MINIMUM, NOT_SCALED
 from solutions.checks.components import FIRST_COLUMNS, RESCALED_SCORES
+from solutions.checks.curves import POSITIONS_FOR_K
 from solutions.checks.functions import TYPED_IN
 from solutions.checks.household_profiles import Z_PROFILES
 from solutions.checks.household_types import alternatives, audit, choosing_k, features
@@ -59,7 +60,7 @@ SAMPLES = [
         {
             "hours": features.MEDIAN_OF_EVERYONE,
             "rare": features.VARIANCE_FOR_SPREAD,
-            "elbow": choosing_k.POSITIONS_FOR_K,
+            "elbow": POSITIONS_FOR_K,
             "claims": audit.CAUSAL_CLAIM,
             "map": FIRST_COLUMNS,
         },

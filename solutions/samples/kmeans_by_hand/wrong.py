@@ -1,6 +1,7 @@
 """Known mistakes. Each must cost marks where it is made, and nowhere after."""
 
 from autograder.samples import Sample, Swap
+from solutions.checks.clustering import MEAN_FOR_SUM, NOT_SQUARED
 from solutions.checks.functions import TYPED_IN
 from solutions.checks.kmeans_by_hand import mistakes as known
 from solutions.samples.kmeans_by_hand.right import PENCIL
@@ -18,7 +19,7 @@ SAMPLES = [
                 "np.linalg.norm(points - centroids[labels], axis=1)",
             ),
         },
-        {"distances": known.NOT_SQUARED, "inertia": known.NOT_SQUARED},
+        {"distances": NOT_SQUARED, "inertia": NOT_SQUARED},
     ),
     Sample(
         "sum for mean",
@@ -91,8 +92,8 @@ distances_ad = np.column_stack([((six - six.loc[name]) ** 2).sum(axis=1) for nam
             "local-minimum-answer": Swap('["P", "Q", "U"]', '["Q", "T", "X"]'),
         },
         {
-            "six-inertia": known.MEAN_FOR_SUM,
-            "inertia": known.MEAN_FOR_SUM,
+            "six-inertia": MEAN_FOR_SUM,
+            "inertia": MEAN_FOR_SUM,
             "local-minimum": known.BEST_START,
         },
     ),

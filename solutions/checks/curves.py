@@ -1,0 +1,22 @@
+"""Reading a plot of some measure against k, for every assignment."""
+
+import numpy as np
+
+from autograder.judge import Array, Mistake, Plot
+
+POSITIONS_FOR_K = Mistake(
+    "Positions for k",
+    "The horizontal axis counts the values from 0, so an elbow would be read at the wrong k. Pass "
+    "the values of k as well.",
+)
+
+
+def heights_at(plot: Plot, positions: Array) -> list[Array]:
+    """Each curve's values at these places, as the horizontal axis labels them."""
+    labelled = {at: float(label) for at, label in plot.xticks if label.isdecimal()}
+    found = []
+    for curve in (*plot.lines, plot.points, plot.bars):
+        heights = {labelled.get(x, x): y for x, y in curve.round(6).tolist()}
+        if all(position in heights for position in positions):
+            found.append(np.array([heights[position] for position in positions]))
+    return found
