@@ -12,7 +12,7 @@ from solutions.checks.clustering import best_inertia, best_labels, is_best
 from solutions.checks.geodemographics import choosing_k, classification, shared
 from solutions.checks.geodemographics import gap as gap_checks
 from solutions.reference import areas, gap
-from solutions.reference.clustering import inertia
+from solutions.reference.clustering import cluster_means, inertia
 from solutions.reference.families import dbscan_noise
 
 
@@ -164,6 +164,27 @@ def test_one_start_finds_the_fresh_groups_by_a_wide_margin():
             for j in (k - 1, k, k + 1)
         )
         assert right > max(fewer, more) + 0.08
+
+
+@pytest.mark.parametrize(("name", "k"), [("five", 6), ("ages", 4), ("ages", 9)])
+def test_centres_pass_as_a_profile_but_medians_and_pooled_shares_do_not(real, name, k):
+    points = variables(real)[name]
+    totals = real["Total_Dwellings" if name == "five" else "Total_Population"].to_numpy()
+    for seed in range(20):
+        model = KMeans(k, n_init=1, random_state=seed).fit(points)
+        members = [model.labels_ == label for label in range(k)]
+        means = cluster_means(points, model.labels_)
+        medians = np.array([np.median(points[rows], axis=0) for rows in members])
+        pooled = np.array([np.average(points[rows], 0, totals[rows]) for rows in members])
+        assert shared.same_profile(model.cluster_centers_, means)
+        assert not shared.same_profile(medians, means)
+        assert not shared.same_profile(pooled, means)
+
+
+def test_the_rule_picks_three_on_an_evenly_filled_triangle():
+    points = np.random.default_rng(0).dirichlet([1, 1, 1], 1000)[:, :2]
+    references = [gap.reference_sample(points, seed) for seed in range(5)]
+    assert gap.one_se_rule(*gap.gap_curve(points, references, [1, 2, 3, 4, 5], 2)) == 3
 
 
 def forty_seeds(points, k):

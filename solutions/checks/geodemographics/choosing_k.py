@@ -109,6 +109,19 @@ def random_sets(student: Student, name: str, points: Sequence[Array]) -> list[tu
     return sets
 
 
+def repeats(student: Student, name: str) -> bool:
+    """Whether the student's function gives the same set twice for the same seed."""
+    points = student.rng.uniform(0, 100, (30, 2))
+    first, second = (student.call(name, points, 5).matrix() for _ in range(2))
+    return close(first, second)
+
+
+def expect_seeded(student: Student, name: str) -> None:
+    if not repeats(student, name):
+        message = f"`{name}` returns different sets for the same seed."
+        raise Wrong(message, mistakes.NOT_SEEDED, credit=0.5)
+
+
 @check("bootstrap")
 def bootstrap_function(student: Student) -> None:
     """`bootstrap` on new points"""
@@ -123,6 +136,9 @@ def bootstrap_function(student: Student) -> None:
                 "from all rows with replacement would not do.",
                 mistakes.NO_REPLACEMENT if len(drawn) == len(points) else None,
             )
+    # The same slip in `reference_sample` has cost marks already.
+    if student.earlier(lambda: repeats(student, "reference_sample")) is not False:
+        expect_seeded(student, "bootstrap")
 
 
 def tight_groups(rng: np.random.Generator, k: int) -> Array:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from autograder.judge import Array, Labels, Student, Wrong, check, expect, once
-from solutions.checks.clustering import best_labels
+from solutions.checks.clustering import best_labels, is_settled
 from solutions.checks.geodemographics import mistakes, shared
 from solutions.checks.geodemographics.choosing_k import SAME_WCSS
 from solutions.reference import areas
@@ -14,11 +14,32 @@ from solutions.reference.clustering import best_kmeans, cluster_means, inertia, 
 AGE_KS = range(3, 11)
 
 
-def _expect_housing_clusters(student: Student, name: str, k: int) -> None:
+def _or_as_before(
+    student: Student, variables: dict[str, str], versions: list[Array]
+) -> list[Array]:
+    """Add the counts or the z-scores, if clustering those has cost marks in `labels_6` already."""
+    census, five = shared.census(student), shared.five_shares(student)
+    labels = student.earlier(lambda: student["labels_6"].labels(len(census), clusters=6))
+    if labels is None or not student.lost("five-clusters"):
+        return versions
+    if any(is_settled(labels, points) for points in five):
+        return versions
+    if is_settled(labels, areas.counts(census, areas.DWELLINGS)):
+        return [*versions, areas.counts(census, variables)]
+    if any(is_settled(labels, standardise(points)) for points in five):
+        return [*versions, *(standardise(x, ddof) for x in versions for ddof in (0, 1))]
+    return versions
+
+
+def later_shares(student: Student) -> list[Array]:
+    return shared.five_shares(student, "five-clusters")
+
+
+def _expect_housing_clusters(student: Student, name: str, k: int, versions: list[Array]) -> None:
     counts = areas.counts(shared.census(student), areas.DWELLINGS)
     shared.expect_kmeans(
         student[name].labels(len(counts), clusters=k),
-        shared.five_shares(student),
+        versions,
         counts,
         f"`{name}` is not the best k-means clustering of the five shares.",
     )
@@ -27,13 +48,14 @@ def _expect_housing_clusters(student: Student, name: str, k: int) -> None:
 @check("five-clusters")
 def six_clusters(student: Student) -> None:
     """k-means with k = 6 on the five shares"""
-    _expect_housing_clusters(student, "labels_6", 6)
+    _expect_housing_clusters(student, "labels_6", 6, shared.five_shares(student))
 
 
 @check("nine-clusters")
 def nine_clusters(student: Student) -> None:
     """k-means with k = 9 on the five shares"""
-    _expect_housing_clusters(student, "labels_9", 9)
+    versions = _or_as_before(student, areas.DWELLINGS, later_shares(student))
+    _expect_housing_clusters(student, "labels_9", 9, versions)
 
 
 def _clusterings(student: Student, name: str, versions: list[Array], k: int) -> Iterator[Labels]:
@@ -77,7 +99,7 @@ def _expect_profile(
 @check("profile")
 def housing_profile(student: Student) -> None:
     """The mean shares of your six clusters"""
-    _expect_profile(student, "6", areas.DWELLINGS, shared.five_shares(student), 6)
+    _expect_profile(student, "6", areas.DWELLINGS, later_shares(student), 6)
 
 
 @once
@@ -91,11 +113,11 @@ def wcss_without_each(points: Array, labels: Labels | None = None) -> Array:
 def leave_one_out(student: Student) -> None:
     """The WCSS with each share left out"""
     got = student["wcss_without"].vector(list(areas.DWELLINGS))
-    versions = shared.five_shares(student)
+    versions = later_shares(student)
     counts = areas.counts(shared.census(student), areas.DWELLINGS)
     expect(
         got,
-        map(wcss_without_each, versions),
+        map(wcss_without_each, _or_as_before(student, areas.DWELLINGS, versions)),
         "`wcss_without` does not hold the lowest WCSS for k = 6 on each set of four shares. Check "
         "which columns you cluster, and the number of starts.",
         same=lambda got, options: any(SAME_WCSS(got, o) for o in options),
@@ -121,7 +143,7 @@ def age_classification(student: Student) -> None:
             raise Wrong(f"`labels_age` has {k:,} different labels, but k should be from 3 to 10.")
         shared.expect_kmeans(
             labels,
-            versions,
+            _or_as_before(student, areas.AGES, versions),
             areas.counts(shared.census(student), areas.AGES),
             f"`labels_age` is not the best k-means clustering of the age shares for your k of {k}.",
         )

@@ -1,6 +1,6 @@
 """The figures, each judged by the values that it holds."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, combinations
 
 import numpy as np
@@ -12,7 +12,7 @@ from solutions.checks.clustering import best_labels
 from solutions.checks.curves import POSITIONS_FOR_K, heights_at
 from solutions.checks.geodemographics import choosing_k, mistakes, shared
 from solutions.checks.geodemographics.choosing_k import KS
-from solutions.checks.geodemographics.classification import profiles
+from solutions.checks.geodemographics.classification import later_shares, profiles
 from solutions.reference import areas
 
 MAIN_TYPES = 4
@@ -83,6 +83,16 @@ def cluster_scatter(student: Student) -> None:
         for plot, xy, points in showing
     ):
         raise Wrong("The points do not have one colour for each cluster.", credit=0.5)
+    if not any(plot.xlabel.strip() and plot.ylabel.strip() for plot, _, _ in showing):
+        raise Wrong("The points are right, but an axis has no label.", credit=0.5)
+
+
+def _same_elbow(heights: Array, wcss: Array) -> bool:
+    """The WCSS in any unit, such as thousands or a share of the total, or its logarithm."""
+    readings = [heights]
+    if np.abs(heights).max() < 100:
+        readings += [np.exp(heights), 10**heights]
+    return any(y[0] > 0 and choosing_k.SAME_WCSS(y / y[0] * wcss[0], wcss) for y in readings)
 
 
 @check("curves-plot")
@@ -97,7 +107,7 @@ def curves_plot(student: Student) -> None:
         return any(same(heights, values) for values in right for heights in drawn)
 
     for title, name, curve, same in (
-        ("WCSS", "wcss_by_k", choosing_k.wcss_curve, choosing_k.SAME_WCSS),
+        ("WCSS", "wcss_by_k", choosing_k.wcss_curve, _same_elbow),
         ("silhouette", "silhouette_by_k", choosing_k.silhouette_curve, choosing_k.SAME_SILHOUETTE),
     ):
         with student.part(1 / 2):
@@ -110,13 +120,18 @@ def curves_plot(student: Student) -> None:
 
 def _own_curve(student: Student, name: str) -> list[Array]:
     own = student.earlier(lambda: student[name].vector(KS))
-    return [own] if own is not None and own.std() > 0 else []
+    return [own] if own is not None and own.std() > 0 and student.lost("curves") else []
 
 
-def _profiles(student: Student) -> Iterable[Array]:
+def _profiles(student: Student, *paid_in: str) -> list[Array]:
+    """The right profiles, after the student's own if it is one of them or has cost marks."""
     own = student.earlier(lambda: shared.named(student["profile_6"], areas.DWELLINGS))
-    usable = [own] if own is not None and len(own) <= 30 and own.std(axis=0).max() > 0 else []
-    return chain(usable, profiles(student, "labels_6", shared.five_shares(student), 6))
+    right = list(profiles(student, "labels_6", later_shares(student), 6))
+    if own is None or len(own) > 30 or own.std(axis=0).max() == 0:
+        return right
+    if student.lost(*paid_in) or any(shared.same_profile(own, means) for means in right):
+        return [own, *right]
+    return right
 
 
 @check("heatmap")
@@ -126,7 +141,7 @@ def profile_heatmap(student: Student) -> None:
     grids = [(plot, cells) for plot in plots for grid in plot.grids for cells in (grid, grid.T)]
     if not grids:
         raise Wrong("The figure has no heatmap. Draw one with `imshow`, `pcolormesh` or seaborn.")
-    for means in _profiles(student):
+    for means in _profiles(student, "profile"):
         # Sorting within rows lets the dwelling types come in any order.
         showing = [
             plot
@@ -137,7 +152,10 @@ def profile_heatmap(student: Student) -> None:
             return
         if showing:
             raise Wrong("The heatmap does not name the five dwelling types on an axis.", credit=0.5)
-    raise Wrong("The heatmap's cells are not the six clusters' five mean shares, in percent.")
+    raise Wrong(
+        "The heatmap's cells are not the six clusters' five mean shares, in percent, with no other "
+        "row or column."
+    )
 
 
 def _names_the_types(plot: Plot) -> bool:
@@ -162,7 +180,7 @@ def _outlines(plots: list[Plot]) -> Iterator[tuple[Array, int]]:
 def profile_radar(student: Student) -> None:
     """A radar chart of your six clusters' means"""
     outlines = list(_outlines(student.plots()))
-    for means in _profiles(student):
+    for means in _profiles(student, "profile", "heatmap"):
         spokes = [
             max((n for radii, n in outlines if shared.same_values(radii, row)), default=0)
             for row in np.sort(means)

@@ -81,7 +81,7 @@ def _expect_shares(
     right = over(totals)
     if any(shared.same_values(got, shares) for shares in right):
         return
-    if any(map(follows_own_function, totals)):
+    if student.lost("percentages") and any(map(follows_own_function, totals)):
         return
     expect(
         got,
@@ -158,9 +158,10 @@ def by_size_function(student: Student) -> None:
     """`by_size` on new labels"""
     rng = student.rng
     cases = []
-    for k in (4, 6):
-        # Rotated, so that the cluster at each place and the place of each cluster differ.
-        sizes = np.roll(np.sort(rng.choice(np.arange(2, 15), k, replace=False))[::-1], 1)
+    # In the first case the cluster at each place and the place of each cluster differ.
+    for places in ([1, 3, 2, 0], rng.permutation(6).tolist()):
+        k = len(places)
+        sizes = np.sort(rng.choice(np.arange(2, 15), k, replace=False))[::-1][places]
         cases.append((rng.permutation(np.repeat(np.arange(k), sizes)),))
     results = call_each(student, "by_size", cases)
     expect_formula(

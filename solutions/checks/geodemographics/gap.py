@@ -6,7 +6,7 @@ from scipy.stats import kstest
 from autograder.judge import Array, Student, Wrong, check
 from solutions.checks.functions import call_each
 from solutions.checks.geodemographics import mistakes
-from solutions.checks.geodemographics.choosing_k import random_sets
+from solutions.checks.geodemographics.choosing_k import expect_seeded, random_sets
 from solutions.checks.geodemographics.formulas import expect_formula
 from solutions.reference.gap import gap_statistic, one_se_rule
 
@@ -56,6 +56,7 @@ def reference_sample_function(student: Student) -> None:
     fresh = [lopsided_points(student.rng, columns) for columns in (3, 2)]
     for points, sample in random_sets(student, "reference_sample", fresh):
         expect_reference(points, sample)
+    expect_seeded(student, "reference_sample")
 
 
 def fresh_wcss(rng: np.random.Generator, sets: int, ks: int) -> tuple[Array, Array]:

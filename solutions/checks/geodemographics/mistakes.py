@@ -61,6 +61,10 @@ SEED_IGNORED = Mistake(
     "Every call would give the same set, and so repeating would show no variation. Seed the "
     "random numbers with the argument `seed`.",
 )
+NOT_SEEDED = Mistake(
+    "Not seeded",
+    "Nobody could repeat this result. Make a generator from `seed`, and draw from that generator.",
+)
 LOG_OF_MEAN = Mistake(
     "Logarithm of the mean",
     "The reference sets were averaged before taking the logarithm. Take logarithms first.",

@@ -14,6 +14,8 @@ from solutions.reference.clustering import best_kmeans, inertia, standardise
 FILE = "2011_OAC_Raw_uVariables_Leicester.csv"
 # Fifty starts all miss the best 30% of single starts less than once in ten million.
 LUCKY_STARTS = 0.3
+# scikit-learn may stop a step early, with centres up to 0.2% of the largest mean from the means.
+CENTRE_SLACK = 0.003
 
 
 def census(student: Student) -> pd.DataFrame:
@@ -35,9 +37,13 @@ def right_shares(student: Student) -> list[Array]:
     return [areas.dwelling_shares(census(student), total) for total in areas.DENOMINATORS]
 
 
-def five_shares(student: Student) -> list[Array]:
-    """The dwelling shares over each denominator, and then the student's own if they differ."""
-    return _with_own(student, "shares", areas.DWELLINGS, right_shares(student))
+def five_shares(student: Student, *paid_in: str) -> list[Array]:
+    """The dwelling shares over each denominator, and then the student's own if they differ.
+
+    `paid_in` names further earlier checks at which a spoilt `shares` may have cost marks.
+    """
+    paid = student.lost("percentages", "shares", *paid_in)
+    return _with_own(student, "shares", areas.DWELLINGS, right_shares(student), paid)
 
 
 def two_shares(student: Student) -> list[Array]:
@@ -45,14 +51,18 @@ def two_shares(student: Student) -> list[Array]:
 
 
 def age_shares(student: Student) -> list[Array]:
-    return _with_own(student, "age_shares", areas.AGES, [areas.age_shares(census(student))])
+    paid = student.lost("percentages", "age-shares")
+    return _with_own(student, "age_shares", areas.AGES, [areas.age_shares(census(student))], paid)
 
 
 def _with_own(
-    student: Student, name: str, columns: Collection[str], right: list[Array]
+    student: Student, name: str, columns: Collection[str], right: list[Array], paid: bool
 ) -> list[Array]:
     own = student.earlier(lambda: named(student[name], columns, len(right[0])))
     if own is None or any(close(own, shares) for shares in right):
+        return right
+    # Rounding is no slip. Any other change after the table's own check has yet to cost marks.
+    if not paid and not any(same_values(own, shares) for shares in right):
         return right
     # A table that hardly varies would make every later answer trivial.
     pair = own[:, areas.TWO]
@@ -73,7 +83,8 @@ def same_values(got: Array, expected: Array) -> bool:
 
 
 def same_profile(got: Array, expected: Array) -> bool:
-    return match_rows(got, expected, rounding(got, expected)) is not None
+    slack = rounding(got, expected) + CENTRE_SLACK * np.abs(expected).max()
+    return match_rows(got, expected, slack) is not None
 
 
 @once

@@ -123,6 +123,8 @@ for x, y in combinations(DWELLINGS[:4], 2):
 for j in range(6):
     plt.scatter(two[labels_two == j, 1], two[labels_two == j, 0], label=j)
     plt.plot(*two[labels_two == j].mean(axis=0)[::-1], "kx")
+plt.xlabel("Terraced")
+plt.ylabel("Semi-detached")
 """,
     "curves-plot-answer": """
 for values in (wcss_by_k, silhouette_by_k):

@@ -12,7 +12,12 @@ SQUARES = "((members - members.mean(axis=0)) ** 2).sum()"
 UNIFORM = "rng.uniform(points.min(axis=0), points.max(axis=0), size=points.shape)"
 GAP = "logs.mean(axis=0) - np.log(observed)"
 Z_SHARES = "((shares - shares.mean()) / shares.std())"
+Z_AGES = "age_shares / age_shares.std()"
 
+LARGEST_ONLY = """
+def by_size(labels):
+    return (labels - np.bincount(labels).argmax()) % (labels.max() + 1)
+"""
 WORST_START = """
 starts = [KMeans(9, n_init=1, random_state=seed).fit(shares) for seed in range(15)]
 labels_9 = max(starts, key=lambda model: model.inertia_).labels_
@@ -69,11 +74,27 @@ SAMPLES = [
     ),
     sample(
         "Standardised before clustering",
-        five_clusters=(Swap("(shares)", f"({Z_SHARES})"), m.STANDARDISED),
         leave_out=(Swap("fit(shares", "fit((shares / shares.std(ddof=0))"), m.STANDARDISED),
         curves=(Swap("(two", "(two / two.std(axis=0)"), m.STANDARDISED),
         one_se_rule=(Swap("se[i + 1]", "se[i]"), m.OWN_ERROR),
         bootstrap=(Swap("replace=True", "replace=False"), m.NO_REPLACEMENT),
+    ),
+    Sample(
+        "Slips that are repeated, and `shares` overwritten after its check",
+        {
+            "reference-sample-answer": Swap("default_rng(seed)", "default_rng()"),
+            "bootstrap-answer": Swap("default_rng(seed)", "default_rng()"),
+            "five-clusters-answer": Swap("labels_6 =", f"shares = {Z_SHARES}\nlabels_6 ="),
+            "age-clusters-answer": Swap("predict(age_shares)", f"predict({Z_AGES})"),
+            "two-plot-answer": Swap('xlabel="Semi-detached (%)", ', ""),
+            "by-size-answer": LARGEST_ONLY,
+        },
+        {
+            "reference-sample": m.NOT_SEEDED,
+            "five-clusters": m.STANDARDISED,
+            "two-plot": None,
+            "by-size": None,
+        },
     ),
     sample(
         "One unlucky start",
@@ -91,6 +112,7 @@ SAMPLES = [
         within_ss=("def within_ss(points, labels):\n    return 8", TYPED_IN),
         one_se_rule=("def choose_k(gap, se):\n    return 2", TYPED_IN),
         best_k=("def best_k(points, ks):\n    return 3", TYPED_IN),
+        bootstrap=(Swap("default_rng(seed)", "default_rng()"), m.NOT_SEEDED),
         reference_sample=(Swap("default_rng(seed)", "default_rng(42)"), m.SEED_IGNORED),
         families=(Swap('"density"', '"centroid"'), None),
     ),
