@@ -8,6 +8,7 @@ for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
 
 import pytest  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
+from playwright.sync_api import sync_playwright  # noqa: E402
 
 from autograder.cli import main  # noqa: E402
 from autograder.course.create import create_course  # noqa: E402
@@ -23,6 +24,7 @@ from autograder.run.launcher import Launcher  # noqa: E402
 from autograder.run.sandbox import Sandbox  # noqa: E402
 from autograder.run.selftest import prove_confinement  # noqa: E402
 from tests import support  # noqa: E402
+from tests.browser import find_chromium  # noqa: E402
 
 REAL_DATA = support.ROOT.parent / "shared" / "data"
 
@@ -127,13 +129,12 @@ def cli(capsys, monkeypatch, launch):
 
 @pytest.fixture
 def page():
-    from playwright.sync_api import sync_playwright
-
     with sync_playwright() as playwright:
         flags = [
             "--disable-background-networking",
             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
         ]
-        browser = playwright.chromium.launch(executable_path=support.chromium(), args=flags)
+        path = find_chromium(playwright) or support.unavailable("Chromium is not installed")
+        browser = playwright.chromium.launch(executable_path=path, args=flags)
         with contextlib.closing(browser):
             yield browser.new_context(viewport={"width": 1366, "height": 768}).new_page()

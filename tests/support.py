@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import os
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -211,8 +210,3 @@ def shell(*command, cwd=None, ok=True, env=ENV):
 
 def unavailable(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-
-
-def chromium():
-    found = shutil.which("chromium") or shutil.which("chromium-browser")
-    return found or shutil.which("google-chrome") or unavailable("Chromium is not on the PATH")

@@ -34,6 +34,7 @@ def _grade(
 ) -> Result:
     chosen = choose_notebooks(assignment, submission)
     files = _working_folder(assignment, submission, chosen.sources)
+    own_modules = any(n.endswith(".py") and c != assignment.files.get(n) for n, c in files.items())
     graded: list[Graded] = []
     repairs, stops, notebooks = list(chosen.repairs), [], {}
     for rebuilt in chosen.notebooks:
@@ -43,7 +44,9 @@ def _grade(
         )
         session = Session(launcher, files, list(assignment.files), seed_for(""))
         with contextlib.closing(session):
-            judged = judge_notebook(rebuilt, session, checks, assignment.files, seed_for)
+            judged = judge_notebook(
+                rebuilt, session, checks, assignment.files, seed_for, own_modules
+            )
         graded += judged.graded.values()
         repairs += judged.repairs
         stops += judged.stops

@@ -10,6 +10,7 @@ from autograder.intake.attempts import Attempt
 from autograder.intake.collect import Account, store
 from autograder.intake.submission import SECRET, read_submission, read_timestamp
 from autograder.record.gradebook import open_gradebook
+from autograder.record.people import SAFE_ID
 
 
 def collect_exchange(course: Course, assignment_id: str, root: str, only: str = "*") -> Account:
@@ -46,7 +47,7 @@ def _attempts(
         name = folder.name.encode(errors="replace").decode()
         student, _, rest = name.partition(f"+{assignment_id}+")
         time = read_timestamp(rest.rpartition("+")[0]) or read_timestamp(rest)
-        if not time or not student or student.startswith(".") or "\\" in student:
+        if not time or not SAFE_ID.fullmatch(student):
             account.ignored[name] = "is not named as `nbgrader submit` names a submission"
         elif folder.is_symlink() or not folder.is_dir():
             account.ignored[name] = "is a link or a file, not a folder"

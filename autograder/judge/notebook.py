@@ -9,12 +9,14 @@ from autograder.judge.checks import Check, run_check
 from autograder.judge.plain import judge_plain_test
 from autograder.judge.student import Memory, Student
 from autograder.judge.work import Asker, Running
-from autograder.rebuild.assemble import Rebuilt
+from autograder.rebuild.assemble import Rebuilt, Step
 from autograder.results import Finding, Graded, Outcome, Verdict
 from autograder.run.replies import CellRun
 from autograder.run.session import Session, Stopped
 
 RETRY_ROUNDS = 3
+# Before any of the student's code has run, these can only be the grader's fault.
+MACHINE_ERRORS = ("ModuleNotFoundError", "ImportError", "FileNotFoundError", "PermissionError")
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ def judge_notebook(
     checks: Mapping[str, Check],
     files: Mapping[str, bytes],
     seed_for: Callable[[str], int],
+    has_own_modules: bool,
 ) -> Judged:
     steps = rebuilt.steps
     running = Running(session, steps)
@@ -41,7 +44,7 @@ def judge_notebook(
         cell = steps[position].cell
         assert cell
         if not cell.check:
-            running.runs[position] = session.run(position, cell.staff_source)
+            running.runs[position] = session.run(position, cell.staff_source, forgiving=False)
             return judge_plain_test(cell, running.runs[position])
         student = Student(Asker(running, position, finished), files, seed_for(cell.id), memory)
         code = hashlib.sha256("".join(_answer(running, position).split()).encode()).hexdigest()
@@ -53,7 +56,12 @@ def judge_notebook(
         if step.kind is Kind.TEST:
             verdicts[position] = judge(position, finished=False)
         elif step.cell_type == "code":
-            running.runs[position] = session.run(position, step.source)
+            is_setup = not has_own_modules and all(map(_is_the_courses, steps[: position + 1]))
+            run = running.runs[position] = session.run(
+                position, step.source, forgiving=not is_setup
+            )
+            if is_setup and (run.stopped or (run.error and run.error.kind in MACHINE_ERRORS)):
+                raise RuntimeError(f"{step.label} cannot run here: {run.stopped or run.error}.")
     repairs = _retry_early_cells(running)
 
     # An answer may stand in a later cell, or need one. Plain tests keep nbgrader's single look.
@@ -80,6 +88,11 @@ def judge_notebook(
     repairs += [f"{steps[i].label} had its output cut short." for i, run in runs if run.cut]
     stops = [f"{steps[i].label} {run.stopped}." for i, run in runs if run.stopped]
     return Judged(graded, running.runs, repairs, [*stops, *running.stops.values()])
+
+
+def _is_the_courses(step: Step) -> bool:
+    is_given = step.kind is Kind.GIVEN or (step.kind is Kind.FREE and step.untouched)
+    return is_given or step.cell_type != "code"
 
 
 def _retry_early_cells(running: Running) -> list[str]:

@@ -2,6 +2,7 @@
 
 import base64
 import copy
+import re
 from typing import Any
 
 from autograder import markup
@@ -11,6 +12,7 @@ from autograder.judge.plain import has_hidden_part
 from autograder.rebuild.assemble import Rebuilt, Step
 from autograder.results import Verdict
 
+MAX_MARKDOWN = 2_000
 MAX_HTML = 300_000  # characters; a larger table is shown as plain text
 
 
@@ -65,6 +67,11 @@ def _in_words(verdict: Verdict, points: float) -> str:
     return "\n".join(lines)
 
 
+def _is_shallow(html: str) -> bool:
+    """Parsing takes the square of the nesting. Rows and cells cannot nest without other tags."""
+    return len(re.findall(r"<(?!/|t[dhr][\s>])", html)) <= 1000
+
+
 def _safe(output: dict[str, Any]) -> dict[str, Any]:
     if "data" not in output:
         return output
@@ -76,8 +83,8 @@ def _safe(output: dict[str, Any]) -> dict[str, Any]:
     if "image/svg+xml" in data:
         encoded = base64.b64encode(data["image/svg+xml"].encode()).decode()
         safe["text/html"] = _inert(f'<img alt="" src="data:image/svg+xml;base64,{encoded}">')
-    elif 0 < len(html := data.get("text/html", "")) <= MAX_HTML and html.count("<div") < 500:
+    elif 0 < len(html := data.get("text/html", "")) <= MAX_HTML and _is_shallow(html):
         safe["text/html"] = _inert(markup.clean(html))
-    elif "text/markdown" in data:
+    elif 0 < len(data.get("text/markdown", "")) <= MAX_MARKDOWN:
         safe["text/html"] = _inert(markup.student_markdown(data["text/markdown"]))
     return output | {"data": safe}

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from autograder.course.assignment import Notebook
 from autograder.course.notebook import ANSWERS, Cell, Kind, headings
 from autograder.rebuild import python
-from autograder.rebuild.match import Matches, followers, is_similar, is_unchanged, match_cells
+from autograder.rebuild.match import Matches, followers, is_unchanged, match_cells
 from autograder.rebuild.parse import Typed
+from autograder.rebuild.prose import written_answers
 
-TEXT_STUB = "YOUR ANSWER HERE"
 CONTINUES = re.compile(r"([ \t]*\n)*([ \t]+\S|(else|elif|except|finally)\b|[)\]}])")
 
 
@@ -22,7 +22,7 @@ class Step:
     cell_type: str
     source: str
     heading: str
-    untouched: bool = False  # an answer that is still as it was released
+    untouched: bool = False  # a cell that the student may edit, still as it was released
     images: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -49,7 +49,7 @@ def rebuild(notebook: Notebook, typed: Sequence[Typed]) -> Rebuilt:
     matches = match_cells(released, typed)
     repairs = _whole_notebook_repairs(released, typed, matches)
     added = _added_cells(released, typed, matches, repairs)
-    written = _written_answers(released, typed, matches, added)
+    written = written_answers(released, typed, matches, added)
 
     def extras(position: int, heading: str) -> list[Step]:
         return [_added_step(mine, heading) for mine in added.get(position, [])]
@@ -58,21 +58,23 @@ def rebuild(notebook: Notebook, typed: Sequence[Typed]) -> Rebuilt:
     for position, (cell, heading) in enumerate(zip(released, titles, strict=True)):
         mine = typed[matches[position]] if position in matches else None
         step = Step(cell, cell.cell_type, cell.source, heading, cell.kind in ANSWERS)
+        around = [step]
         if position in written:
-            step = _with_text(step, written[position])
+            around = [_with_text(step, written[position])]
             if [piece for piece in written[position] if piece is not mine]:
                 repairs.append(f"{step.label} was given text that was found outside it.")
+        elif mine and cell.cell_type == "code" and cell.kind in (*ANSWERS, Kind.FREE):
+            source = mine.source if mine.cell_type == "code" else python.unfenced(mine.source)
+            around = [replace(step, source=source, untouched=is_unchanged(cell, source))]
         elif mine and not is_unchanged(cell, mine.source):
-            if cell.kind in (Kind.ANSWER, Kind.WRITTEN) or _is_free_code(cell):
-                source = mine.source if mine.cell_type == "code" else python.unfenced(mine.source)
-                step = replace(step, source=source, untouched=False)
-            elif cell.kind is not Kind.FREE:
-                repairs.append(f"{step.label} differed from the release, and was restored.")
-                if cell.cell_type == "code":  # first, so that what it adds is kept, and no more
-                    steps.append(_added_step(mine, heading))
+            around = _restored(step, cell, mine)
+            if cell.kind is not Kind.FREE:
+                repairs.append(f"{step.label} was not as in the latest release, and was reset.")
+            # The restored cell is whole again, so a half that was split off must not run twice.
+            added[position] = [m for m in added.get(position, []) if m.source not in cell.source]
         if mine and mine.cell_type != cell.cell_type and cell.kind is not Kind.FREE:
             repairs.append(f"{step.label} was changed back from {mine.cell_type}.")
-        steps += [step, *extras(position, heading)]
+        steps += [*around, *extras(position, heading)]
 
     steps = _without_shadowing_stubs(_rejoined(steps, repairs), repairs)
     order = [matches[position] for position in sorted(matches)]
@@ -81,8 +83,14 @@ def rebuild(notebook: Notebook, typed: Sequence[Typed]) -> Rebuilt:
     return Rebuilt(notebook, tuple(steps), tuple(dict.fromkeys(repairs)), reordered)
 
 
-def _is_free_code(cell: Cell) -> bool:
-    return cell.kind is Kind.FREE and cell.cell_type == "code"
+def _restored(step: Step, cell: Cell, mine: Typed) -> list[Step]:
+    """The released cell, with whatever the student added to it that cannot change what it does."""
+    if cell.cell_type != "code":
+        return [step] if cell.kind is Kind.GIVEN else [step, _added_step(mine, step.heading)]
+    is_test = cell.kind is Kind.TEST
+    source = python.additions(cell.source, mine.source, only_definitions=not is_test)
+    kept = [Step(None, "code", source, step.heading)] if source else []
+    return [*kept, step] if is_test else [step, *kept]
 
 
 def _added_step(mine: Typed, heading: str) -> Step:
@@ -107,7 +115,9 @@ def _added_cells(
     released: Sequence[Cell], typed: Sequence[Typed], matches: Matches, repairs: list[str]
 ) -> dict[int, list[Typed]]:
     """Less the empty ones, and plain copies: a copied stub would overwrite the real answer."""
-    known = {python.squeezed(cell.source) for cell in released if cell.id}
+    # A copy of given code stays, since it may be there to load the data afresh.
+    idle = (c for c in released if c.kind in (*ANSWERS, Kind.TEST) or c.cell_type != "code")
+    known = {python.squeezed(cell.source) for cell in idle}
     added: dict[int, list[Typed]] = {}
     for position, positions in followers(typed, matches).items():
         for mine in (typed[i] for i in positions if typed[i].source.strip()):
@@ -118,49 +128,6 @@ def _added_cells(
                 repairs.append("Copied or split cells were kept, in the order they stood in.")
             added.setdefault(position, []).append(mine)
     return added
-
-
-def _written_answers(
-    released: Sequence[Cell],
-    typed: Sequence[Typed],
-    matches: Matches,
-    added: dict[int, list[Typed]],
-) -> dict[int, list[Typed]]:
-    """The pieces of each answer in prose. When in doubt staff get to read it: blank means 0."""
-
-    def take_prose(position: int) -> list[Typed]:
-        prose = [mine for mine in added.get(position, []) if mine.cell_type != "code"]
-        added[position] = [mine for mine in added.get(position, []) if mine.cell_type == "code"]
-        return prose
-
-    answers = {}
-    for position, cell in enumerate(released):
-        if cell.kind not in ANSWERS or cell.cell_type == "code":
-            continue
-        own = [typed[matches[position]]] if position in matches else []
-        own = [mine for mine in own if mine.source.strip() and not is_unchanged(cell, mine.source)]
-        question = released[position - 1] if position else None
-        asked = question is not None and question.cell_type == "markdown"
-        before = take_prose(position - 1) if asked else []
-        pieces = [*before, *own, *take_prose(position)]
-        if not pieces and question and asked and position - 1 in matches:
-            pieces = _lines_added(question, typed[matches[position - 1]])
-        nearby = [*(added[position - 1] if asked else []), *added[position]]
-        answers[position] = pieces or nearby
-    loose = [mine for cells in added.values() for mine in cells if mine.cell_type != "code"]
-    return {position: pieces or loose for position, pieces in answers.items()}
-
-
-def _lines_added(question: Cell, mine: Typed) -> list[Typed]:
-    """An answer typed into the question's cell, or merged with it."""
-    asked, typed = (set(map(python.squeezed, c.source.split("\n"))) for c in (question, mine))
-    new = typed - asked - {TEXT_STUB, ""}
-    # A question that was reworded after the student fetched it is not an answer.
-    reworded = asked - typed - {""} and is_similar(question, mine)
-    if not new or reworded or question.kind in ANSWERS or is_unchanged(question, mine.source):
-        return []
-    lines = (line for line in mine.source.split("\n") if python.squeezed(line) in new)
-    return [replace(mine, source="\n".join(lines))]
 
 
 def _with_text(step: Step, pieces: list[Typed]) -> Step:
@@ -205,7 +172,7 @@ def _without_shadowing_stubs(steps: list[Step], repairs: list[str]) -> list[Step
     in_added = frozenset().union(*(python.binds(s.source) for s in theirs if not s.cell))
     result = []
     for step in steps:
-        if step.cell and step.untouched and step.cell_type == "code":
+        if step.cell and step.kind in ANSWERS and step.untouched and step.cell_type == "code":
             if python.binds(step.cell.staff_source) & in_added:
                 repairs.append(f"{step.label} was left empty. An added cell was used instead.")
             step = replace(

@@ -7,6 +7,8 @@ import re
 MAX_PARSED = 50_000  # characters; Python's parser is not built for hostile input
 MAGIC = re.compile(r"^([ \t]*)(?:%%?[A-Za-z]|!(?!=)).*$", re.MULTILINE)
 FENCE = re.compile(r"^```\w*\n(.*?)^```", re.DOTALL | re.MULTILINE)
+IMPORTS = (ast.Import, ast.ImportFrom)
+MAX_DEPTH = 60  # `ast.unparse` recurses, and no honest cell nests this deeply
 SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
@@ -14,9 +16,13 @@ def parse(source: str) -> ast.Module | None:
     if len(source) > MAX_PARSED:
         return None
     try:
-        return ast.parse(MAGIC.sub(r"\1pass", source))
+        tree = ast.parse(MAGIC.sub(r"\1pass", source))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
+    level: list[ast.AST] = [tree]
+    for _ in range(MAX_DEPTH):
+        level = [child for node in level for child in ast.iter_child_nodes(node)]
+    return None if level else tree
 
 
 @functools.lru_cache(maxsize=2048)
@@ -47,6 +53,19 @@ def without(source: str, names: frozenset[str]) -> str:
             first = min(n.lineno for n in (statement, *getattr(statement, "decorator_list", ())))
             del lines[first - 1 : statement.end_lineno]
     return "\n".join(lines)
+
+
+def additions(original: str, edited: str, *, only_definitions: bool) -> str:
+    """The statements of `edited` that are new, less any that binds a name of the original's."""
+    before, after = parse(original), parse(edited)
+    known = {ast.dump(statement) for statement in (before.body if before else [])}
+    new = (s for s in (after.body if after else []) if ast.dump(s) not in known)
+    return "\n".join(
+        ast.unparse(statement)
+        for statement in new
+        if not isinstance(statement, ast.Assert) and not _bound(statement) & binds(original)
+        if not only_definitions or _bound(statement) or isinstance(statement, IMPORTS)
+    )
 
 
 def unfenced(text: str) -> str:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from autograder.errors import UserError
 from autograder.record.gradebook import Book
 
+SAFE_ID = re.compile(r"\w[\w.@+-]*")  # as a folder's name, and in formgrader's pages
+
 Alias = tuple[str, str]  # a kind, such as "canvas", "login", "email" or "number", and a value
 
 
@@ -85,7 +87,7 @@ class Directory:
 
     def new_id(self, wanted: str) -> str:
         """Safe as a folder's name, and different from every other even where case is ignored."""
-        safe = re.fullmatch(r"\w[\w.@-]*", wanted) and len(wanted.encode()) <= 100
+        safe = SAFE_ID.fullmatch(wanted) and len(wanted.encode()) <= 100
         base = wanted if safe else re.sub(r"[^\w-]", "", "-".join(words(wanted)))[:25] or "student"
         numbered = (base if n == 1 else f"{base}-{n}" for n in range(1, len(self.people) + 2))
         return next(name for name in numbered if not self.owners(("id", name)))
@@ -94,6 +96,8 @@ class Directory:
         """Adds the student, or fills in what is given."""
         if not last_name:
             first_name, _, last_name = person.name.rpartition(" ")
+        # Formgrader writes names into its pages as they are, and students may choose their own.
+        first_name, last_name = (re.sub('[<>"]', "", name) for name in (first_name, last_name))
         self._book.execute(
             """INSERT INTO student (id, first_name, last_name, email, lms_user_id)
             VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET

@@ -97,7 +97,9 @@ def standings(
     def stand(student: str) -> Standing:
         person, last = known.get(student, Person(student)), recorded.get(student)
         if student not in submitters:
-            gone = Result(problem="It was graded, but its folder in submitted/ is gone.")
+            gone = Result(
+                problem="It was graded, but its folder in submitted/ is gone. Put it back."
+            )
             if last:
                 return Standing(person, State.UNGRADED, Recorded("", gone))
             return Standing(person, State.MISSING, nothing)

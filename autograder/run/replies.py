@@ -9,6 +9,7 @@ from autograder.run.values import BadMessage
 # The kernel sends only the key, so a notebook cannot put words in the grader's mouth.
 NOTES = {
     "install": "An install or download command was skipped: the grader has no network.",
+    "import": "An import of a package that the grader does not have was skipped.",
     "input": "A request for keyboard input was answered with nothing.",
     "exit": "A call to exit() was skipped.",
     "colab": "A Google Colab command was skipped.",
@@ -47,6 +48,15 @@ def read_error(reply: dict[str, Any]) -> Raised | None:
         case [str(kind), str(message), str(name)]:
             return Raised(re.sub(r"\W", "", kind)[:60], message[:1000], name[:100])
     raise BadMessage("not an error")
+
+
+def exhausted(error: Raised | None) -> str:
+    """What such a cell has filled stays full, so it counts as stopped and the kernel restarts."""
+    if error and error.kind.endswith("MemoryError"):
+        return "ran out of memory"
+    if error and error.kind == "OSError" and "No space left on device" in error.message:
+        return "ran out of disk space"
+    return ""
 
 
 def read_cell_run(reply: dict[str, Any], room: int) -> CellRun:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from autograder.limits import MB
 from autograder.run import values
 from autograder.run.launcher import CannotStart, Launcher, Process
-from autograder.run.replies import CellRun, read_cell_run, read_error, size_of
+from autograder.run.replies import CellRun, exhausted, read_cell_run, read_error, size_of
 from autograder.run.watch import Seconds, Watch
 
 T = TypeVar("T")
@@ -29,19 +29,20 @@ class Session:
         self._launcher, self._limits = launcher, launcher.sandbox.limits
         self._start = {"files": files, "released": released, "seed": seed}
         self._live: tuple[Process, Watch] | None = None
-        self._finished: list[tuple[int, str]] = []
+        self._finished: list[tuple[int, str, bool]] = []
         self._starts = 0
         self._left = Seconds(self._limits.notebook_cpu_seconds, self._limits.notebook_wall_seconds)
         self._room = int(self._limits.notebook_output_mb * MB)
 
-    def run(self, number: int, source: str) -> CellRun:
+    def run(self, number: int, source: str, *, forgiving: bool = True) -> CellRun:
+        """`forgiving` skips an import of a package that this machine does not have."""
         room = min(self._room, int(self._limits.cell_output_mb * MB))
         try:
             self._revive()
-            run = self._run_cell(number, source, room)
+            run = self._run_cell(number, source, forgiving, room)
         except Stopped as stop:
             return CellRun(stopped=str(stop))
-        self._finished.append((number, source))
+        self._finished.append((number, source, forgiving))
         self._room -= sum(map(size_of, run.outputs))
         return run
 
@@ -56,8 +57,8 @@ class Session:
             watch.close()
             process.close()
 
-    def _run_cell(self, number: int, source: str, room: int) -> CellRun:
-        request = {"number": number, "source": source, "room": room}
+    def _run_cell(self, number: int, source: str, forgiving: bool, room: int) -> CellRun:
+        request = {"number": number, "source": source, "forgiving": forgiving, "room": room}
         return self._exchange("run", request, lambda reply: read_cell_run(reply, room))
 
     def _revive(self) -> None:
@@ -99,7 +100,7 @@ class Session:
         process, watch = self._live
         request = values.pack((action, arguments))
         watch.begin(self._allowance() if timed else Seconds(60, 600))
-        reason = "crashed the kernel"
+        reason, results = "crashed the kernel", []
         try:
             with contextlib.suppress(EOFError, OSError):
                 process.requests.write(request)
@@ -107,12 +108,15 @@ class Session:
                 reply = values.receive(process.replies)
                 if not isinstance(reply, dict):
                     raise values.BadMessage("not a reply")
-                return read(reply)
+                if not (reason := exhausted(read_error(reply))):
+                    results.append(read(reply))
         except values.BadMessage:
             reason = "broke the kernel's connection to the grader"
         finally:
             used = watch.end()
             self._left = Seconds(self._left.cpu - used.cpu, self._left.wall - used.wall)
+        if results and not watch.breach:
+            return results[0]
         self.close()
         if watch.failure:
             raise watch.failure

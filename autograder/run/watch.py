@@ -42,6 +42,7 @@ class Watch:
 
     def end(self) -> Seconds:
         """The time used since `begin`. While the judge thinks, the wall clock does not count."""
+        self.breach = self.breach or self._measure()  # or the next cell would get the blame
         start, allowed = self._timing
         self._timing = start, Seconds(allowed.cpu, math.inf)
         now = self._clock()
@@ -60,7 +61,8 @@ class Watch:
             while not self.breach:
                 if self._done.wait(POLL_SECONDS):
                     return
-                self.breach = self._measure() or self._overtime()
+                if breach := self._measure() or self._overtime():
+                    self.breach = breach
         except Exception as error:  # an unwatched kernel must not run on
             self.failure = error
         self._process.kill()

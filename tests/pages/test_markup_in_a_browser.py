@@ -78,7 +78,8 @@ def test_in_formgrader_and_in_every_page_of_ours(course, cli, page, tmp_path):
     cli("roster", write(course / "class.csv", f"username,name\ns1,<img src=x onerror={RUN}>\n"))
 
     with jupyter(course, tmp_path) as server:
-        page.goto(f"{server}/formgrader/manage_submissions/mini?token=t")
+        page.request.get(f"{server}/lab?token=t")  # signs in
+        page.goto(f"{server}/formgrader/manage_submissions/mini")
         page.locator("td.autograde a").click()
         expect(page.locator(".modal-title")).to_have_text("Success", timeout=90_000)
         assert exported(cli)["s1"]["automatic"] == "3"
@@ -87,7 +88,7 @@ def test_in_formgrader_and_in_every_page_of_ours(course, cli, page, tmp_path):
         page.locator("td.name a").first.click()
         assert_inert(page)
         with page.expect_response(lambda reply: reply.request.method == "PUT"):
-            page.locator(".panel:has(#why) .full-credit").click()
+            page.locator(".nbgrader_cell:has(#why) .full-credit").click()
     assert exported(cli)["s1"]["total"] == "7"
 
     cli("feedback", "mini")

@@ -1,6 +1,7 @@
 import codecs
 import copy
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -141,6 +142,12 @@ DAMAGE = [
 ]  # fmt: skip
 
 
+def with_setup(mini, source):
+    [book] = mini.notebooks
+    cells = tuple(replace(c, source=source) if c.id == "setup" else c for c in book.cells)
+    return replace(mini, notebooks=(replace(book, cells=cells),))
+
+
 def assert_whole(result):
     assert credits(result) == FULL
     assert verdict(result, "why").outcome is Outcome.FOR_STAFF
@@ -175,6 +182,7 @@ def test_correct_work_keeps_its_marks_and_the_repair_is_told(
         "%pip install seaborn",
         "!pip install -q seaborn",
         "name = input('Your name?')",
+        "import a_package_from_their_laptop",
         "exit()",
         "from google.colab import drive\ndrive.mount('/content/drive')",
         "import os; os.chdir('/content/drive/MyDrive')",
@@ -210,6 +218,23 @@ def test_a_question_reworded_since_it_was_fetched_is_not_an_answer(template, gra
     question = find(book, "why-question")
     question["source"] = question["source"].replace("Why is", "Explain why is")
     assert verdict(grade(book), "why").outcome is Outcome.NOT_ATTEMPTED
+
+
+def test_given_code_that_was_edited_or_split_runs_once(template, mini, grade):
+    given = "import pandas as pd\npoints = pd.read_csv('points.csv')\nruns = [*globals().get('runs', []), 1]"
+    once = {"setup": given, "centre-answer": "centre = points.x.mean() * len(runs)"}
+    edited, split = answered(template, once), answered(template, once)
+    find(edited, "setup")["source"] += "\nprint('a look')"
+    find(split, "setup")["source"], _, last = given.rpartition("\n")
+    insert(split, "centre-question", loose(last))
+    for book in (edited, split):
+        assert_whole(grade(book, assignment=with_setup(mini, given)))
+
+
+def test_given_code_that_cannot_run_here_is_not_the_students_zero(template, mini, grade):
+    given = "import a_package_the_grader_lacks"
+    result = grade(answered(template, {"setup": given}), assignment=with_setup(mini, given))
+    assert result.grader_fault and "a_package_the_grader_lacks" in result.problem
 
 
 def test_their_own_module_is_there_and_their_own_data_is_not(template, grade):

@@ -50,7 +50,7 @@ def test_nothing_outside_can_be_read(session, template, tmp_path):
             assert session.run(1, f"open('{name}', 'rb').read()").error.kind.endswith("Error")
         assert session.run(1, f"subprocess.run(['cat', '{path}'], check=True)").error
         assert session.run(1, f"os.link('{path}', 'mine')").error
-    assert session.run(1, "import solutions").error.kind == "ModuleNotFoundError"
+    assert session.run(1, "import solutions", forgiving=False).error.kind == "ModuleNotFoundError"
 
 
 @pytest.mark.parametrize("mode", MODES)

@@ -26,7 +26,8 @@ TROUBLE = {
     "import time; time.sleep(60)": "waited too long",
     "import ctypes; ctypes.string_at(0)": "crashed the kernel",
     "import os; os._exit(0)": "crashed the kernel",
-    "big = bytearray(2 * 10**9)": "MemoryError",
+    "big = bytearray(2 * 10**9)": "ran out of memory",
+    "import numpy\nkept = []\nwhile True: kept.append(numpy.empty(10**5))": "ran out of memory",
     CHILDREN.format(12, "pass"): "more than 8 processes",
 }
 
@@ -39,6 +40,14 @@ def test_a_bad_cell_costs_only_its_question_and_is_named(template, grade, launch
     assert credits(result) == FULL | {"double": 0}
     message = verdict(result, "double").findings[0].message
     assert TROUBLE[code] in message and "“2. Doubling”" in message
+
+
+def test_what_a_cell_leaves_running_is_charged_to_that_cell(template, grade, launch):
+    book = answered(template)
+    threads = "import threading, time\nfor _ in range(10): threading.Thread(target=time.sleep, args=[9]).start()"
+    book["cells"].insert(at(book, "centre-answer"), loose(threads))
+    result = grade(book, launch(limits=TIGHT))
+    assert credits(result) == FULL and result.stops[0].startswith("An added cell")
 
 
 def test_a_function_that_hangs_costs_only_its_question(template, grade, launch):
@@ -61,6 +70,14 @@ def test_a_notebook_of_crashes_ends(template, grade, launch):
     assert credits(result) == FULL and "was not run" in result.stops[-1]
 
 
+def test_deeply_nested_html_is_kept_as_plain_text(template, grade):
+    nested = "from IPython.display import HTML\nHTML('<ul><li>' * 30_000)"
+    result = grade(answered(template, {"offsets-answer": nested}))
+    assert "text/html" not in str(result.notebooks) and "display.HTML object" in str(
+        result.notebooks
+    )
+
+
 def test_a_flood_that_ends_is_cut_and_costs_nothing(template, grade, launch):
     book = answered(template)
     flood = "print('x' * 10**7)\nfor _ in range(500): display('y' * 10**4)"
@@ -76,7 +93,7 @@ def test_the_disk_cannot_be_filled(launch, mode, opener):
     code = f"import tempfile, time\nkept = [{opener} for n in range(30)]\nfor file in kept: file.write(bytes(2**20))\ntime.sleep(2)"
     with contextlib.closing(Session(launch(mode, limits=TIGHT), {}, [], 0)) as session:
         run = session.run(0, code)
-    assert "No space left" in str(run.error) or "more than 8 MB" in run.stopped
+    assert run.stopped in ("ran out of disk space", "wrote more than 8 MB of files")
 
 
 def test_memory_is_counted_across_processes(launch):

@@ -3,6 +3,7 @@
 Each stand-in calls `note` with a key of `autograder.run.replies.NOTES`.
 """
 
+import ast
 import builtins
 import functools
 import getpass
@@ -29,6 +30,21 @@ INSTALLS = re.compile(r"\b(pip3?|conda|mamba|apt(-get)?)\b.*\b(install|update)\b
 DOWNLOADS = re.compile(r"\s*(wget|curl|gdown|git\s+clone)\b")
 
 
+class OptionalImports(ast.NodeTransformer):
+    """A missing package then costs only the code that uses it, and not the rest of the cell."""
+
+    def visit_Module(self, node: ast.Module) -> ast.Module:
+        for position, statement in enumerate(node.body):
+            is_future = getattr(statement, "module", "") == "__future__"
+            if isinstance(statement, ast.Import | ast.ImportFrom) and not is_future:
+                guard: Any = ast.parse(
+                    "try: pass\nexcept ModuleNotFoundError: _skip_import()"
+                ).body[0]
+                guard.body = [statement]
+                node.body[position] = guard
+        return node
+
+
 def forgive(shell: Shell, released: dict[str, Path], note: Note) -> None:
     def stand_in(key: str, result: Any = None) -> Callable[..., Any]:
         def skipped(*args: Any, **kwargs: Any) -> Any:
@@ -49,6 +65,7 @@ def forgive(shell: Shell, released: dict[str, Path], note: Note) -> None:
 
     shell.system = run_command  # type: ignore[method-assign, assignment]
     builtins.input = getpass.getpass = stand_in("input", "")
+    vars(builtins)["_skip_import"] = stand_in("import")
     sys.breakpointhook = stand_in("input")
     shell.user_ns["exit"] = shell.user_ns["quit"] = stand_in("exit")
     _fake_colab(stand_in, released)

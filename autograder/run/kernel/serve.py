@@ -75,11 +75,13 @@ class Kernel:
 
         Figure.__init__ = create_and_keep  # type: ignore[method-assign, assignment]
 
-    def run(self, number: int, source: str, room: int) -> dict[str, Any]:
+    def run(self, number: int, source: str, forgiving: bool, room: int) -> dict[str, Any]:
         outputs = self.shell.outputs = Outputs(room)
         self.drawn = self.figures[number] = []
         self.notes.clear()
-        result = self.shell.run_cell(source, store_history=True)
+        self.shell.ast_transformers = [leftovers.OptionalImports()] * forgiving
+        # A test's hidden part stays out of `In`, from where a later cell could print it.
+        result = self.shell.run_cell(source, store_history=forgiving)
         self.drawn = []
         return {
             "outputs": outputs.kept,
@@ -134,7 +136,7 @@ def serve(shell: Shell, requests: IO[bytes], replies: IO[bytes]) -> None:
         except BaseException as error:  # `sys.exit()` in a student's function, too
             reply = values.pack({"error": _describe(error)})
         if values.weight(reply) > values.MAX_REPLY_BYTES:
-            reply = values.pack({"error": ["MemoryError", "the value is too large to grade", ""]})
+            reply = values.pack({"error": ["ValueError", "the value is too large to grade", ""]})
         if os.getpid() != own_pid:  # a cell forked, and both halves came back
             return
         replies.write(reply)

@@ -1,0 +1,119 @@
+"""Time whole commands against stock nbgrader: `make benchmark DATA=casen_households.csv`."""
+
+import argparse
+import contextlib
+import itertools
+import json
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from autograder.course.assignment import package_of
+from autograder.course.code import sources_for
+from autograder.course.folder import open_course
+from autograder.grading.simulate import MODEL, handed_in, samples_of
+from autograder.record.gradebook import open_gradebook, released_assignment
+from tests.support import ENV, shell, write
+
+
+def timed(*command, cwd):
+    """Seconds, and the peak MB of the command with all its processes (shared pages once)."""
+    start, peak = time.perf_counter(), 0
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with psutil.Popen(command, cwd=cwd, env=ENV, **quiet) as process:
+        while process.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_full_info().pss for member in family))
+            with contextlib.suppress(psutil.TimeoutExpired):
+                process.wait(1)
+    if process.wait():
+        sys.exit(f"{' '.join(command)} failed in {cwd}")
+    return time.perf_counter() - start, peak / 2**20
+
+
+def make_class(template, root, assignment_id, size):
+    """The course's samples in turn, each made distinct by a line of its own."""
+    shutil.copytree(template, root)
+    course = open_course(root)
+    with open_gradebook(course) as book:
+        assignment = released_assignment(course, book, assignment_id)
+    samples = samples_of(assignment_id, sources_for(root, package_of(assignment_id, "samples")))
+    for number, sample in zip(range(size), itertools.cycle([MODEL, *samples]), strict=False):
+        [(name, content)] = handed_in(assignment, sample).items()
+        notebook = json.loads(content)
+        answers = (c for c in notebook["cells"] if c["metadata"]["nbgrader"]["solution"])
+        next(c for c in answers if c["cell_type"] == "code")["source"] += f"\nauthor = {number}"
+        write(root / f"submitted/s{number:04}/{assignment_id}/{name}", notebook)
+    return root
+
+
+def stock_seconds(ours, root, assignment_id):
+    """No configuration, and the released notebook as the source, so visible tests only."""
+    shutil.copytree(ours / "release" / assignment_id, root / "source" / assignment_id)
+    shutil.copytree(ours / "submitted", root / "submitted")
+    shell("nbgrader", "generate_assignment", assignment_id, cwd=root)
+    return timed("nbgrader", "autograde", assignment_id, cwd=root)[0]
+
+
+def measure(root, assignment_id, size):
+    first, memory = timed("clusterlab", "grade", assignment_id, cwd=root)
+    again = timed("clusterlab", "grade", assignment_id, cwd=root)[0]
+    feedback, export = (
+        timed("clusterlab", command, assignment_id, "--allow-unmarked", cwd=root)[0]
+        for command in ("feedback", "export")
+    )
+    print(
+        f"{assignment_id}, {size}: grade {first:.1f} s ({first / size:.3f} s each, {memory:.0f} MB); "
+        f"unchanged {again:.1f} s ({again / first:.1%}); feedback {feedback:.1f} s and "
+        f"export {export:.1f} s ({(feedback + export) / first:.1%})"
+    )
+    return first
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the real casen_households.csv")
+    parser.add_argument("--size", type=int, default=100)
+    parser.add_argument("--large", type=int, default=1000, help="0 leaves it out")
+    parser.add_argument("--no-stock", action="store_true", help="for a quick look while tuning")
+    options = parser.parse_args()
+    cores = len(os.sched_getaffinity(0))
+    sys.stdout.reconfigure(line_buffering=True)
+    print(f"{cores} cores, {platform.machine()}, Python {platform.python_version()}")
+    with tempfile.TemporaryDirectory(prefix="benchmark-") as scratch:
+        folder = Path(scratch)
+        template = folder / "template"
+        shell("clusterlab", "init", template)
+        shell("clusterlab", "data", "add", options.data.resolve(), cwd=template)
+        for name in ("household-exercises", "kmeans-by-hand"):
+            shell("clusterlab", "release", name, cwd=template)
+            root = make_class(template, folder / name, name, options.size)
+            ours = measure(root, name, options.size)
+            notebooks = sorted(root.glob("submitted/*/*/*.ipynb"))
+            one_thread = ENV | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+            script = Path(__file__).with_name("floor.py")
+            each = shell(
+                sys.executable, script, root / "release" / name, *notebooks, env=one_thread
+            )
+            floor = float(each.split()[0]) * options.size / cores
+            print(f"  floor {floor:.1f} s: grade takes {ours / floor:.2f} times that")
+            if not options.no_stock:
+                stock = stock_seconds(root, folder / f"{name}-stock", name)
+                print(f"  stock {stock:.1f} s: grade is {stock / ours:.1f} times as fast")
+            if options.large:
+                large = make_class(template, folder / f"{name}-large", name, options.large)
+                measure(large, name, options.large)
+                shutil.rmtree(large)
+        print(f"--help: {timed('clusterlab', '--help', cwd=folder)[0]:.2f} s")
+
+
+if __name__ == "__main__":
+    main()
