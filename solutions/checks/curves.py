@@ -1,5 +1,7 @@
 """Reading a plot of some measure against k, for every assignment."""
 
+import re
+
 import numpy as np
 
 from autograder.judge import Array, Mistake, Plot
@@ -13,7 +15,11 @@ POSITIONS_FOR_K = Mistake(
 
 def heights_at(plot: Plot, positions: Array) -> list[Array]:
     """Each curve's values at these places, as the horizontal axis labels them."""
-    labelled = {at: float(label) for at, label in plot.xticks if label.isdecimal()}
+    ticks = (
+        (at, re.fullmatch(r"(?:k ?= ?)?(\d+)(?: clusters?)?", label, re.I))
+        for at, label in plot.xticks
+    )
+    labelled = {at: float(number[1]) for at, number in ticks if number}
     found = []
     for curve in (*plot.lines, plot.points, plot.bars):
         heights = {labelled.get(x, x): y for x, y in curve.round(6).tolist()}

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from autograder.judge import (
+    Answer,
     Array,
     Labels,
     Mistake,
@@ -21,7 +22,7 @@ from autograder.judge import (
 )
 from solutions.checks.clustering import NOT_SCALED, read_table
 from solutions.reference.clustering import standardise
-from solutions.reference.households import FEATURES, build_features
+from solutions.reference.households import build_features
 from solutions.reference.pca import principal_components
 
 T = TypeVar("T")
@@ -139,15 +140,15 @@ def earlier_matrix(student: Student, name: str) -> Array | None:
     return matrix if enough_rows and np.count_nonzero(np.ptp(matrix, axis=0)) >= 2 else None
 
 
-def earlier_z(student: Student) -> Array | None:
-    """The student's `Z`, unless a later cell seems to have added a column or dropped one.
+def earlier_z(student: Student, *charged: str) -> Array | None:
+    """The student's `Z`, if it is right or one of the checks in `charged` has taken marks.
 
-    That is a new mistake, which the question on `Z` has not charged for.
+    A `Z` that is spoilt after its own question is a new slip, which costs marks where it is used.
     """
     z = earlier_matrix(student, "Z")
-    if z is None or z.shape[1] == len(FEATURES):
-        return z
-    return z if z.shape[1] - len(outcomes_in(z, survey_of(student))) == len(FEATURES) else None
+    if z is None or z.shape[1] < 3:  # too few for three components
+        return None
+    return z if student.lost(*charged) or SAME_Z(z, survey_of(student).z) else None
 
 
 def unless_same(own: Array | None, reference: Array) -> Array | None:
@@ -159,6 +160,14 @@ def clusterings(student: Student, name: str, reference: Labels) -> list[Labels]:
     """What a later answer may rest on: the student's own labels, if usable, then the reference."""
     own = student.earlier(lambda: student[name].labels(len(reference)))
     return [own, reference] if own is not None and 0 < own.max() < MOST_CLUSTERS else [reference]
+
+
+def counts_in(student: Student, name: str) -> Answer:
+    """Counts of households. `unstack` and `pivot_table` leave a blank where there are none."""
+    answer = student[name]
+    if isinstance(answer.value, pd.DataFrame | pd.Series):
+        return Answer(answer.name, answer.value.astype(object).where(answer.value.notna(), 0))
+    return answer
 
 
 def on_any(candidates: Sequence[T], judge: Callable[[T], None]) -> None:

@@ -104,6 +104,7 @@ def test_a_profile_passes_in_any_order_but_not_in_z_scores():
         ("PC1: 30,6 %", True),
         ("first component, share .306", True),
         ("PC1", False),
+        ("PC1 (0.31% of variance)", False),
         ("PC1 (3.1%)", False),
         ("PC1 (45%)", False),
     ],

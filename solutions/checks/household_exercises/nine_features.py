@@ -1,14 +1,16 @@
 """Exercise 1: the clustering without `overcrowded`."""
 
 import numpy as np
+import pandas as pd
 
-from autograder.judge import Array, Labels, Mistake, Student, Wrong, check, close, expect
+from autograder.judge import Answer, Array, Labels, Mistake, Student, Wrong, check, close, expect
 from solutions.checks.clustering import NOT_SCALED, best_labels, expect_best_clustering
 from solutions.checks.household_exercises.describing import OVERCROWDED, expect_profile, nine
 from solutions.checks.households import (
     SAME_Z,
     SHARES_FOR_COUNTS,
     clusterings,
+    counts_in,
     earlier_matrix,
     earlier_z,
     likeness,
@@ -42,7 +44,7 @@ def nine_features(student: Student) -> None:
     z_9 = student["Z_9"].matrix()
     if len(z_9) == np.count_nonzero(overcrowded == 0):
         raise Wrong("`Z_9` has fewer rows than there are households.", ROWS_DROPPED)
-    z = earlier_z(student)
+    z = earlier_z(student, "standardise")
     if z is not None and len(z) == len(overcrowded):
         own = np.delete(z, likeness(z, overcrowded).argmax(), axis=1)
         if SAME_Z(z_9, own):
@@ -64,7 +66,8 @@ def nine_features(student: Student) -> None:
 def clusters_on_nine(student: Student) -> None:
     """k-means with k = 4 on nine features"""
     survey = survey_of(student)
-    own = unless_same(earlier_matrix(student, "Z_9"), nine(survey.z))
+    charged = student.lost("standardise", "nine-features")
+    own = unless_same(earlier_matrix(student, "Z_9"), nine(survey.z)) if charged else None
     labels = student["labels_9"].labels(clusters=4)
     if own is None or len(own) != len(labels):
         student["labels_9"].labels(len(survey.z))
@@ -92,7 +95,11 @@ def same_counts(got: Array, expected: Array) -> bool:
 def destinations(student: Student) -> None:
     """Where the overcrowded households went"""
     survey = survey_of(student)
-    got = student["destinations"].vector()
+    answer = counts_in(student, "destinations")
+    if isinstance(answer.value, pd.DataFrame) and answer.value.shape[1] == 2:
+        # `reset_index` puts the clusters' numbers beside the counts.
+        answer = Answer(answer.name, answer.value.iloc[:, 1])
+    got = answer.vector()
 
     def judge(labels: Labels) -> None:
         counts = np.bincount(labels, survey.values[:, OVERCROWDED]).astype(float)

@@ -8,12 +8,12 @@ from autograder.judge import Array, Labels, Mistake, Student, Wrong, check, clos
 from solutions.checks.clustering import NOT_SCALED, best_labels, expect_best_clustering
 from solutions.checks.functions import call_each
 from solutions.checks.household_exercises.describing import STILL_DROPPED, expect_profile, nine
-from solutions.checks.household_exercises.three_components import SAME_SCORES, three_scores
+from solutions.checks.household_exercises.three_components import three_scores
 from solutions.checks.households import (
     SHARES_FOR_COUNTS,
     TWO_DECIMALS,
     clusterings,
-    earlier_matrix,
+    counts_in,
     earlier_z,
     on_any,
     survey_of,
@@ -38,25 +38,16 @@ WRONG_WAY_ROUND = Mistake(
 )
 
 
-def charged_z(student: Student) -> Array | None:
-    """A `Z` that lost or gained a column, if that has already cost marks for the scores."""
-    z, scores = earlier_matrix(student, "Z"), earlier_matrix(student, "scores_3")
-    if z is None or scores is None or z.shape[1] <= scores.shape[1]:
-        return None
-    return z if SAME_SCORES(scores, three_scores(z)) else None
-
-
 @check("six-clusters")
 def six_clusters(student: Student) -> None:
     """k-means with k = 6 on all ten features"""
     survey = survey_of(student)
     labels = student["labels_6"].labels(len(survey.z), clusters=6)
-    own = earlier_z(student)
     expect_best_clustering(
         labels,
         survey.z,
         "`labels_6` is not the best clustering of the ten standardised features.",
-        own=unless_same(charged_z(student) if own is None else own, survey.z),
+        own=unless_same(earlier_z(student, "standardise", "three-scores"), survey.z),
         mistakes={
             STILL_DROPPED: lambda: nine(survey.z),
             STILL_ON_SCORES: lambda: three_scores(survey.z),
@@ -84,7 +75,7 @@ def same_flows(got: Array, expected: Array) -> bool:
 def flows(student: Student) -> None:
     """The base clusters against the six"""
     z = survey_of(student).z
-    got = student["flows"].matrix()
+    got = counts_in(student, "flows").matrix()
 
     def judge(pair: tuple[Labels, Labels]) -> None:
         counts = cross_table(*pair)

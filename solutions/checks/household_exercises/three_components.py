@@ -73,7 +73,7 @@ def widened_z(student: Student) -> Array | None:
 def scores_and_variance(student: Student) -> None:
     """Three component scores, and the variance that they keep"""
     survey = survey_of(student)
-    own, wide = unless_same(earlier_z(student), survey.z), widened_z(student)
+    own, wide = unless_same(earlier_z(student, "standardise"), survey.z), widened_z(student)
     z = survey.z if own is None else own
     sources = {NOT_SCALED: survey.values, STILL_DROPPED: nine(survey.z)}
     if wide is not None:
@@ -116,7 +116,9 @@ def scores_and_variance(student: Student) -> None:
 def clusters_on_scores(student: Student) -> None:
     """k-means with k = 4 on your three component scores"""
     z = survey_of(student).z
-    scores, own = three_scores(z), earlier_matrix(student, "scores_3")
+    scores = three_scores(z)
+    charged = student.lost("standardise", "three-scores")
+    own = earlier_matrix(student, "scores_3") if charged else None
     expect_best_clustering(
         student["labels_pc"].labels(len(z), clusters=4),
         scores,

@@ -17,7 +17,7 @@ from autograder.judge import (
 )
 from solutions.checks.clustering import NOT_SCALED, expect_best_clustering
 from solutions.checks.household_profiles import Clustered
-from solutions.checks.household_types.earlier import four_clusters, z_matrices
+from solutions.checks.household_types.earlier import four_clusters, own_features, z_matrices
 from solutions.checks.households import (
     MOST_CLUSTERS,
     SHARES_FOR_COUNTS,
@@ -45,6 +45,11 @@ OTHER_LINKAGE = Mistake(
     "Another linkage than Ward's",
     "This tree merges groups by another rule. `linkage` does not use Ward's unless you name it.",
 )
+Z_CHANGED = Mistake(
+    "`Z` changed after its question",
+    "`Z` no longer holds just the ten z-scores. Did a later cell add a column to it, such as the "
+    "clusters, or store something else under that name?",
+)
 MATCHED_BACKWARDS = Mistake(
     "Matched from k-means to Ward",
     "Each k-means cluster has been matched to its commonest Ward group. The question matches the "
@@ -56,7 +61,7 @@ MATCHED_BACKWARDS = Mistake(
 def unscaled(student: Student) -> None:
     """k-means on the unscaled features, and their shares of the variance"""
     survey = survey_of(student)
-    own = earlier_matrix(student, "features")
+    own = own_features(student, "profiles")
 
     def shares(spreads: Array) -> Array:
         return np.asarray(spreads / spreads.sum())
@@ -107,12 +112,15 @@ def draws(plot: Plot, tree: Array) -> bool:
 @check("ward")
 def ward(student: Student) -> None:
     """Ward's dendrogram, and its four groups"""
-    matrices = z_matrices(student)
+    matrices = z_matrices(student, "ward")
     right = [sample_tree(z, "ward") for z in matrices]
     others = [
         (OTHER_LINKAGE, sample_tree(matrices[0], method))
         for method in ("single", "complete", "average")
     ] + [(NOT_SCALED, sample_tree(survey_of(student).values, "ward"))]
+    z = earlier_matrix(student, "Z")
+    if z is not None and len(matrices) == 1:
+        others.append((Z_CHANGED, sample_tree(z, "ward")))
 
     with student.part(0.5):
         plots = student.plots()
@@ -133,9 +141,16 @@ def ward(student: Student) -> None:
 def ward_agreement(student: Student) -> None:
     """How many households Ward and k-means agree on"""
     got = student["agreeing"].number()
-    groupings = [cut_tree(sample_tree(z, "ward"), 4) for z in z_matrices(student)]
+    groupings = [cut_tree(sample_tree(z, "ward"), 4) for z in z_matrices(student, "ward")]
     own = student.earlier(lambda: student["ward_labels"].labels(len(groupings[0])))
-    if own is not None and 0 < own.max() < MOST_CLUSTERS:
+    cases = four_clusters(student)
+    # A copy of the k-means labels would leave nothing to count.
+    sampled = [case.labels[ward_rows(len(case.labels))] for case in cases]
+    if (
+        own is not None
+        and 0 < own.max() < MOST_CLUSTERS
+        and not any(same_partition(own, s) for s in sampled)
+    ):
         groupings.insert(0, own)
 
     def judge(pair: tuple[Labels, Clustered]) -> None:
@@ -148,4 +163,4 @@ def ward_agreement(student: Student) -> None:
             raise Wrong(message, SHARES_FOR_COUNTS, credit=0.5)
         expect(got, count, message, mistakes={MATCHED_BACKWARDS: agreeing(clusters, groups)})
 
-    on_any([(groups, case) for case in four_clusters(student) for groups in groupings], judge)
+    on_any([(groups, case) for case in cases for groups in groupings], judge)

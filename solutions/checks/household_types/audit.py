@@ -12,7 +12,7 @@ from solutions.checks.components import FIRST_COLUMNS, RESCALED_SCORES
 from solutions.checks.household_profiles import Z_PROFILES, Clustered
 from solutions.checks.household_types.earlier import four_clusters, z_matrices
 from solutions.checks.household_types.policy import most_overcrowded
-from solutions.checks.households import components, survey_of
+from solutions.checks.households import MOST_COLUMNS, components, survey_of
 from solutions.reference.agreement import agreeing
 from solutions.reference.clustering import cluster_means, standardise
 from solutions.reference.households import profile
@@ -59,14 +59,16 @@ def claims(student: Student) -> None:
     """Which of the model's claims are backed"""
     cases = four_clusters(student)
     own, reference = backed_claims(cases[0]), backed_claims(cases[-1])
-    for claim in reference:
-        with student.part(1 / len(reference)):
-            backed = student.choice(f"claim_{claim}", ("backed", "not backed")) == "backed"
-            if backed not in (own[claim], reference[claim]):
-                raise Wrong(
-                    f"Check claim ({claim}) against your results again.",
-                    {"a": NATURAL_TYPES, "e": CAUSAL_CLAIM}.get(claim),
-                )
+    # In pairs, so that one answer for everything earns nothing.
+    for pair in ("ab", "cd", "ef"):
+        with student.part(1 / 3):
+            for claim in pair:
+                backed = student.choice(f"claim_{claim}", ("backed", "not backed")) == "backed"
+                if backed not in (own[claim], reference[claim]):
+                    raise Wrong(
+                        f"Check claims ({pair[0]}) and ({pair[1]}) against your results again.",
+                        {"a": NATURAL_TYPES, "e": CAUSAL_CLAIM}.get(claim),
+                    )
 
 
 search_tree = once(KDTree)
@@ -89,16 +91,21 @@ def households_drawn(plot: Plot, coordinates: Array) -> tuple[Labels, Array] | N
     return None
 
 
-def coloured_by(labels: Labels, colours: Array) -> bool:
+def coloured_by(clusters: Labels, rows: Labels, colours: Array) -> bool:
+    labels = clusters[rows]
+    if len(np.unique(labels)) < len(np.unique(clusters)):
+        return False
     shades = np.unique((255 * colours.clip(0, 1)).round() @ [65536, 256, 1], return_inverse=True)[1]
     return min(agreeing(labels, shades), agreeing(shades, labels)) >= NEARLY_ALL * len(labels)
 
 
 def states(label: str, percent: float) -> bool:
     """Whether a label holds this percentage, rounded or cut short, or the same as a share."""
-    numbers = re.findall(r"\d*[.,]?\d+", label)
-    values = [float(number.replace(",", ".")) for number in numbers]
-    return any(abs(value * unit - percent) < 1 for value in values for unit in (1, 100))
+    return any(
+        abs(float(number.replace(",", ".")) * unit - percent) < 1
+        for number, sign in re.findall(r"(\d*[.,]?\d+)\s*(%|per ?cent)?", label)
+        for unit in ((1,) if sign else (1, 100))  # 0.3% is not a share of 0.3
+    )
 
 
 @check("map")
@@ -107,10 +114,11 @@ def cluster_map(student: Student) -> None:
     plots = [plot for plot in student.plots() if len(plot.points)]
     if not plots:
         raise Wrong("The figure has no scatter plot.")
-    matrices = z_matrices(student)
+    matrices = z_matrices(student, "map")
     fits = [components(z) for z in matrices]
     pictures: list[tuple[Mistake | None, Array]] = [
         *((None, fit.scores[:, :2]) for fit in fits),
+        *((None, fit.scores[:, :2].round(2)) for fit in fits),
         (FIRST_COLUMNS, matrices[0][:, :2]),
         (RESCALED_SCORES, standardise(fits[0].scores[:, :2])),
         (NOT_SCALED, components(survey_of(student).values).scores[:, :2]),
@@ -131,9 +139,10 @@ def cluster_map(student: Student) -> None:
             raise Wrong(message, found[0] if found else None)
         _, _, households, rows, colours = found
         cases = [case for case in four_clusters(student) if len(case.labels) == households]
-        if not any(coloured_by(case.labels[rows], colours) for case in cases):
+        if not any(coloured_by(case.labels, rows, colours) for case in cases):
             raise Wrong(
-                "The points are right, but they do not have one colour for each cluster.",
+                "The scores are right, but the plot does not show every cluster in a colour of "
+                "its own.",
                 credit=0.5,
             )
     with student.part(1 / 3):
@@ -152,8 +161,8 @@ def cluster_map(student: Student) -> None:
 
 
 def has_bars(plot: Plot, lengths: Array, slack: float) -> bool:
-    """Whether each length has a bar, in any order. Other bars may stand beside them."""
-    return len(plot.bars) >= len(lengths) and bool(
+    """Whether each length has a bar, in any order. Other features' bars may stand beside them."""
+    return len(lengths) <= len(plot.bars) <= MOST_COLUMNS * len(lengths) and bool(
         np.abs(plot.bars[:, 1] - lengths[:, None]).min(axis=1).max() <= slack
     )
 

@@ -71,14 +71,14 @@ def single_runs(student: Student) -> None:
         unscaled = {NOT_SCALED: lambda: single_inertias(survey_of(student).values)}
         expect(got, single_inertias(z), message, same=SAME_INERTIAS, mistakes=unscaled)
 
-    on_any(z_matrices(student)[::-1], judge)
+    on_any(z_matrices(student, "single-runs")[::-1], judge)
 
 
 @check("best-runs")
 def best_runs(student: Student) -> None:
     """The best clustering and its inertia for each k"""
     survey = survey_of(student)
-    own = unless_same(own_z(student), survey.z)
+    own = unless_same(own_z(student, "best-runs"), survey.z)
     for k in KS:
         with student.part(0.15):
             labels = run_for(student, k).labels(clusters=k)
@@ -99,7 +99,7 @@ def best_runs(student: Student) -> None:
             same=SAME_INERTIAS,
             also=(
                 [inertia(points, labels) for labels in runs]
-                for points in (*z_matrices(student), survey.values)
+                for points in (*z_matrices(student, "best-runs"), survey.values)
                 if (runs := own_runs(student, len(points)))
             ),
         )
@@ -173,7 +173,7 @@ def silhouette_by_hand(student: Student) -> None:
             silhouette(*ways[None]),
             "`s_p` does not follow from a and b by the formula.",
             same=within(TWO_DECIMALS),
-            also=[silhouette(*own)] if own and min(own) > 0 else [],
+            also=[silhouette(*own)] if own and 0 < min(own) < max(own) else [],
         )
 
 
@@ -220,7 +220,7 @@ def silhouette_for_each_k(student: Student) -> None:
         same=within(TWO_DECIMALS),
         also=(
             mean_silhouettes(z, runs)
-            for z in z_matrices(student)
+            for z in z_matrices(student, "silhouettes")
             if (runs := own_runs(student, len(z)))
         ),
         mistakes={

@@ -1,5 +1,7 @@
 """The student's earlier answers, for later checks to follow through from."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -8,15 +10,25 @@ from solutions.checks.clustering import best_labels
 from solutions.checks.household_profiles import Clustered
 from solutions.checks.households import (
     MOST_CLUSTERS,
-    SAME_Z,
     earlier_matrix,
     earlier_z,
     survey_of,
 )
-from solutions.reference.clustering import standardise
 from solutions.reference.households import FEATURES
 
 KS = (2, 3, 4, 5, 6)
+
+# The checks that can charge for a wrong `features` or `Z`, in the notebook's order.
+MAKING_FEATURES = ("hours", "features")
+USING_Z = (
+    *MAKING_FEATURES,
+    "standardise",
+    "single-runs",
+    "best-runs",
+    "silhouettes",
+    "ward",
+    "map",
+)
 
 
 def named_features(student: Student) -> pd.DataFrame:
@@ -27,19 +39,20 @@ def named_features(student: Student) -> pd.DataFrame:
     return table.sort_index(kind="stable") if table.index.dtype.kind in "iu" else table
 
 
-def own_z(student: Student) -> Array | None:
-    """`Z`, also when it has the wrong columns because `features` has."""
-    if (z := earlier_z(student)) is not None:
-        return z
-    z, features = earlier_matrix(student, "Z"), earlier_matrix(student, "features")
-    if z is None or features is None:
-        return None
-    return z if SAME_Z(z, standardise(features)) else None
+def own_features(student: Student, *charged: str) -> Array | None:
+    """The student's `features`, if a slip in them has cost marks by now."""
+    paid = student.lost(*MAKING_FEATURES, *charged)
+    return earlier_matrix(student, "features") if paid else None
 
 
-def z_matrices(student: Student) -> list[Array]:
+def own_z(student: Student, check_id: str) -> Array | None:
+    """The `Z` that this check follows through from."""
+    return earlier_z(student, *USING_Z[: USING_Z.index(check_id)])
+
+
+def z_matrices(student: Student, check_id: str) -> list[Array]:
     """The student's `Z` exactly as it is, since rounding can steer a run, then the reference."""
-    own, reference = own_z(student), survey_of(student).z
+    own, reference = own_z(student, check_id), survey_of(student).z
     return [reference] if own is None else [own, reference]
 
 
@@ -59,11 +72,13 @@ def own_runs(student: Student, rows: int) -> list[Labels] | None:
     return student.earlier(lambda: [run_for(student, k).labels(rows, k) for k in KS])
 
 
-def four_clusters(student: Student) -> list[Clustered]:
+def four_clusters(student: Student, charged: Sequence[str] = ("profiles",)) -> list[Clustered]:
     """What "the four clusters" may mean: the student's own come first, and the reference last."""
     survey = survey_of(student)
     tables = [(survey.features, survey.poor)]
-    if own := student.earlier(lambda: _own_table(student)):
+    if student.lost(*MAKING_FEATURES, *charged) and (
+        own := student.earlier(lambda: _own_table(student))
+    ):
         tables.insert(0, own)
     labellings = [
         student.earlier(lambda: student["labels_4"].labels()),

@@ -5,11 +5,10 @@ import pandas as pd
 
 from autograder.judge import Answer, Array, Mistake, Student, Wrong, check, expect, within
 from solutions.checks.functions import call_each
-from solutions.checks.household_types.earlier import named_features
+from solutions.checks.household_types.earlier import named_features, own_features
 from solutions.checks.households import (
     OUTCOMES,
     TWO_DECIMALS,
-    earlier_matrix,
     expect_standardised,
     survey_of,
 )
@@ -57,13 +56,15 @@ VARIANCE_FOR_SPREAD = Mistake(
 @check("learning")
 def kinds_of_learning(student: Student) -> None:
     """Supervised or unsupervised"""
-    for task, kind in TASKS.items():
-        with student.part(1 / len(TASKS)):
-            if student.choice(f"task_{task}", ("supervised", "unsupervised")) != kind:
-                raise Wrong(
-                    f"Look again at task {task}: do the rows that it learns from come with an "
-                    "answer to be predicted?"
-                )
+    # In pairs, so that one answer for everything earns nothing.
+    for pair in ("ab", "cd"):
+        with student.part(0.5):
+            for task in pair:
+                if student.choice(f"task_{task}", ("supervised", "unsupervised")) != TASKS[task]:
+                    raise Wrong(
+                        f"Look again at tasks {' and '.join(pair)}: do the rows that each learns "
+                        "from come with an answer to be predicted?"
+                    )
 
 
 def fresh_heads(rng: np.random.Generator) -> pd.DataFrame:
@@ -129,6 +130,8 @@ def expect_feature(student: Student, name: str, got: Array) -> None:
         try:
             return expect_hours(got, table, message)
         except Wrong:
+            if not student.lost("hours"):
+                raise
             # A slip in `clean_hours` has been charged for already.
             own = student.earlier(lambda: read_hours(student.call("clean_hours", table), len(got)))
             if own is None or not np.ptp(own) or not np.array_equal(got, own):
@@ -173,7 +176,7 @@ def ten_features(student: Student) -> None:
 @check("standardise")
 def standardised_features(student: Student) -> None:
     """The features as z-scores"""
-    expect_standardised(student, earlier_matrix(student, "features"))
+    expect_standardised(student, own_features(student))
 
 
 @check("rare")

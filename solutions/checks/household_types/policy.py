@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from autograder.judge import Array, Mistake, Student, check, expect
+from autograder.judge import Array, Mistake, Student, Wrong, check, expect, same_partition
+from solutions.checks.clustering import LOCAL_MINIMUM, expect_best_clustering
 from solutions.checks.functions import call_each
 from solutions.checks.household_profiles import Clustered, award, profile_faults
-from solutions.checks.household_types.earlier import four_clusters
-from solutions.checks.households import on_any, same_share
+from solutions.checks.household_types.earlier import four_clusters, own_z, run_for
+from solutions.checks.households import TWO_DECIMALS, on_any, same_share, survey_of, unless_same
 from solutions.reference.clustering import cluster_means
 from solutions.reference.targeting import precision, recall
 
@@ -17,11 +18,31 @@ PRECISION_FOR_RECALL = Mistake(
 )
 
 
+def labels_fault(student: Student) -> Wrong | None:
+    """Later answers are judged on `labels_4`, so a wrong one has to cost marks here."""
+    labels = student.earlier(lambda: student["labels_4"].labels())
+    run = student.earlier(lambda: run_for(student, 4).labels())
+    if labels is None or (run is not None and same_partition(labels, run)):
+        return None
+    z = survey_of(student).z
+    try:  # clustering afresh will do too
+        expect_best_clustering(
+            student["labels_4"].labels(clusters=4),
+            z,
+            "`labels_4` is not your clustering of `Z` for k = 4.",
+            own=unless_same(own_z(student, "silhouettes"), z),
+        )
+    except Wrong as wrong:
+        return None if wrong.mistake is LOCAL_MINIMUM and student.lost("best-runs") else wrong
+    return None
+
+
 @check("profiles")
 def profiles(student: Student) -> None:
     """The profiles of the four clusters"""
     table = student["profiles"].table()
-    award(student, profile_faults("`profiles`", table, four_clusters(student)))
+    means, sizes, rates = profile_faults("`profiles`", table, four_clusters(student, charged=()))
+    award(student, [means, labels_fault(student) or sizes, rates])
 
 
 def fresh_subsidy(rng: np.random.Generator) -> tuple[Array, Array]:
@@ -79,13 +100,15 @@ def proposal(student: Student) -> None:
             )
             return own if own is not None and same_share(own, precision(paid, case.poor)) else None
 
-        count = student.earlier(lambda: student["poor_reached"].number())
+        # A count of nobody or everybody would make the recall a plain 0 or 1.
+        count = student.earlier(lambda: student["poor_reached"].number()) or 0
+        from_count = count / case.poor.sum()
         expect(
             student["proposal_recall"].number(),
             recall(paid, case.poor),
             "`proposal_recall` is not the share of all poor households that would be paid.",
             same=same_share,
-            also=[count / case.poor.sum() if count and count >= 1 else None, from_own_slip],
+            also=[from_count if TWO_DECIMALS < from_count < 1 else None, from_own_slip],
             mistakes={PRECISION_FOR_RECALL: precision(paid, case.poor)},
         )
 

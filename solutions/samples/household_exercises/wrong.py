@@ -171,4 +171,15 @@ labels_6 = max(runs, key=lambda run: run.inertia_).labels_
         {"nine-clusters-answer": Swap("labels_9 = ", 'labels_9 = Z["cluster"] = ')},
         {"three-scores": three_components.EXTRA_COLUMN},
     ),
+    Sample(
+        "overwrites Z_9 and the scores after their own questions",
+        {
+            "nine-clusters-answer": Swap("labels_9 = ", "Z_9 = Z\nlabels_9 = "),
+            "three-clusters-answer": Swap("labels_pc = ", "scores_3 = Z\nlabels_pc = "),
+        },
+        {
+            "nine-clusters": nine_features.STILL_THERE,
+            "three-clusters": three_components.NOT_ON_SCORES,
+        },
+    ),
 ]

@@ -85,7 +85,7 @@ labels_by_k = {k: fit.predict(features) for k, fit in fits.items()}
 inertias = {k: fit[-1].inertia_ for k, fit in fits.items()}
 """,
     "elbow-answer": """
-plt.bar([str(k) for k in inertias], inertias.values())
+plt.bar([f"k = {k}" for k in inertias], inertias.values())
 plt.xlabel("k")
 plt.ylabel("Within-cluster sum of squares")
 """,
@@ -138,6 +138,7 @@ ROUNDED: dict[str, str | Swap] = {
     ),
     "profiles-answer": Swap("profiles.insert", "profiles = profiles.round(2)\nprofiles.insert"),
     "proposal-answer": Swap("is_poor)[0]", "is_poor)[0].round(2)"),
+    "map-answer": Swap("transform(Z)", "transform(Z).round(2)"),
     "bars-answer": Swap(".mean()", ".mean().round()"),
 }
 
@@ -168,6 +169,9 @@ SAMPLES = [
         {
             "best-runs-answer": Swap("random_state=42", "random_state=2024"),
             "unscaled-answer": Swap("random_state=42", "random_state=0"),
+            "profiles-answer": Swap(
+                "labels_by_k[4]", "KMeans(4, n_init=50, random_state=3).fit_predict(Z)"
+            ),
             "learning-answer": Swap('"supervised"', '"Supervised"'),
         },
     ),

@@ -170,4 +170,29 @@ SAMPLES = [
         },
         {"features": features.HOUSEHOLDS_DROPPED},
     ),
+    Sample(
+        "takes five clusters, adds them to Z and features, and draws a bar for each household",
+        {
+            "profiles-answer": """
+labels_4 = labels_by_k[5]
+clusters = features.assign(poor=households["poor"]).groupby(labels_4)
+profiles = clusters.mean().assign(households=clusters.size())
+features["cluster"] = labels_4
+Z = np.column_stack([Z, labels_4])
+""",
+            "map-answer": Swap("range(4)", "range(5)"),
+            "bars-answer": 'plt.bar(labels_4[:200], features.head_age[:200])\nplt.ylabel("Years")',
+        },
+        {"profiles": None, "ward": alternatives.Z_CHANGED, "bars": None},
+    ),
+    Sample(
+        "makes later answers trivial, and draws one cluster only",
+        {
+            "proposal-answer": "poor_reached, others_paid, proposal_recall = 1, 0, 0",
+            "ward-answer": Swap('fcluster(tree, 4, criterion="maxclust")', "labels_4[ward_rows]"),
+            "ward-agreement-answer": "agreeing = len(ward_rows)",
+            "map-answer": Swap("range(4)", "[np.bincount(labels_4).argmax()]"),
+        },
+        {"proposal": None, "ward": None, "ward-agreement": None, "map": None},
+    ),
 ]
