@@ -1,5 +1,6 @@
 """The `clusterlab` command. Each command imports what it needs, so `--help` is instant."""
 
+import io
 import os
 import sqlite3
 import sys
@@ -40,6 +41,8 @@ app.add_typer(data.app, name="data", rich_help_panel="Set up")
 def main() -> None:
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):  # the cores are for the kernels
         os.environ[name] = "1"
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name must not stop a terminal that lacks it
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except UserError as error:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from autograder.errors import UserError
-from autograder.record.people import Alias, Directory, name_key
+from autograder.record.people import SAFE_ID, Alias, Directory, name_key
 from autograder.sheets import Sheet, number_in
 
 HEADER_WITHIN = 20  # rows
@@ -20,6 +20,8 @@ HEADERS = {
 }
 ROLES = {key: role for role, keys in HEADERS.items() for key in keys.split()}
 PARTICIPANT = re.compile(r"\D{4,}(\d+)")  # Moodle's "Participant 123", in any language
+FOOTER = re.compile(r"(totals?|count)\b[\s:\d]*|\W{2,}", re.IGNORECASE)
+DECORATION = re.compile(r"^[#']+|(?<=\d)\.0$")
 ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+")
 
 
@@ -68,13 +70,15 @@ def read_class_list(sheet: Sheet, filename: str) -> ClassList:
         columns = {"name": 1, "email": next(emails, len(keys))} | columns
     students = []
     for row in body:
-        cells = {role: sheet.cell(row, at) for role, at in columns.items()}
+        cells = {role: " ".join(sheet.cell(row, at).split()) for role, at in columns.items()}
         first, last = cells.pop("first", ""), cells.pop("last", "")
         whole = cells.pop("name", "")
         if not (first and last):
             first, last = (whole, last) if whole and last else _split_name(whole or first or last)
-        # Brightspace puts a # before its ids, and people put a ' before leading zeros.
-        aliases = {kind: bare for kind, value in cells.items() if (bare := value.lstrip("#'"))}
+        # Brightspace writes #123, people write '00123, and pandas writes 123.0.
+        aliases = {
+            kind: bare for kind, value in cells.items() if (bare := DECORATION.sub("", value))
+        }
         if maximum is not None and (participant := PARTICIPANT.fullmatch(sheet.cell(row, 0))):
             aliases |= [moodle_alias(participant[1], whole)]
         if rounded := next(filter(ROUNDED_ID.fullmatch, aliases.values()), None):
@@ -147,13 +151,12 @@ def _is_student(sheet: Sheet, row: int, header: int, columns: dict[str, int]) ->
     if "canvas" in columns:  # not its rows of points and posting policy, or its test student
         name = sheet.cell(row, columns["name"])
         return bool(sheet.cell(row, columns["canvas"])) and name != "Student, Test"
-    filled = [cell for cell in sheet.rows[row] if cell.strip()]
-    is_footer = (
-        len(filled) == 1 < len(columns)
-        and " " in filled[0].strip()
-        and not any(sheet.cell(row, columns.get(role)) for role in ("name", "last"))
-    )
-    return bool(filled) and not is_footer and sheet.rows[row] != sheet.rows[header]
+    filled = [cell.strip() for cell in sheet.rows[row] if cell.strip()]
+    if not filled or sheet.rows[row] == sheet.rows[header] or FOOTER.fullmatch(filled[0]):
+        return False
+    # Alone in its row, an id is a student, and a sentence is a note.
+    has_name = any(sheet.cell(row, columns.get(role)) for role in ("name", "last"))
+    return len(filled) > 1 or has_name or bool(SAFE_ID.fullmatch(filled[0].lstrip("#'")))
 
 
 def _split_name(name: str) -> tuple[str, str]:

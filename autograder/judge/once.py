@@ -19,12 +19,14 @@ KEPT_PER_FUNCTION = 48
 
 def once(function: Callable[P, R]) -> Callable[P, R]:
     """Like `functools.cache`, for arguments that are arrays and frames. Never change the result."""
-    slots: OrderedDict[bytes, tuple[threading.Lock, list[R]]] = OrderedDict()
+    slots: OrderedDict[tuple[bytes, ...], tuple[threading.Lock, list[R]]] = OrderedDict()
     guard = threading.Lock()
 
     @functools.wraps(function)
     def cached(*args: P.args, **kwargs: P.kwargs) -> R:
-        key = fingerprint((args, sorted(kwargs.items())))
+        # A released file is its own key: Python remembers the hash of bytes.
+        parts = (*args, sorted(kwargs.items()))
+        key = tuple(part if isinstance(part, bytes) else fingerprint(part) for part in parts)
         with guard:
             computing, value = slots.setdefault(key, (threading.Lock(), []))
             slots.move_to_end(key)

@@ -79,7 +79,7 @@ class Student:
 
     def lost(self, *check_ids: str) -> bool:
         """Whether any of these earlier checks took marks, so that a slip has been paid for."""
-        return any(self._credits[check_id] < 1 for check_id in check_ids)
+        return any(self._credits.get(check_id, 1) < 1 for check_id in check_ids)
 
     @contextmanager
     def part(self, share: float) -> Iterator[None]:

@@ -16,6 +16,7 @@ from typing import IO, Any
 
 import psutil
 
+from autograder.limits import MB
 from autograder.run.confine.paths import PACKAGE, library_folders
 from autograder.run.sandbox import Sandbox
 from autograder.run.scratch import remove_tree
@@ -104,6 +105,9 @@ class Launcher:
             "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache")),
             "JOBLIB_MULTIPROCESSING": "0",  # `n_jobs=-1` runs in this one process
             "LANG": "C.UTF-8",
+            # Keep freed arrays' memory for the next ones: new pages are slow, above all in a VM.
+            "MALLOC_MMAP_THRESHOLD_": str(32 * MB),
+            "MALLOC_TRIM_THRESHOLD_": str(128 * MB),
             "NBGRADER_EXECUTION": "autograde",
             "PYTHONHASHSEED": "0",
             "USER": "student",

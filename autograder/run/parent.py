@@ -35,7 +35,8 @@ def main(plan: dict[str, Any]) -> None:
     shell = warm_up()
     view = paths.student_view(plan["private"], plan["shared"])
     with contextlib.suppress(RuntimeError, OSError):  # each kernel reports it if it matters
-        import pyseccomp  # noqa: F401
+        for private_files in (True, False):
+            seccomp.program(private_files, None)
     sys.path[:] = ["", *plan["libraries"]]
     gc.freeze()  # or the first collection in each child copies the whole heap
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)

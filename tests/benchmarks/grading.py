@@ -52,7 +52,7 @@ def make_class(template, root, assignment_id, size):
         answers = (c for c in notebook["cells"] if c["metadata"]["nbgrader"]["solution"])
         next(c for c in answers if c["cell_type"] == "code")["source"] += f"\nauthor = {number}"
         write(root / f"submitted/s{number:04}/{assignment_id}/{name}", notebook)
-    return root
+    return root, len(samples) + 1
 
 
 def stock_seconds(ours, root, assignment_id):
@@ -95,9 +95,10 @@ def main():
         shell("clusterlab", "data", "add", options.data.resolve(), cwd=template)
         for name in ("household-exercises", "kmeans-by-hand"):
             shell("clusterlab", "release", name, cwd=template)
-            root = make_class(template, folder / name, name, options.size)
+            root, kinds = make_class(template, folder / name, name, options.size)
             ours = measure(root, name, options.size)
-            notebooks = sorted(root.glob("submitted/*/*/*.ipynb"))
+            # One turn through the samples; the rest of the class repeats their code.
+            notebooks = sorted(root.glob("submitted/*/*/*.ipynb"))[:kinds]
             one_thread = ENV | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
             script = Path(__file__).with_name("floor.py")
             each = shell(
@@ -108,8 +109,9 @@ def main():
             if not options.no_stock:
                 stock = stock_seconds(root, folder / f"{name}-stock", name)
                 print(f"  stock {stock:.1f} s: grade is {stock / ours:.1f} times as fast")
-            if options.large:
-                large = make_class(template, folder / f"{name}-large", name, options.large)
+            # The quick assignment, where the engine's own growth would show most.
+            if options.large and name == "kmeans-by-hand":
+                large, _ = make_class(template, folder / f"{name}-large", name, options.large)
                 measure(large, name, options.large)
                 shutil.rmtree(large)
         print(f"--help: {timed('clusterlab', '--help', cwd=folder)[0]:.2f} s")

@@ -18,6 +18,8 @@ FORMS = {
     .replace(",É", ", É")
     .encode(),
     "surname first": "sep=;\nid;name;email\n00123;Ñuño, Éa;ea@example.org\n00124;Other, One;one@example.org\n".encode(),
+    "a footer": (CLEAN + "Total,2\nPrinted on 4 March\n").encode(),
+    "ids from pandas": CLEAN.replace("00123", "00123.0").replace("00124", "'00124").encode(),
     "a repeated row": (CLEAN + CLEAN.splitlines()[1]).encode(),
 }
 

@@ -12,7 +12,6 @@ import pytest
 from autograder.errors import UserError
 from autograder.limits import Limits
 from autograder.run import selftest
-from autograder.run.confine.paths import student_view
 from autograder.run.launcher import Launcher
 from autograder.run.sandbox import Sandbox
 from autograder.run.session import Session
@@ -185,11 +184,19 @@ def test_the_self_test_sees_every_escape_when_nothing_is_confined(launch):
     assert len(escapes.split(", ")) == selftest.PROBE.count('attempt("')
 
 
-def test_an_installed_template_and_a_course_inside_a_readable_tree_stay_hidden(tmp_path):
-    for name in ("autograder/template/solutions.py", "course/gradebook.db", "library/a.py"):
-        write(tmp_path / name, "")
-    view = student_view([str(tmp_path / "course")], [str(tmp_path)])
-    assert [path for path in view.readable if str(tmp_path) in path] == [str(tmp_path / "library")]
+def test_a_template_and_a_course_inside_a_readable_tree_stay_hidden(tmp_path, launch):
+    names = ["library/a.py", "course/env/b.py", "autograder/c.py", "course/d.py", "gradebook.db"]
+    paths = [str(write(tmp_path / name, "text")) for name in names]
+    (tmp_path / "link").symlink_to(tmp_path / "course")
+    private = (str(tmp_path / "course"), str(tmp_path / "gradebook.db"))
+    shared = (str(tmp_path), str(tmp_path / "course/env"))
+    with contextlib.closing(Launcher(Sandbox(tuple(MODES), Limits(), private, shared))) as launcher:
+        for mode in MODES:
+            launcher.mode = launch(mode).mode
+            with contextlib.closing(Session(launcher, {}, [], 0)) as session:
+                tried = [*paths, str(tmp_path / "link/d.py")]
+                read = [session.run(0, f"open({path!r}).read()").result for path in tried]
+            assert [text == "'text'" for text in read] == [True, True, False, False, False, False]
 
 
 def test_without_linux_it_refuses_and_unconfined_keeps_its_limits(template, grade, monkeypatch):

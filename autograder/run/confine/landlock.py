@@ -26,7 +26,7 @@ def restrict(view: View, scratch: Path, abi: int) -> bool:
     attributes = struct.pack("QQQ", every_right, 0, SCOPE_SIGNALS if scopes_signals else 0)
     ruleset = libc.call("syscall", CREATE_RULESET, attributes, len(attributes), 0)
     rules = [
-        *((path, READ_DIR) for path in view.listable),
+        *((path, READ_DIR) for path in view.trees if Path(path).is_dir()),  # imports list them
         *((path, EXECUTE | READ_FILE | READ_DIR) for path in (*view.readable, *PROC)),
         *((path, READ_FILE | WRITE_FILE) for path in DEVICES),
         (str(scratch), every_right),

@@ -1,6 +1,7 @@
 """The system calls that Python does not wrap."""
 
 import ctypes
+import functools
 import os
 import signal
 
@@ -10,8 +11,13 @@ PR_SET_NO_NEW_PRIVS = 38
 CAPABILITY_VERSION_3 = 0x20080522
 
 
+@functools.cache
+def _library() -> ctypes.CDLL:
+    return ctypes.CDLL(None, use_errno=True)
+
+
 def call(name: str, *args: int | str | bytes | None) -> int:
-    function = getattr(ctypes.CDLL(None, use_errno=True), name)
+    function = getattr(_library(), name)
     wide = [ctypes.c_long(a) if isinstance(a, int) else a for a in args]
     result = function(*(os.fsencode(a) if isinstance(a, str) else a for a in wide))
     if result < 0:

@@ -32,18 +32,24 @@ def enter_private_root(view: View, disk_bytes: int) -> None:
     libc.call("unshare", NEWNS | NEWNET | NEWIPC | NEWUTS)
     libc.call("mount", None, "/", None, RECURSIVE | PRIVATE, None)
     # Opened first, because Python itself may be installed under the stage.
-    sources = {path: os.open(path, os.O_PATH) for path in (*view.readable, *DEVICES)}
+    sources = {path: os.open(path, os.O_PATH) for path in (*view.trees, *DEVICES)}
     options = f"size={disk_bytes},nr_inodes={MAX_FILES},mode=700"
     libc.call("mount", "scratch", str(STAGE), "tmpfs", NOSUID | NODEV, options)
     before = _mount_points()
     for folder in ("tmp", "dev/shm", "proc", SCRATCH.name):
         (STAGE / folder).mkdir(parents=True)
-    for path, descriptor in sources.items():
-        source, target = Path(f"/proc/self/fd/{descriptor}"), STAGE / path.lstrip("/")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.mkdir() if source.is_dir() else target.touch()
-        libc.call("mount", str(source), str(target), None, BIND | RECURSIVE, None)
-        os.close(descriptor)
+    for path in sorted([*sources, *view.masked], key=Path):  # each after the one it lies in
+        target = STAGE / path.lstrip("/")
+        if path in sources:
+            source = Path(f"/proc/self/fd/{sources[path]}")
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.mkdir() if source.is_dir() else target.touch()
+            libc.call("mount", str(source), str(target), None, BIND | RECURSIVE, None)
+            os.close(sources[path])
+        elif target.is_dir():
+            libc.call("mount", "mask", str(target), "tmpfs", 0, None)
+        elif target.exists():
+            libc.call("mount", os.devnull, str(target), None, BIND, None)
     for mount_id, point in _mount_points().items():
         if mount_id not in before:
             locked = os.statvfs(point).f_flag & (NOSUID | NODEV | NOEXEC)

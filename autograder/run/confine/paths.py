@@ -19,8 +19,9 @@ SYSTEM = (
 
 @dataclass(frozen=True)
 class View:
-    listable: list[str]  # folders whose names may be listed, which imports need
-    readable: list[str]  # whole trees and single files, with nothing hidden inside
+    trees: list[str]  # folders and files to show
+    masked: list[str]  # what lies inside those and must stay hidden
+    readable: list[str]  # the same view as a list of what is left, for rules that can only allow
 
 
 def library_folders() -> list[str]:
@@ -45,18 +46,27 @@ def student_view(private: Iterable[str], shared: Iterable[str]) -> View:
     patterns = ("autograder", "python*/*-packages/autograder")
     installs = [found for root in roots for pattern in patterns for found in root.glob(pattern)]
     hidden = {path.resolve() for path in (PACKAGE, *installs, *map(Path, private))}
-    leaves = {leaf for root in roots for leaf in _without(root, hidden)}
-    outermost = (leaf for leaf in leaves if leaves.isdisjoint(leaf.parents))
-    return View(sorted(str(root) for root in roots if root.is_dir()), sorted(map(str, outermost)))
+    roots = {root for root in roots if root.resolve() not in hidden}
+    shown = dict(sorted(pair for root in roots for pair in _split(root, hidden)))
+    masks = {path for path, is_shown in shown.items() if not is_shown and not path.is_symlink()}
+
+    def is_covered(root: Path) -> bool:
+        return next((p for p in root.parents if p in roots or p in masks), None) in roots
+
+    return View(
+        [str(root) for root in sorted(roots) if not is_covered(root)],
+        [str(path) for path in sorted(masks)],
+        [str(path) for path, is_shown in shown.items() if is_shown],
+    )
 
 
-def _without(path: Path, hidden: set[Path]) -> Iterator[Path]:
+def _split(path: Path, hidden: set[Path]) -> Iterator[tuple[Path, bool]]:
+    """The largest parts of a tree that are wholly shown (True) or wholly hidden (False)."""
     real = path.resolve()
-    if real in hidden or not real.exists():
-        return
-    if not any(real in secret.parents for secret in hidden):
-        yield path
+    if not any(real in secret.parents for secret in hidden) or real in hidden:
+        yield path, real not in hidden
         return
     for child in path.iterdir():
-        if child.resolve() not in (real, *real.parents):  # a link back up would never end
-            yield from _without(child, hidden)
+        # A link back up would never end.
+        if child.exists() and child.resolve() not in (real, *real.parents):
+            yield from _split(child, hidden)

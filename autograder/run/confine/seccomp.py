@@ -4,9 +4,14 @@ Not among them: sockets, `setsid` (one signal ends the whole process group), `me
 System V memory (outside the memory limit), mounts, namespaces, tracing and changes of identity.
 """
 
+import ctypes
 import errno
+import functools
 import os
 import socket
+import struct
+
+from autograder.run.confine import libc
 
 ALLOWED = """
     read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek close
@@ -34,9 +39,19 @@ IOCTL = (0x541B, 0x5421, 0x5450, 0x5451)  # FIONREAD, FIONBIO, FIONCLEX, FIOCLEX
 PRCTL = (15, 16)  # set and get a thread's name
 NEW_NAMESPACE_OR_PARENT = 0x7E028000
 SOCKET_TYPE_MASK = 0xF
+PR_SET_SECCOMP, MODE_FILTER = 22, 2
 
 
 def restrict(*, private_files: bool, private_signals: bool) -> None:
+    code = program(private_files, None if private_signals else os.getpid())
+    buffer = ctypes.create_string_buffer(code)
+    header = struct.pack("HP", len(code) // 8, ctypes.addressof(buffer))
+    libc.call("prctl", PR_SET_SECCOMP, MODE_FILTER, header, 0, 0)
+
+
+@functools.cache
+def program(private_files: bool, only_pid: int | None) -> bytes:
+    """Compiling takes longer than a fork, so the warm parent does it for its children."""
     import pyseccomp as seccomp  # needs libseccomp, so its absence is a failed confinement
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
@@ -65,5 +80,8 @@ def restrict(*, private_files: bool, private_signals: bool) -> None:
     allow("socketpair", equals(0, socket.AF_UNIX), equals(1, socket.SOCK_STREAM, SOCKET_TYPE_MASK))
     rules.add_rule(seccomp.ERRNO(errno.EACCES), "socket")
     for name in ("kill", "tgkill"):
-        allow(name) if private_signals else allow(name, equals(0, os.getpid()))
-    rules.load()
+        allow(name) if only_pid is None else allow(name, equals(0, only_pid))
+    with os.fdopen(os.memfd_create("filter"), "w+b") as file:
+        rules.export_bpf(file)
+        file.seek(0)
+        return file.read()
