@@ -1,0 +1,72 @@
+import json
+import re
+import shlex
+import textwrap
+
+import pytest
+from typer.main import get_command
+
+from autograder.cli import app
+from autograder.course.create import create_course
+from autograder.course.folder import DEFAULTS, LIMITS
+from autograder.course.notebook import GRADED, read_notebook
+from tests.support import ROOT, cell, exported, notebook, write
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r'^ *```(\w+)(?: (cell|file)="(.*?)")?\n(.*?)^ *```', re.DOTALL | re.MULTILINE)
+
+
+def read(name):
+    return (ROOT / "docs" / name).read_text()
+
+
+@pytest.mark.parametrize(
+    ("heading", "name"), [("Add a question", "kmeans-by-hand"), ("Add an assignment", "age-spread")]
+)
+def test_the_walk_through_works(heading, name, cli, tmp_path, monkeypatch):
+    root = create_course(tmp_path / "course", "UTC").root
+    monkeypatch.chdir(root)
+    section = read("writing-checks.md").split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    path = root / f"assignments/{name}/{name}.ipynb"
+    book = json.loads(path.read_text()) if path.exists() else notebook()
+    printed = ""
+    for language, kind, where, indented in BLOCK.findall(section):
+        text = textwrap.dedent(indented).rstrip()
+        if kind == "cell":
+            role, cell_id, *points = where.split()
+            book["cells"].append(cell(role, cell_id, text, *map(int, points)))
+            write(path, book)
+        elif kind == "file":
+            write(root / where, text)
+        elif language == "sh":
+            printed += "".join(cli(*shlex.split(line)[1:]) for line in text.splitlines())
+    assert "1 right and 1 wrong samples" in printed
+    write(root / f"submitted/s1/{name}/{name}.ipynb", book)
+    cli("grade", name)
+    assert exported(cli, name)["s1"]["radius" if name == "kmeans-by-hand" else "spread"] == "2"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_commands_and_options_exist(page):
+    text, commands = page.read_text(), get_command(app).commands
+    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
+        assert (page.parent / target).exists(), target
+    for name, rest in re.findall(r"(?:^ *|`)clusterlab ([a-z]+)([^`\n#]*)(?:`|$|#)", text, re.M):
+        if rest.count(" ") > 12 or rest.endswith((".", ",")):
+            continue  # a sentence that starts with the product's name
+        options = {option for parameter in commands[name].params for option in parameter.opts}
+        assert set(re.findall(r"--[a-z-]+", rest)) <= {*options, "--help", "--no-browser"}, rest
+
+
+def test_every_setting_is_documented_and_each_limit_with_its_default():
+    assert all(f"`{name}`" in read("instructors.md") + read("safety.md") for name in DEFAULTS)
+    assert all(f"| `{name}` | {value:g} |" in read("safety.md") for name, value in LIMITS.items())
+
+
+def test_the_map_of_objectives_names_every_question_and_no_other():
+    for path in ROOT.glob("assignments/*/*.ipynb"):
+        section = read("syllabus.md").split(f"\n## {path.stem}\n")[1].split("\n## ")[0]
+        named = set(
+            re.findall(r"`([a-z0-9-]+)`", "".join(re.findall(r"\|([^|]*)\|$", section, re.M)))
+        )
+        assert named == {one.id for one in read_notebook(path)[0] if one.kind in GRADED}
