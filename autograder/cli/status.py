@@ -75,6 +75,9 @@ def _summary(course: "Course", assignment_id: str) -> dict[str, Any]:
     def local(time: Any) -> str | None:
         return time.astimezone(course.timezone).isoformat() if time else None
 
+    def in_words(time: Any) -> str | None:
+        return in_zone(time, course.timezone) if time else None
+
     students = [
         {
             "id": s.person.id,
@@ -85,6 +88,7 @@ def _summary(course: "Course", assignment_id: str) -> dict[str, Any]:
             "total": s.total,
             "submitted": local(s.time),
             "extension": local(extended.get(s.person.id)),
+            "extension_in_words": in_words(extended.get(s.person.id)),
             "days_late": s.late.days,
             "late_note": s.late.note,
             "repairs": s.recorded.result.repairs,
@@ -101,7 +105,7 @@ def _summary(course: "Course", assignment_id: str) -> dict[str, Any]:
         "released": True,
         "points": assignment.points,
         "due": local(due),
-        "due_in_words": due and in_zone(due, course.timezone),
+        "due_in_words": in_words(due),
         **groups,
         "undecided": entries,
         "students": students,
@@ -129,7 +133,7 @@ def _show_one(summary: dict[str, Any]) -> None:
             *student["stops"],
             *student["repairs"],
         ]
-        extension = student["extension"] and f"Extension to {student['extension']}."
+        extension = student["extension"] and f"Extension to {student['extension_in_words']}."
         return " ".join(filter(None, [*found, extension]))
 
     if students := summary.get("students"):

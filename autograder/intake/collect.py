@@ -51,22 +51,15 @@ def collect_download(
             context = Context(assignment_id, released, course.timezone, directory, read)
             source, named = recognise(list(entries), context)
             account = Account(source, ignored=ignored)
-            download = hashlib.sha256()
-            for name in entries if not all(n.attempt for n in named.values()) else ():
-                download.update(name.encode() + read(name))
             named = {
                 name: named.get(name) or _unnamed(assignment_id, name, read(name))
                 for name in entries
             }
             _apply(directory, named, decisions)
             students = _senders(book, directory, assignment_id, named, account)
-        groups: dict[tuple[Sender, str], dict[str, Named]] = {}
-        for name, one in named.items():
-            if one.sender in students:
-                groups.setdefault((one.sender, one.attempt or download.hexdigest()), {})[name] = one
         found = (
-            (students[sender], _attempt(course, mark, group, entries, students[sender], account))
-            for (sender, mark), group in groups.items()
+            (student, _attempt(course, mark, group, entries, student, account))
+            for (student, mark), group in _by_attempt(named, students, read).items()
         )
         store(course, book, assignment_id, found, account, forget=[e.name for e in listed])
     return account
@@ -107,6 +100,21 @@ def undecided(book: Book, assignment_id: str) -> dict[str, str]:
     return dict(map(tuple, book.execute(query, [assignment_id])))
 
 
+def _by_attempt(
+    named: Mapping[str, Named], students: Mapping[Sender, str], read: Callable[[str], bytes]
+) -> dict[tuple[str, str], dict[str, Named]]:
+    """A student's entries that carry no mark of an attempt are one: none may hide another."""
+    download = hashlib.sha256()
+    for name in (name for name, one in named.items() if not one.attempt):
+        download.update(name.encode() + read(name))
+    groups: dict[tuple[str, str], dict[str, Named]] = {}
+    # What staff assigned comes after the LMS's own attempts, and so counts as the latest.
+    for name, one in sorted(named.items(), key=lambda pair: not pair[1].attempt):
+        if student := students.get(one.sender):
+            groups.setdefault((student, one.attempt or download.hexdigest()), {})[name] = one
+    return groups
+
+
 def _content(entries: Mapping[str, Entry], name: str) -> bytes:
     """For recognising an entry, where one that cannot be read is simply not recognised."""
     try:
@@ -118,7 +126,7 @@ def _content(entries: Mapping[str, Entry], name: str) -> bytes:
 def _unnamed(assignment_id: str, name: str, content: bytes) -> Named:
     """Known by its content too: the next `pca.ipynb` may be somebody else's."""
     value = f"{assignment_id}/{name}/{hashlib.sha256(content).hexdigest()[:16]}"
-    return Named(Sender(("entry", value), ""), PurePosixPath(name).name, "only")
+    return Named(Sender(("entry", value), ""), PurePosixPath(name).name)
 
 
 def _apply(directory: Directory, named: Mapping[str, Named], decisions: Mapping[str, str]) -> None:

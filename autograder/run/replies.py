@@ -12,6 +12,7 @@ NOTES = {
     "import": "An import of a package that the grader does not have was skipped.",
     "input": "A request for keyboard input was answered with nothing.",
     "exit": "A call to exit() was skipped.",
+    "backend": "A choice of matplotlib backend was skipped: plots are drawn in the notebook.",
     "colab": "A Google Colab command was skipped.",
     "folder": "A change to a folder that the grader does not have was skipped.",
     "data": "Data read from another path or address was read from the released file.",

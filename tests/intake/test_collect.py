@@ -38,6 +38,12 @@ def test_an_entry_of_nobody_waits_for_a_decision_which_is_remembered(course, cli
     assert (students(course), status(cli)["undecided"]) == (["a", "b"], {})
 
 
+def test_two_files_of_one_student_under_different_names_are_both_seen(course, cli):
+    cli("roster", write(course / "class.csv", "username,name\ns1,Only One\n"))
+    collect(cli, course, {"s1.ipynb": answered(course), "Only One.ipynb": answered(course, SUMMED)})
+    assert "s1: There are different versions" in cli("grade", "mini", ok=False)
+
+
 def test_work_given_to_the_wrong_student_can_be_moved(course, cli):
     files = {"a.ipynb": answered(course), "typo.ipynb": answered(course, SUMMED)}
     collect(cli, course, files)

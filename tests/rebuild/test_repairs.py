@@ -183,6 +183,7 @@ def test_correct_work_keeps_its_marks_and_the_repair_is_told(
         "!pip install -q seaborn",
         "name = input('Your name?')",
         "import a_package_from_their_laptop",
+        "import matplotlib; matplotlib.use('TkAgg')",
         "exit()",
         "from google.colab import drive\ndrive.mount('/content/drive')",
         "import os; os.chdir('/content/drive/MyDrive')",
@@ -211,6 +212,30 @@ def test_a_renamed_file_beside_an_untouched_one(template, grade, name):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_byte_order_mark(template, grade, encoding):
     assert_whole(grade({"mini.ipynb": codecs.encode(json.dumps(answered(template)), encoding)}))
+
+
+def test_the_usual_magics_work(template, grade):
+    magics = [
+        "%matplotlib widget",
+        "%load_ext autoreload",
+        "%autoreload 2",
+        "%config InlineBackend.figure_format = 'svg'",
+        "%timeit -n1 -r1 1 + 1",
+        "%ls",
+        "%pwd",
+        "files = !ls",
+        "len?",
+        "help(len)",
+        "import matplotlib.pyplot as plt; plt.ion(); plt.plot([1]); plt.savefig('a.png')",
+    ]
+    answers = {
+        "centre-answer": "\n".join([*magics, RIGHT["centre-answer"]]),
+        "double-answer": "%%time\n" + RIGHT["double-answer"],
+        "offsets-answer": "%%capture\n" + RIGHT["offsets-answer"],
+    }
+    result = grade(answered(template, answers))
+    assert_whole(result)
+    assert "data:image/svg+xml" in str(result.notebooks)
 
 
 def test_a_question_reworded_since_it_was_fetched_is_not_an_answer(template, grade):

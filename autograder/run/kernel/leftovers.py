@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+import matplotlib
 import numpy as np
 import pandas as pd
 import requests
@@ -66,6 +67,7 @@ def forgive(shell: Shell, released: dict[str, Path], note: Note) -> None:
     shell.system = run_command  # type: ignore[method-assign, assignment]
     builtins.input = getpass.getpass = stand_in("input", "")
     vars(builtins)["_skip_import"] = stand_in("import")
+    matplotlib.use = stand_in("backend")
     sys.breakpointhook = stand_in("input")
     shell.user_ns["exit"] = shell.user_ns["quit"] = stand_in("exit")
     _fake_colab(stand_in, released)

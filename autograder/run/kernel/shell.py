@@ -104,6 +104,7 @@ class Shell(InteractiveShell):
 def make_shell() -> Any:
     config = Config()
     config.HistoryManager.enabled = False
+    config.InteractiveShell.display_page = True  # `name?` must not start a pager
     config.InteractiveShell.xmode = "Plain"
     shell = Shell.instance(config=config, displayhook_class=ResultHook, display_pub_class=Publisher)
     shell.enable_matplotlib()

@@ -130,7 +130,7 @@ def bootstrap_function(student: Student) -> None:
         drawn = set(map(tuple, sample.tolist()))
         if not drawn <= set(map(tuple, points.tolist())):
             raise Wrong("`bootstrap` returns rows that are not rows of `points`. Draw whole rows.")
-        if abs(len(drawn) / len(points) - (1 - 1 / np.e)) > DISTINCT_SLACK:
+        if abs(len(drawn) / len(points) - (1 - np.exp(-1))) > DISTINCT_SLACK:
             raise Wrong(
                 f"`bootstrap` drew {len(drawn)} different rows out of {len(points)}, which drawing "
                 "from all rows with replacement would not do.",
