@@ -34,6 +34,9 @@ def student_version(course: Course, assignment_id: str, *, record: bool) -> Iter
     """A temporary folder with the student version. `record` also enters it in the gradebook."""
     for path in (course.step("source") / assignment_id).glob("*.ipynb"):
         read_source(path)  # its messages are clearer than nbgrader's
+    if record:
+        with open_gradebook(course):  # made here, where it is made whole or not at all
+            pass
     with tempfile.TemporaryDirectory(prefix="clusterlab-") as staging:
         where = {"assignment_id": assignment_id, "release_directory": staging}
         steps = GenerateAssignment.preprocessors.default()
