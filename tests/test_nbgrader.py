@@ -19,6 +19,7 @@ from tests.support import (
     loose,
     notebook,
     shell,
+    snapshot,
     solution,
     status,
     submit,
@@ -84,6 +85,21 @@ def test_autograde_gives_the_scores_of_grade_confined_and_damaged_files_included
     cli("grade", "mini", "--force", ok=False)
     assert theirs == scores(course, "mini")
     assert [theirs[s, "mini", "centre"] for s in ("renamed", "reader", "broken")] == [2, 0, None]
+
+
+def test_nbgrader_generates_the_same_release_and_feedback(course, cli):
+    released = snapshot(course / "release/mini")
+    shell("nbgrader", "generate_assignment", "mini", "--force", cwd=course)
+    assert snapshot(course / "release/mini") == released
+
+    submit(course, "s1", SUMMED)
+    cli("grade", "mini")
+    assert "s1" in shell("nbgrader", "generate_feedback", "mini", cwd=course, ok=False)
+    mark_in_formgrader("s1", "why", 3, "Say more about balance.")
+    shell("nbgrader", "generate_feedback", "mini", cwd=course)
+    theirs = snapshot(course / "feedback")
+    cli("feedback", "mini")
+    assert len(theirs) == 1 and theirs == snapshot(course / "feedback")
 
 
 def test_stock_grading_of_a_named_check_gives_no_marks(course, cli):

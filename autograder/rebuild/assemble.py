@@ -12,6 +12,7 @@ from autograder.rebuild.parse import Typed
 from autograder.rebuild.prose import written_answers
 
 CONTINUES = re.compile(r"([ \t]*\n)*([ \t]+\S|(else|elif|except|finally)\b|[)\]}])")
+RESETS_NAMED = 3  # more are counted: an older release or a formatter changes dozens
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def rebuild(notebook: Notebook, typed: Sequence[Typed]) -> Rebuilt:
     def extras(position: int, heading: str) -> list[Step]:
         return [_added_step(mine, heading) for mine in added.get(position, [])]
 
-    steps = extras(-1, titles[0])
+    steps, reset = extras(-1, titles[0]), []
     for position, (cell, heading) in enumerate(zip(released, titles, strict=True)):
         mine = typed[matches[position]] if position in matches else None
         step = Step(cell, cell.cell_type, cell.source, heading, cell.kind in ANSWERS)
@@ -69,13 +70,15 @@ def rebuild(notebook: Notebook, typed: Sequence[Typed]) -> Rebuilt:
         elif mine and not is_unchanged(cell, mine.source):
             around = _restored(step, cell, mine)
             if cell.kind is not Kind.FREE:
-                repairs.append(f"{step.label} was not as in the latest release, and was reset.")
+                reset.append(f"{step.label} was not as in the latest release, and was reset.")
             # The restored cell is whole again, so a half that was split off must not run twice.
             added[position] = [m for m in added.get(position, []) if m.source not in cell.source]
         if mine and mine.cell_type != cell.cell_type and cell.kind is not Kind.FREE:
             repairs.append(f"{step.label} was changed back from {mine.cell_type}.")
         steps += [*around, *extras(position, heading)]
 
+    many = f"Given and test cells that were not as in the latest release were reset ({len(reset)})."
+    repairs += reset if len(reset) <= RESETS_NAMED else [many]
     steps = _without_shadowing_stubs(_rejoined(steps, repairs), repairs)
     order = [matches[position] for position in sorted(matches)]
     if reordered := order != sorted(order):

@@ -347,3 +347,14 @@ def test_any_json_among_the_cells_is_rebuilt_or_listed(template, mini, junk):
         assert "not a notebook's" in str(reason)
     else:
         assert chosen.sources == ("mini.ipynb",)
+
+
+def test_a_notebook_from_another_release_gets_one_note(template, grade):
+    book = answered(template)
+    for name in ("title", "setup", "centre-question", "centre", "double"):
+        find(book, name)["source"] += "\n# As it once was."
+    result = grade(book)
+    assert credits(result) == FULL
+    assert result.repairs == (
+        "Given and test cells that were not as in the latest release were reset (5).",
+    )
