@@ -50,7 +50,7 @@ class _TakesOver(NotebookExporter):
         raise NotImplementedError
 
 
-class Autograde(_TakesOver):
+class Grade(_TakesOver):
     def run(self, course: Course, assignment_id: str, wanted: Wanted, converter: Any) -> None:
         options = Options(students=wanted, force=converter.force)
         batch = grade_class(course, assignment_id, options, lambda *_: None, converter.log.info)

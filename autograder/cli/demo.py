@@ -51,8 +51,8 @@ def demo(
                 command(ASSIGNMENT)
             everyone = standings(course, book, assignment)
     table(
-        ("Student", f"Total, of {assignment.points:g}", "Model-written answer"),
-        [(s.person.id, points(s.total), wrote[s.person.id]) for s in everyone],
+        ("Student", "Automatic", f"Total, of {assignment.points:g}", "Model-written answer"),
+        [(s.person.id, points(s.automatic), points(s.total), wrote[s.person.id]) for s in everyone],
     )
     example = min((s for s in everyone if s.total), key=lambda s: s.so_far).person.id
     say("Where to look:", "bold")

@@ -35,7 +35,7 @@ c.Clusterlab.seed = "{seed}"
 # These make nbgrader's commands and formgrader's buttons use clusterlab.
 c.GenerateAssignment.exporter_class = "autograder.release.generate.StudentVersion"
 c.ExchangeFactory.collect = "autograder.nbgrader_plugin.Collect"
-c.Autograde.exporter_class = "autograder.nbgrader_plugin.Autograde"
+c.Autograde.exporter_class = "autograder.nbgrader_plugin.Grade"
 c.GenerateFeedback.exporter_class = "autograder.nbgrader_plugin.Feedback"
 """
 
