@@ -182,4 +182,5 @@ def _in_order(value: Any, rows: int | Sequence[Hashable] | None) -> Any:
         return value
     if (order := _positions(value.index, rows)) is not None:
         return value.iloc[order]
-    return value.sort_index(kind="stable") if value.index.dtype.kind in "iu" else value
+    # Repeated labels are left over from a look-up, such as `names[labels]`, and give no order.
+    return value.sort_index() if value.index.dtype.kind in "iu" and value.index.is_unique else value

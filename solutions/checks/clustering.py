@@ -22,7 +22,7 @@ NOT_SCALED = Mistake(
 LOCAL_MINIMUM = Mistake(
     "Poor local minimum",
     "k-means stopped at a clustering that another start would beat. Run it from many starts and "
-    "keep the best: see `n_init`.",
+    "keep the best: see `n_init`. If you did, check which table you clustered.",
 )
 NOT_SQUARED = Mistake(
     "Distance not squared",

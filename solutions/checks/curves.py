@@ -4,13 +4,26 @@ import re
 
 import numpy as np
 
-from autograder.judge import Array, Mistake, Plot
+from autograder.judge import Array, Mistake, Plot, close
+
+# Correct runs end within 0.3% of each other.
+ELBOW_SLACK = 0.004
 
 POSITIONS_FOR_K = Mistake(
     "Positions for k",
     "The horizontal axis counts the values from 0, so an elbow would be read at the wrong k. Pass "
     "the values of k as well.",
 )
+
+
+def same_elbow(heights: Array, inertias: Array) -> bool:
+    """The inertias in any unit, such as thousands or a share of the total, or their logarithms."""
+    readings = [heights]
+    if np.abs(heights).max() < 100:
+        readings += [np.exp(heights), 10**heights]
+    return any(
+        y[0] > 0 and close(y / y[0] * inertias[0], inertias, rtol=ELBOW_SLACK) for y in readings
+    )
 
 
 def heights_at(plot: Plot, positions: Array) -> list[Array]:

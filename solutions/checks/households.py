@@ -151,6 +151,12 @@ def earlier_z(student: Student, *charged: str) -> Array | None:
     return z if student.lost(*charged) or SAME_Z(z, survey_of(student).z) else None
 
 
+def z_in_use(student: Student) -> Array:
+    """What to diagnose a second slip on: the student's `Z`, if a first one has spoilt it."""
+    z, right = earlier_z(student, "standardise"), survey_of(student).z
+    return right if z is None or z.shape != right.shape or SAME_Z(z, right) else z
+
+
 def unless_same(own: Array | None, reference: Array) -> Array | None:
     """Spares a k-means search on a matrix that is only the reference in another form."""
     return None if own is None or SAME_Z(own, reference) else own

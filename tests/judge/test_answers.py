@@ -107,3 +107,10 @@ def test_whatever_is_stored_gives_finite_numbers_or_a_message(value):
     ):
         with contextlib.suppress(Wrong):
             assert isinstance(read(), kind)
+
+
+def test_an_index_gives_the_order_only_where_it_can_name_the_rows():
+    looked_up = pd.Series([5, 7])[[1, 0, 1]]
+    assert Answer("`x`", looked_up).vector().tolist() == [7, 5, 7]
+    sampled = pd.Series([1, 2, 3], index=[40, 9, 17])
+    assert Answer("`x`", sampled.sort_index()).vector([40, 9, 17]).tolist() == [1, 2, 3]

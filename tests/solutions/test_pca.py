@@ -71,7 +71,7 @@ def test_nested_r_squared_agrees_with_scikit_learn():
 
 @pytest.mark.parametrize("seed", range(20))
 def test_fresh_assets_have_one_clear_index_whose_sign_needs_choosing(seed):
-    left_to_chance, by_eigh = set(), set()
+    left_to_chance, by_eigh, by_count = set(), set(), set()
     for table in asset_tables(np.random.default_rng(seed)):
         index = pca.wealth_index(table.to_numpy(dtype=float))
         assert np.corrcoef(index, table.iloc[:, 0])[0, 1] > 0.3
@@ -80,4 +80,5 @@ def test_fresh_assets_have_one_clear_index_whose_sign_needs_choosing(seed):
         assert_allclose(index, sign * theirs, atol=1e-9)
         left_to_chance.add(sign)
         by_eigh.add(np.sign(np.linalg.eigh(table.corr())[1][0, -1]))
-    assert left_to_chance == by_eigh == {-1, 1}
+        by_count.add(np.sign(np.corrcoef(index, table.sum(axis=1))[0, 1]))
+    assert left_to_chance == by_eigh == by_count == {-1, 1}

@@ -1,6 +1,6 @@
 """Part B: the elbow, the silhouette and resamples."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -34,6 +34,23 @@ def silhouette_curve(points: Array, clusterings: Sequence[Labels]) -> Array:
 
 def wcss_curve(points: Array, clusterings: Sequence[Labels]) -> Array:
     return np.array([inertia(points, labels) for labels in clusterings])
+
+
+def by_own_function(student: Student, got: Array, cases: Iterable[tuple[Array, Labels]]) -> bool:
+    """Whether `got` comes from the student's `within_ss`, whose slip has cost marks already."""
+
+    def follows(value: float, points: Array, labels: Labels) -> bool:
+        own, mixed = (
+            student.call("within_ss", points, groups).number()
+            for groups in (labels, student.rng.permutation(labels))
+        )
+        # A function that is blind to the labels would leave nothing to cluster.
+        return own < mixed and SAME_WCSS(value, own)
+
+    pairs = zip(got, cases, strict=True)
+    return student.lost("within-ss") and bool(
+        student.earlier(lambda: all(follows(value, *case) for value, case in pairs))
+    )
 
 
 def right_curves(student: Student, curve: Curve, versions: list[Array]) -> Iterator[Array]:
@@ -80,7 +97,11 @@ def wcss_and_silhouette(student: Student) -> None:
             curves = right_curves(student, wcss_curve, spaces)
             return any(SAME_WCSS(wcss, curve) for curve in curves)
 
-        if not is_wcss_on(versions):
+        runs = student.earlier(lambda: _clusterings(student))
+        if not is_wcss_on(versions) and not any(
+            runs and by_own_function(student, wcss, ((points, labels) for labels in runs))
+            for points in versions
+        ):
             raise Wrong(
                 "`wcss_by_k` does not hold the WCSS of each clustering of the two shares.",
                 mistakes.STANDARDISED if is_wcss_on(scaled) else None,

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from autograder.judge import Array, Labels, Student, Wrong, check, expect, once
 from solutions.checks.clustering import best_labels, is_settled
 from solutions.checks.geodemographics import mistakes, shared
-from solutions.checks.geodemographics.choosing_k import SAME_WCSS
+from solutions.checks.geodemographics.choosing_k import SAME_WCSS, by_own_function
 from solutions.reference import areas
 from solutions.reference.clustering import best_kmeans, cluster_means, inertia, standardise
 
@@ -92,6 +93,11 @@ def _expect_profile(
             mistakes.COUNTS: means_of([areas.counts(shared.census(student), variables)]),
             mistakes.PROPORTIONS: means_of([points / 100 for points in versions]),
             mistakes.STANDARDISED: means_of([standardise(points) for points in versions]),
+            mistakes.MEDIANS: (
+                pd.DataFrame(points).groupby(labels).median().to_numpy()
+                for labels in _clusterings(student, name, versions, k)
+                for points in versions
+            ),
         },
     )
 
@@ -115,6 +121,10 @@ def leave_one_out(student: Student) -> None:
     got = student["wcss_without"].vector(list(areas.DWELLINGS))
     versions = later_shares(student)
     counts = areas.counts(shared.census(student), areas.DWELLINGS)
+    for points in versions:
+        rests = (np.delete(points, column, axis=1) for column in range(len(got)))
+        if by_own_function(student, got, ((x, best_labels(x, 6)) for x in rests)):
+            return
     expect(
         got,
         map(wcss_without_each, _or_as_before(student, areas.DWELLINGS, versions)),

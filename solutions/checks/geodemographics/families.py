@@ -47,7 +47,7 @@ def dbscan_on_two_shares(student: Student) -> None:
 
 
 def _readings(points: Array, centres: Array, k: int) -> list[Labels]:
-    """The right labels, those of the two named mistakes, and those of other linkages."""
+    """The right labels, those from merging the points, and those of other linkages."""
     return [
         bagged_labels(points, centres, k),
         bagged_labels(points, points, k),
@@ -69,13 +69,13 @@ def bagged_labels_function(student: Student) -> None:
     cases = [fresh_pool(student.rng, columns, k) for columns, k in ((2, 4), (3, 5))]
     for result, case in zip(call_each(student, "bagged_labels", cases), cases, strict=True):
         labels = result.labels(len(case[0]))
-        right, of_points, single, *_ = (same_partition(labels, r) for r in _readings(*case))
+        right, of_points, *linkages = (same_partition(labels, r) for r in _readings(*case))
         if not right:
             raise Wrong(
                 "`bagged_labels` does not give each point the Ward group of its nearest centre.",
                 mistakes.GROUPED_POINTS
                 if of_points
                 else mistakes.OTHER_LINKAGE
-                if single
+                if any(linkages)
                 else None,
             )

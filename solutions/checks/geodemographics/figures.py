@@ -1,5 +1,6 @@
 """The figures, each judged by the values that it holds."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain, combinations
 
@@ -9,7 +10,7 @@ from scipy.spatial import KDTree
 from autograder.judge import Array, Labels, Plot, Student, Wrong, check
 from autograder.judge.compare import Same
 from solutions.checks.clustering import best_labels
-from solutions.checks.curves import POSITIONS_FOR_K, heights_at
+from solutions.checks.curves import POSITIONS_FOR_K, heights_at, same_elbow
 from solutions.checks.geodemographics import choosing_k, mistakes, shared
 from solutions.checks.geodemographics.choosing_k import KS
 from solutions.checks.geodemographics.classification import later_shares, profiles
@@ -18,6 +19,7 @@ from solutions.reference import areas
 MAIN_TYPES = 4
 # Plotted points are the table's own, at worst in single precision.
 SAME_POINT = 1e-3
+TYPE_WORDS = ("^(?!.*semi).*detach", "semi", "terrac", "flat", "caravan")
 
 
 def _drawn(points: Array, marks: Array) -> np.ndarray:
@@ -85,14 +87,19 @@ def cluster_scatter(student: Student) -> None:
         raise Wrong("The points do not have one colour for each cluster.", credit=0.5)
     if not any(plot.xlabel.strip() and plot.ylabel.strip() for plot, _, _ in showing):
         raise Wrong("The points are right, but an axis has no label.", credit=0.5)
+    if all(_labels_swapped(plot, semis_across=xy is points) for plot, xy, points in showing):
+        raise Wrong("The points are right, but each axis has the other's label.", credit=0.5)
 
 
-def _same_elbow(heights: Array, wcss: Array) -> bool:
-    """The WCSS in any unit, such as thousands or a share of the total, or its logarithm."""
-    readings = [heights]
-    if np.abs(heights).max() < 100:
-        readings += [np.exp(heights), 10**heights]
-    return any(y[0] > 0 and choosing_k.SAME_WCSS(y / y[0] * wcss[0], wcss) for y in readings)
+def _type_named(label: str) -> int | None:
+    """The position of the one dwelling type that a label names."""
+    found = [i for i, pattern in enumerate(TYPE_WORDS) if re.search(pattern, label, re.IGNORECASE)]
+    return found[0] if len(found) == 1 else None
+
+
+def _labels_swapped(plot: Plot, *, semis_across: bool) -> bool:
+    named = [_type_named(plot.xlabel), _type_named(plot.ylabel)]
+    return (named[::-1] if semis_across else named) == list(areas.TWO)
 
 
 @check("curves-plot")
@@ -107,7 +114,7 @@ def curves_plot(student: Student) -> None:
         return any(same(heights, values) for values in right for heights in drawn)
 
     for title, name, curve, same in (
-        ("WCSS", "wcss_by_k", choosing_k.wcss_curve, _same_elbow),
+        ("WCSS", "wcss_by_k", choosing_k.wcss_curve, same_elbow),
         ("silhouette", "silhouette_by_k", choosing_k.silhouette_curve, choosing_k.SAME_SILHOUETTE),
     ):
         with student.part(1 / 2):
@@ -116,6 +123,12 @@ def curves_plot(student: Student) -> None:
                     f"No panel shows the {title} at each k, with k from 2 to 8 along the bottom.",
                     POSITIONS_FOR_K if shown(name, curve, same, range(len(KS))) else None,
                 )
+            if title == "silhouette" and all(map(_flattens_a_silhouette, plots)):
+                raise Wrong("On one axis with the WCSS, the silhouette is a flat line.")
+
+
+def _flattens_a_silhouette(plot: Plot) -> bool:
+    return any(heights.max() > 100 for heights in heights_at(plot, np.array(KS)))
 
 
 def _own_curve(student: Student, name: str) -> list[Array]:
@@ -144,12 +157,15 @@ def profile_heatmap(student: Student) -> None:
     for means in _profiles(student, "profile"):
         # Sorting within rows lets the dwelling types come in any order.
         showing = [
-            plot
+            (plot, cells)
             for plot, cells in grids
             if cells.shape == means.shape and shared.same_profile(np.sort(cells), np.sort(means))
         ]
-        if any(map(_names_the_types, showing)):
+        named = [(plot, cells) for plot, cells in showing if _names_the_types(plot)]
+        if any(not _misnamed(plot, cells, means) for plot, cells in named):
             return
+        if named:
+            raise Wrong("The heatmap's names are not on their own dwelling types.", credit=0.5)
         if showing:
             raise Wrong("The heatmap does not name the five dwelling types on an axis.", credit=0.5)
     raise Wrong(
@@ -163,6 +179,16 @@ def _names_the_types(plot: Plot) -> bool:
         [t for _, t in ticks if any(map(str.isalpha, t))] for ticks in (plot.xticks, plot.yticks)
     )
     return len(areas.DWELLINGS) in map(len, words)
+
+
+def _misnamed(plot: Plot, cells: Array, means: Array) -> bool:
+    """Only where all five names can be read. An image's rows may run up or down."""
+    across, up = (
+        [_type_named(t) for _, t in sorted(ticks)] for ticks in (plot.xticks, plot.yticks)
+    )
+    readings = ([at for at in names if at is not None] for names in (across, up, up[::-1]))
+    orders = [order for order in readings if sorted(order) == list(range(len(areas.DWELLINGS)))]
+    return bool(orders) and not any(shared.same_profile(cells, means[:, o]) for o in orders)
 
 
 def _outlines(plots: list[Plot]) -> Iterator[tuple[Array, int]]:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.stats import kstest
 
-from autograder.judge import Array, Student, Wrong, check
+from autograder.judge import Array, Student, Wrong, check, close
 from solutions.checks.functions import call_each
 from solutions.checks.geodemographics import mistakes
 from solutions.checks.geodemographics.choosing_k import expect_seeded, random_sets
@@ -77,6 +77,9 @@ def gap_statistic_function(student: Student) -> None:
         pairs = zip(results, cases, strict=True)
         return [result[position].vector(len(observed)) for result, (observed, _) in pairs]
 
+    in_base_10 = np.concatenate([gap_statistic(*case)[0] for case in cases]) / np.log(10)
+    if student.earlier(lambda: close(np.concatenate(item(0)), in_base_10, GAP_SLACK)):
+        raise Wrong("`gap_statistic` is out by a constant factor.", mistakes.WRONG_BASE, credit=0.5)
     with student.part(2 / 3):
         expect_formula(
             item(0),

@@ -11,6 +11,9 @@ PROPORTIONS = Mistake(
     "Proportions for percentages",
     "These are proportions, on a scale where the whole is 1. In percent, the whole is 100.",
 )
+MEDIANS = Mistake(
+    "Medians for means", "These are medians. A k-means centre, and so a profile, is a mean."
+)
 ROW_SUMS = Mistake(
     "Row sums for the totals",
     "Each row was divided by its own sum. The counts need not add up to the total: use `totals`.",
@@ -69,6 +72,9 @@ LOG_OF_MEAN = Mistake(
     "Logarithm of the mean",
     "The reference sets were averaged before taking the logarithm. Take logarithms first.",
 )
+WRONG_BASE = Mistake(
+    "Logarithms to base 10", "The formula has natural logarithms, which are `np.log`."
+)
 GAP_REVERSED = Mistake(
     "Gap reversed",
     "The sign is wrong. Data that is tighter than the reference sets has a positive gap.",
@@ -104,8 +110,8 @@ GROUPED_POINTS = Mistake(
     "its nearest centre's group.",
 )
 OTHER_LINKAGE = Mistake(
-    "Single linkage for Ward",
-    "The centres were merged by single linkage, which SciPy uses unless you name a `method`.",
+    "Another linkage than Ward's",
+    "The centres were merged by another rule. SciPy does not use Ward's unless you name it.",
 )
 NOT_CLUSTERED_AFRESH = Mistake(
     "Not clustered afresh",

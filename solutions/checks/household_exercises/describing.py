@@ -13,7 +13,12 @@ OVERCROWDED = FEATURES.index("overcrowded")
 STILL_DROPPED = Mistake(
     "`overcrowded` still dropped",
     "This comes from the nine features of the first exercise. Each exercise changes one thing "
-    "about the base, so go back to all ten. Did you drop the column from `Z` itself?",
+    "about the base, so go back to all ten. Did you pass `Z_9`, or drop the column from `Z`?",
+)
+OUT_OF_ORDER = Mistake(
+    "Clusters out of order",
+    "These are the right values, but not in the order of the cluster numbers. `value_counts` "
+    "sorts by size, and pandas' `unique` by first appearance.",
 )
 
 

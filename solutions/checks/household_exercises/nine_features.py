@@ -1,11 +1,18 @@
 """Exercise 1: the clustering without `overcrowded`."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 
 from autograder.judge import Answer, Array, Labels, Mistake, Student, Wrong, check, close, expect
 from solutions.checks.clustering import NOT_SCALED, best_labels, expect_best_clustering
-from solutions.checks.household_exercises.describing import OVERCROWDED, expect_profile, nine
+from solutions.checks.household_exercises.describing import (
+    OUT_OF_ORDER,
+    OVERCROWDED,
+    expect_profile,
+    nine,
+)
 from solutions.checks.households import (
     SAME_Z,
     SHARES_FOR_COUNTS,
@@ -18,6 +25,7 @@ from solutions.checks.households import (
     outcomes_in,
     survey_of,
     unless_same,
+    z_in_use,
 )
 
 ROWS_DROPPED = Mistake(
@@ -76,7 +84,7 @@ def clusters_on_nine(student: Student) -> None:
         nine(survey.z),
         "`labels_9` is not the best clustering of the nine standardised features.",
         own=own,
-        mistakes={STILL_THERE: lambda: survey.z, NOT_SCALED: lambda: nine(survey.values)},
+        mistakes={STILL_THERE: lambda: z_in_use(student), NOT_SCALED: lambda: nine(survey.values)},
     )
 
 
@@ -96,17 +104,24 @@ def destinations(student: Student) -> None:
     """Where the overcrowded households went"""
     survey = survey_of(student)
     answer = counts_in(student, "destinations")
-    if isinstance(answer.value, pd.DataFrame) and answer.value.shape[1] == 2:
-        # `reset_index` puts the clusters' numbers beside the counts.
-        answer = Answer(answer.name, answer.value.iloc[:, 1])
-    got = answer.vector()
+    columns = [answer]
+    if isinstance(answer.value, pd.DataFrame) and len(answer.value) > 1:
+        # The clusters' numbers or their shares may stand beside the counts.
+        columns = [Answer(answer.name, cells) for _, cells in answer.value.items()][::-1][:3]
+    # Without labels, only the order says which count is which cluster's.
+    bare = isinstance(answer.value, list | tuple | np.ndarray)
+    numbered = student.earlier(lambda: student["labels_9"].vector()) is not None
 
-    def judge(labels: Labels) -> None:
+    def judge(case: tuple[Labels, Answer]) -> None:
+        labels, got = case[0], case[1].vector()
         counts = np.bincount(labels, survey.values[:, OVERCROWDED]).astype(float)
         sizes = np.bincount(labels)
         message = "`destinations` does not count the overcrowded households in each cluster."
         if any(same_counts(got, counts / total) for total in (counts.sum(), sizes)):
             raise Wrong(message, SHARES_FOR_COUNTS, credit=0.5)
         expect(got, counts, message, same=same_counts, mistakes={EVERYONE_COUNTED: sizes})
+        if bare and numbered and not close(got[got != 0], counts[counts != 0]):
+            raise Wrong(message, OUT_OF_ORDER, credit=0.5)
 
-    on_any(clusterings(student, "labels_9", best_labels(nine(survey.z), 4)), judge)
+    labellings = clusterings(student, "labels_9", best_labels(nine(survey.z), 4))
+    on_any(list(product(labellings, columns or [answer])), judge)

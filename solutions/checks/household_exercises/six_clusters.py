@@ -7,7 +7,12 @@ import numpy as np
 from autograder.judge import Array, Labels, Mistake, Student, Wrong, check, close, expect, within
 from solutions.checks.clustering import NOT_SCALED, best_labels, expect_best_clustering
 from solutions.checks.functions import call_each
-from solutions.checks.household_exercises.describing import STILL_DROPPED, expect_profile, nine
+from solutions.checks.household_exercises.describing import (
+    OUT_OF_ORDER,
+    STILL_DROPPED,
+    expect_profile,
+    nine,
+)
 from solutions.checks.household_exercises.three_components import three_scores
 from solutions.checks.households import (
     SHARES_FOR_COUNTS,
@@ -18,6 +23,7 @@ from solutions.checks.households import (
     on_any,
     survey_of,
     unless_same,
+    z_in_use,
 )
 from solutions.reference.agreement import cross_table, kept_together
 
@@ -49,8 +55,8 @@ def six_clusters(student: Student) -> None:
         "`labels_6` is not the best clustering of the ten standardised features.",
         own=unless_same(earlier_z(student, "standardise", "three-scores"), survey.z),
         mistakes={
-            STILL_DROPPED: lambda: nine(survey.z),
-            STILL_ON_SCORES: lambda: three_scores(survey.z),
+            STILL_DROPPED: lambda: nine(z_in_use(student)),
+            STILL_ON_SCORES: lambda: three_scores(z_in_use(student)),
             NOT_SCALED: lambda: survey.values,
         },
     )
@@ -106,13 +112,17 @@ def kept_together_function(student: Student) -> None:
     pairs = [fresh_split(student.rng, old, new) for old, new in ((3, 5), (4, 4), (5, 2))]
     results = call_each(student, "kept_together", pairs)
     for (before, after), got in zip(pairs, results, strict=True):
+        shares, right = got.vector(), kept_together(before, after)
+        shuffled = close(np.sort(shares), np.sort(right), TWO_DECIMALS)
         expect(
-            got.vector(),
-            kept_together(before, after),
+            shares,
+            right,
             "`kept_together` does not give the largest share of each cluster that stays together.",
             same=within(TWO_DECIMALS),
             mistakes={
                 SHARE_OF_EVERYONE: cross_table(before, after).max(axis=1) / len(before),
                 WRONG_WAY_ROUND: kept_together(after, before),
+                OUT_OF_ORDER: shares if shuffled else None,
             },
+            credit={OUT_OF_ORDER: 0.5},
         )

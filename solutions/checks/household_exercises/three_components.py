@@ -26,6 +26,7 @@ from solutions.checks.households import (
     same_share,
     survey_of,
     unless_same,
+    z_in_use,
 )
 from solutions.reference.clustering import standardise
 from solutions.reference.households import FEATURES
@@ -107,7 +108,11 @@ def scores_and_variance(student: Student) -> None:
             components(survey.z).shares[:3].sum(),
             "`variance_kept` is not the share of the total variance in the three components.",
             same=same_share,
-            also=[components(z).shares[:3].sum(), *charged],
+            also=[
+                components(z).shares[:3].sum(),
+                components(z).shares[:3].round(2).sum(),
+                *charged,
+            ],
             mistakes={ONE_COMPONENT: components(z).shares[2], **shares},
         )
 
@@ -119,12 +124,16 @@ def clusters_on_scores(student: Student) -> None:
     scores = three_scores(z)
     charged = student.lost("standardise", "three-scores")
     own = earlier_matrix(student, "scores_3") if charged else None
+    own = None if own is None or SAME_SCORES(own, scores) else own
     expect_best_clustering(
         student["labels_pc"].labels(len(z), clusters=4),
         scores,
         "`labels_pc` is not the best clustering of the three scores.",
-        own=None if own is None or SAME_SCORES(own, scores) else own,
-        mistakes={NOT_ON_SCORES: lambda: z, RESCALED_SCORES: lambda: standardise(scores)},
+        own=own,
+        mistakes={
+            NOT_ON_SCORES: lambda: z_in_use(student),
+            RESCALED_SCORES: lambda: standardise(scores if own is None else own),
+        },
     )
 
 

@@ -26,6 +26,7 @@ from solutions.checks.households import (
     same_share,
     survey_of,
     unless_same,
+    z_in_use,
 )
 from solutions.reference.agreement import agreeing, cut_tree, merge_tree
 from solutions.reference.households import FEATURES
@@ -72,7 +73,7 @@ def unscaled(student: Student) -> None:
             survey.values,
             "`labels_raw` is not the best clustering of the unscaled features.",
             own=unless_same(own, survey.values),
-            mistakes={SCALED_AFTER_ALL: lambda: survey.z},
+            mistakes={SCALED_AFTER_ALL: lambda: z_in_use(student)},
         )
     with student.part(0.5):
         got = student["variance_shares"].vector(
@@ -93,6 +94,11 @@ def unscaled(student: Student) -> None:
 
 def ward_rows(households: int) -> Labels:
     return np.random.default_rng(1).choice(households, min(500, households), replace=False)
+
+
+def ward_groups(student: Student, households: int) -> Labels:
+    """In the order of the sample, also when they are indexed by the households' rows."""
+    return student["ward_labels"].labels(ward_rows(households).tolist())
 
 
 @once
@@ -130,7 +136,7 @@ def ward(student: Student) -> None:
             message = "The plot is not the Ward dendrogram of the sampled rows of `Z`."
             raise Wrong(message, drawn[0][0] if drawn else None)
     with student.part(0.5):
-        labels = student["ward_labels"].labels(len(right[0]) + 1)
+        labels = ward_groups(student, len(matrices[0]))
         if not any(same_partition(labels, cut_tree(tree, 4)) for tree in right):
             found = [m for m, tree in others if same_partition(labels, cut_tree(tree, 4))]
             message = "`ward_labels` is not the Ward tree of the sampled rows, cut into four."
@@ -141,8 +147,9 @@ def ward(student: Student) -> None:
 def ward_agreement(student: Student) -> None:
     """How many households Ward and k-means agree on"""
     got = student["agreeing"].number()
-    groupings = [cut_tree(sample_tree(z, "ward"), 4) for z in z_matrices(student, "ward")]
-    own = student.earlier(lambda: student["ward_labels"].labels(len(groupings[0])))
+    matrices = z_matrices(student, "ward")
+    groupings = [cut_tree(sample_tree(z, "ward"), 4) for z in matrices]
+    own = student.earlier(lambda: ward_groups(student, len(matrices[0])))
     cases = four_clusters(student)
     # A copy of the k-means labels would leave nothing to count.
     sampled = [case.labels[ward_rows(len(case.labels))] for case in cases]

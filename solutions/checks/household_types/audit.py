@@ -141,8 +141,7 @@ def cluster_map(student: Student) -> None:
         cases = [case for case in four_clusters(student) if len(case.labels) == households]
         if not any(coloured_by(case.labels, rows, colours) for case in cases):
             raise Wrong(
-                "The scores are right, but the plot does not show every cluster in a colour of "
-                "its own.",
+                "The scores are right, but the colours are not one for each cluster of `labels_4`.",
                 credit=0.5,
             )
     with student.part(1 / 3):

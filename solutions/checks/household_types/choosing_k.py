@@ -11,6 +11,7 @@ from autograder.judge import (
     Student,
     Wrong,
     check,
+    close,
     expect,
     once,
     within,
@@ -22,11 +23,11 @@ from solutions.checks.clustering import (
     best_labels,
     expect_best_clustering,
 )
-from solutions.checks.curves import POSITIONS_FOR_K, heights_at
+from solutions.checks.curves import POSITIONS_FOR_K, heights_at, same_elbow
 from solutions.checks.functions import call_each
 from solutions.checks.household_types.earlier import KS, own_runs, own_z, run_for, z_matrices
 from solutions.checks.households import TWO_DECIMALS, on_any, survey_of, unless_same
-from solutions.reference.clustering import best_kmeans, inertia
+from solutions.reference.clustering import best_kmeans, cluster_means, inertia
 from solutions.reference.silhouette import silhouettes
 
 SAME_INERTIAS = within(rtol=INERTIA_SLACK)
@@ -49,7 +50,7 @@ SELF_COUNTED = Mistake(
 )
 CLUSTERS_POOLED = Mistake(
     "Other clusters pooled",
-    "b has been averaged over all the other clusters together. Take each one's mean distance, "
+    "b has been averaged over all the other clusters. Take each one's mean distance, "
     "then the smallest of those.",
 )
 
@@ -117,9 +118,7 @@ def elbow_plot(student: Student) -> None:
         return [
             plot
             for plot in plots
-            if any(
-                SAME_INERTIAS(y, values) for y in heights_at(plot, positions) for values in right
-            )
+            if any(same_elbow(y, values) for y in heights_at(plot, positions) for values in right)
         ]
 
     if not (drawn := showing(np.array(KS))):
@@ -192,13 +191,22 @@ def silhouette_function(student: Student) -> None:
     """`silhouette_of` on new points"""
     cases = [*fresh_points(student.rng, 3), *fresh_points(student.rng, 4)]
     ways = [a_and_b(*case) for case in cases]
+    got = [answer.number() for answer in call_each(student, "silhouette_of", cases)]
+    mistakes = {m: [silhouette(*way[m]) for way in ways] for m in ways[0] if m}
+    if close(got, [_with_mean_of_clusters(*case) for case in cases], TWO_DECIMALS):
+        mistakes[CLUSTERS_POOLED] = got
     expect(
-        [answer.number() for answer in call_each(student, "silhouette_of", cases)],
+        got,
         [silhouettes(points, labels)[i] for points, labels, i in cases],
         "`silhouette_of` gives the wrong value for some of the points that were tried.",
         same=within(TWO_DECIMALS),
-        mistakes={m: [silhouette(*way[m]) for way in ways] for m in ways[0] if m},
+        mistakes=mistakes,
     )
+
+
+def _with_mean_of_clusters(points: Array, labels: Labels, i: int) -> float:
+    means = cluster_means(cdist(points[[i]], points)[0], labels)
+    return silhouette(a_and_b(points, labels, i)[None][0], np.delete(means, labels[i]).mean())
 
 
 @once

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from autograder.judge import Answer, Array, Mistake, Student, Wrong, check, expect, within
+from autograder.judge import Answer, Array, Mistake, Student, Wrong, check, close, expect, within
 from solutions.checks.functions import call_each
 from solutions.checks.household_types.earlier import named_features, own_features
 from solutions.checks.households import (
@@ -87,7 +87,8 @@ def expect_hours(got: Array, table: pd.DataFrame, message: str) -> None:
         return known.fillna(value).where(employed, 0)
 
     if (got == UNKNOWN).any():
-        raise Wrong(message, CODE_LEFT_IN)
+        rest_right = close(got, raw.fillna(raw.median()).where(employed, 0))
+        raise Wrong(message, CODE_LEFT_IN, credit=0.5 if rest_right else 0)
     expect(
         got,
         weekly_hours(table),
@@ -99,6 +100,7 @@ def expect_hours(got: Array, table: pd.DataFrame, message: str) -> None:
             EVERYONE_WORKS: known.fillna(known.median()),
             MEAN_FILLED: filled(known.mean()),
         },
+        credit={CODE_LEFT_IN: 0.5},
     )
 
 

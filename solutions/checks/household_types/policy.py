@@ -59,6 +59,9 @@ def targeting_function(student: Student) -> None:
     answers = call_each(student, "targeting", [(paid > 0, poor > 0) for paid, poor in cases])
     got = np.array([answer.vector(("recall", "precision")) for answer in answers])
     right = np.array([(recall(*case), precision(*case)) for case in cases])
+    if same_share(got, right[:, ::-1]):
+        message = "`targeting` returns the precision first and the recall second."
+        raise Wrong(message, PRECISION_FOR_RECALL, credit=0.5)
     with student.part(0.5):
         expect(
             got[:, 0],

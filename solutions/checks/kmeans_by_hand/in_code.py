@@ -112,7 +112,7 @@ def inertia(student: Student) -> None:
             [steps.inertia(*case) for case in cases],
             [wrong_inertias(*case) for case in cases],
             "On new points, `inertia` is not the total of each point's squared distance to its "
-            "own centroid.",
+            "own centroid. It is tried with two to four variables and two to four clusters.",
             within(ROUNDED),
         )
 

@@ -45,12 +45,26 @@ BEST = steps.rounds(NINE, GOOD_START)[-1]
 def loop(student: Student) -> None:
     """`kmeans` repeats the two steps until nobody moves"""
     runs = [*short_runs(student.rng), long_run(student.rng)]
+    if student.lost("assign", "update"):
+        # Steps written for two variables crash on more, which is no fault of the loop.
+        possible = [run for run in runs if _own_steps_run(student, run)]
+        runs = possible if len(possible) > 1 else runs
     answers = call_each(student, "kmeans", [(run.points, run.start) for run in runs])
     try:
         _expect_ends(runs, answers)
     except Wrong:
         if not student.earlier(lambda: _repeats_own_steps(student, runs, answers)):
             raise
+
+
+def _own_steps_run(student: Student, run: Run) -> bool:
+    try:
+        labels = student.call("assign", run.points, run.start)
+        centroids = student.call("update", run.points, labels.value, len(run.start))
+        student.call("assign", run.points, centroids.value)
+    except Wrong:
+        return False
+    return True
 
 
 def _expect_ends(runs: list[Run], answers: list[Answer]) -> None:

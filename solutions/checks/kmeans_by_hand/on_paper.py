@@ -1,11 +1,15 @@
 """Six households, worked with a pencil."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from autograder.judge import (
     Array,
     Labels,
     Student,
+    Wrong,
     check,
     expect,
     same_columns,
@@ -87,19 +91,35 @@ def _expect_means(student: Student, name: str, clusters: str, right: Labels) -> 
     )
 
 
+@contextmanager
+def _slip_in_one_row(name: str, got: Array, right: Array, slack: float) -> Iterator[None]:
+    """One slip of the pencil among twelve sums is not a wrong method."""
+    try:
+        yield
+    except Wrong as wrong:
+        for table in (got, got[:, ::-1]):
+            off = np.flatnonzero((np.abs(table - right) > slack).any(axis=1))
+            if len(off) == 1 and not wrong.mistake:
+                message = f"`{name}` is right except for household {NAMES[off[0]]}."
+                raise Wrong(message, credit=0.5) from None
+        raise
+
+
 @check("distances")
 def distances(student: Student) -> None:
     """Squared distances to A and D"""
     got = _distances(student, "distances_ad")
     same = same_columns(ROUNDED)
     again = _own_points(student) is not SIX
-    expect(
-        got,
-        steps.squared_distances(SIX, SIX[A_AND_D]),
-        "`distances_ad` does not hold every household's squared distance to A and to D.",
-        same=same,
-        mistakes=wrong_distances(SIX, SIX[A_AND_D]) | {STANDARDISED_AGAIN: got if again else None},
-    )
+    right, wrong = steps.squared_distances(SIX, SIX[A_AND_D]), wrong_distances(SIX, SIX[A_AND_D])
+    with _slip_in_one_row("distances_ad", got, right, ROUNDED):
+        expect(
+            got,
+            right,
+            "`distances_ad` does not hold every household's squared distance to A and to D.",
+            same=same,
+            mistakes=wrong | {STANDARDISED_AGAIN: got if again else None},
+        )
 
 
 @check("first-clusters")
@@ -135,17 +155,16 @@ def convergence(student: Student) -> None:
         first = student.earlier(lambda: _distances(student, "distances_ad"))
         before = wrong_distances(SIX, SIX[A_AND_D])
         repeated = [wrong[m] for m in wrong if first is not None and same(first, before[m])]
-        expect(
-            got,
-            steps.squared_distances(SIX, right),
-            "`distances_next` does not hold the squared distances to your new centroids.",
-            same=same,
-            also=[
-                *(steps.squared_distances(x, centroids) for x in (SIX, _own_points(student))),
-                *repeated,
-            ],
-            mistakes=wrong | {OLD_CENTROIDS: steps.squared_distances(SIX, SIX[A_AND_D])},
-        )
+        followed = [steps.squared_distances(x, centroids) for x in (SIX, _own_points(student))]
+        with _slip_in_one_row("distances_next", got, followed[0], ROUNDED_TWICE):
+            expect(
+                got,
+                steps.squared_distances(SIX, right),
+                "`distances_next` does not hold the squared distances to your new centroids.",
+                same=same,
+                also=[*followed, *repeated],
+                mistakes=wrong | {OLD_CENTROIDS: steps.squared_distances(SIX, SIX[A_AND_D])},
+            )
     with student.part(0.25):
         expect(
             student["movers"].number(),

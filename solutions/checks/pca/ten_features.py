@@ -51,7 +51,8 @@ def _unscaled_scores(student: Student) -> list[Array]:
     """The raw features with either PCA's loadings, and `Z` with those of the raw features."""
     data = survey(student)
     raw, loadings = data.features, data.unscaled.loadings
-    return [data.unscaled.scores, raw @ data.scaled.loadings, raw @ loadings, data.z @ loadings]
+    mixed = [z @ loadings for z in (data.z, own_z(student)) if z is not None]
+    return [data.unscaled.scores, raw @ data.scaled.loadings, raw @ loadings, *mixed]
 
 
 @check("standardise")
@@ -173,7 +174,9 @@ def uncorrelated(student: Student) -> None:
         "`score_covariance` is not the covariance matrix of the three columns of `scores`.",
         same=within(ROUNDED, rtol=0.001),
         also=[None if own is None else np.cov(own.T)],
-        mistakes={known.CORRELATION_FOR_COVARIANCE: np.eye(3)},
+        mistakes={
+            known.CORRELATION_FOR_COVARIANCE: np.eye(3) if own is None else np.corrcoef(own.T)
+        },
     )
 
 

@@ -13,7 +13,7 @@ from solutions.reference.clustering import standardise
 from solutions.reference.pca import principal_components, wealth_index
 
 ASSETS = ("fridge", "car", "computer", "washing_machine", "internet", "water_heater")
-HARDSHIPS = ("earth_floor", "no_piped_water")
+HARDSHIPS = ("earth_floor", "no_piped_water", "open_fire", "leaking_roof")
 # A function that leaves the sign to its library must not get them all right by luck.
 TABLES = 18
 
@@ -22,13 +22,15 @@ def asset_tables(rng: np.random.Generator) -> list[pd.DataFrame]:
     """Tables on which no library's own choice of sign is always right, or always wrong.
 
     scikit-learn makes the largest loading positive: in the wide tables that is a hardship's.
+    In every other wide table hardships outweigh the assets, so counting 1s gives the wrong sign.
     `eigh` nearly always makes the first loading negative, except in tables of two columns.
     """
     tables: list[pd.DataFrame] = []
     while len(tables) < TABLES:
         assets = rng.permutation(ASSETS).tolist()  # so that no one name is always first
-        others = [*assets[1 : rng.integers(3, len(assets) + 1)], *HARDSHIPS]
-        wide = len(tables) % 2 == 1
+        wide, mostly_hardship = len(tables) % 2 == 1, len(tables) % 4 == 3
+        others = [*assets[1 : rng.integers(3, len(assets) + 1)], *HARDSHIPS[:2]]
+        others = [assets[1], *HARDSHIPS] if mostly_hardship else others
         names = [assets[0], *rng.permutation(others).tolist()] if wide else assets[:2]
         slopes = rng.uniform(0.8, 2, len(names)) * np.where(np.isin(names, HARDSHIPS), -1, 1)
         wealth = rng.normal(size=(rng.integers(80, 140), 1))
@@ -38,9 +40,7 @@ def asset_tables(rng: np.random.Generator) -> list[pd.DataFrame]:
         pc1 = components.loadings[:, 0] * np.sign(components.loadings[0, 0])
         led_by_hardship = names[np.abs(pc1).argmax()] in HARDSHIPS
         clear = pc1[0] > 0.2 and components.shares[0] > 2 * components.shares[1]
-        # Choosing the sign by the sum of the loadings, or by the count of 1s, then agrees too.
-        agreed = min(pc1.sum(), pc1 @ owned.std(axis=0)) > 0.05
-        if clear and agreed and led_by_hardship == wide:
+        if clear and led_by_hardship == wide:
             tables.append(pd.DataFrame(owned, columns=names))
     return tables
 

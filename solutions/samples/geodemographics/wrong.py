@@ -154,4 +154,30 @@ SAMPLES = [
             None,
         ),
     ),
+    Sample(
+        "A wrong within_ss that is reused, base 10, and figures with the wrong names",
+        {
+            "within-ss-answer": Swap("return total", "return total**0.5"),
+            "two-plot-answer": Swap("two[:, 0], two[:, 1]", "two[:, 1], two[:, 0]"),
+            "curves-answer": Swap("model.inertia_", "within_ss(two, model.labels_)"),
+            "curves-plot-answer": Swap("right.plot", "left.plot"),
+            "gap-statistic-answer": Swap("np.log(", "np.log10("),
+            "heatmap-answer": Swap("profile_6.columns", "sorted(DWELLINGS)"),
+            "leave-out-answer": """
+wcss_without = {}
+for name in DWELLINGS:
+    rest = shares.drop(columns=name).to_numpy()
+    wcss_without[name] = within_ss(rest, KMeans(6, n_init=50, random_state=1).fit_predict(rest))
+""",
+            "age-clusters-answer": Swap("labels_age).mean()", "labels_age).median()"),
+        },
+        {
+            "within-ss": None,
+            "two-plot": None,
+            "curves-plot": None,
+            "gap-statistic": m.WRONG_BASE,
+            "heatmap": None,
+            "age-clusters": m.MEDIANS,
+        },
+    ),
 ]

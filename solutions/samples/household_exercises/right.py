@@ -164,4 +164,19 @@ profile_{suffix} = groups.mean().assign(households=groups.size())
             },
         },
     ),
+    Sample(
+        "shares beside the counts, a sum of rounded shares, and names looked up in a Series",
+        {
+            "destinations-answer": """
+destinations = features["overcrowded"].groupby(labels_9).sum().to_frame("n")
+destinations["share"] = destinations.n / destinations.n.sum()
+""",
+            "three-scores-answer": Swap("ratio_.sum()", "ratio_.round(2).sum()"),
+            "six-clusters-answer": """
+labels_6 = pd.Series(list("fedcba"))[KMeans(6, n_init=50, random_state=1).fit_predict(Z)]
+""",
+            "six-profile-answer": Swap("labels_6", "labels_6.to_numpy()"),
+            "flows-answer": Swap("labels_6", "labels_6.to_numpy()"),
+        },
+    ),
 ]

@@ -3,7 +3,7 @@ from solutions.checks.clustering import LOCAL_MINIMUM, NOT_SCALED
 from solutions.checks.components import FIRST_COLUMNS, RESCALED_SCORES
 from solutions.checks.functions import TYPED_IN
 from solutions.checks.household_exercises import nine_features, six_clusters, three_components
-from solutions.checks.household_exercises.describing import STILL_DROPPED
+from solutions.checks.household_exercises.describing import OUT_OF_ORDER, STILL_DROPPED
 from solutions.checks.household_profiles import MEDIAN_PROFILES, SHARE_OF_THE_POOR, Z_PROFILES
 from solutions.checks.households import (
     INCOME_AS_INPUT,
@@ -180,6 +180,31 @@ labels_6 = max(runs, key=lambda run: run.inertia_).labels_
         {
             "nine-clusters": nine_features.STILL_THERE,
             "three-clusters": three_components.NOT_ON_SCORES,
+        },
+    ),
+    Sample(
+        "clusters out of order",
+        {
+            "destinations-answer": """
+destinations = features["overcrowded"].groupby(labels_9).sum().tolist()[::-1]
+""",
+            "kept-together-answer": kept_together(
+                "(counts.max(axis=1) / counts.sum(axis=1)).tolist()[::-1]"
+            ),
+        },
+        {"destinations": OUT_OF_ORDER, "kept-together": OUT_OF_ORDER},
+    ),
+    Sample(
+        "further slips on top of min-max scaling",
+        {
+            "standardise-answer": "Z = (features - features.min()) / np.ptp(features, axis=0)",
+            "three-clusters-answer": Swap("(scores_3)", "(scores_3 / scores_3.std(axis=0))"),
+            "six-clusters-answer": Swap("(Z)", "(scores_3)"),
+        },
+        {
+            "standardise": MIN_MAX,
+            "three-clusters": RESCALED_SCORES,
+            "six-clusters": six_clusters.STILL_ON_SCORES,
         },
     ),
 ]

@@ -175,4 +175,14 @@ SAMPLES = [
             "learning-answer": Swap('"supervised"', '"Supervised"'),
         },
     ),
+    Sample(
+        "Ward groups indexed by household, and inertia in thousands",
+        {
+            "elbow-answer": Swap("inertias,", "np.array(inertias) / 1000,"),
+            "ward-answer": Swap(
+                'fcluster(tree, 4, criterion="maxclust")',
+                'pd.Series(fcluster(tree, 4, criterion="maxclust"), index=ward_rows)',
+            ),
+        },
+    ),
 ]

@@ -195,4 +195,17 @@ Z = np.column_stack([Z, labels_4])
         },
         {"proposal": None, "ward": None, "ward-agreement": None, "map": None},
     ),
+    Sample(
+        "the mean of the other clusters, and the pair in the other order",
+        {
+            "silhouette-function-answer": Swap(
+                "min(distances[labels == other].mean() for other in set(labels[~own]))",
+                "np.mean([distances[labels == other].mean() for other in set(labels[~own])])",
+            ),
+            "targeting-answer": Swap(
+                "poor.sum(), reached / paid.sum()", "paid.sum(), reached / poor.sum()"
+            ),
+        },
+        {"silhouette-function": choosing_k.CLUSTERS_POOLED, "targeting": PRECISION_FOR_RECALL},
+    ),
 ]

@@ -128,4 +128,12 @@ distances_ad = np.column_stack([((six - six.loc[name]) ** 2).sum(axis=1) for nam
         },
         {"six-inertia": None, "assign": None},
     ),
+    Sample(
+        "one slip of the pencil, and an update for two variables only",
+        {
+            "distances-answer": Swap("1: to_d})", "1: to_d + [0, 0.4, 0, 0, 0, 0]})"),
+            "update-answer": Swap("points[labels == j]", "points[labels == j, :2]"),
+        },
+        {"distances": None, "update": None},
+    ),
 ]

@@ -188,4 +188,19 @@ raw_share, raw_loadings = s[0] ** 2 / (s**2).sum(), Vt[0]
         },
         {"age-schooling": None, "scores-plot": None, "regression": known.UNSCALED_COMPONENTS},
     ),
+    Sample(
+        "further slips on top of min-max scaling, and the sign from the count of 1s",
+        {
+            "standardise-answer": "Z = (features - features.min()) / np.ptp(features, axis=0)",
+            "regression-answer": Swap("pca.transform", "raw_pca.transform"),
+            "wealth-index-answer": Swap(
+                "model.components_[0, 0]", "np.corrcoef(index, assets.sum(axis=1))[0, 1]"
+            ),
+        },
+        {
+            "standardise": known.MIN_MAX,
+            "regression": known.UNSCALED_COMPONENTS,
+            "wealth-index": known.WRONG_WAY_UP,
+        },
+    ),
 ]
