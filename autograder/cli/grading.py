@@ -80,7 +80,8 @@ def grade_and_show(course: "Course", assignment_id: str, options: "Options") -> 
     with progress(f"Grading {assignment_id}") as update:
         batch = grade_class(course, assignment_id, options, update, say)
     with open_gradebook(course) as book:
-        everyone = standings(course, book, batch.assignment, options.students)
+        whole_class = standings(course, book, batch.assignment)
+    everyone = [standing for standing in whole_class if options.students(standing.person.id)]
     just_graded = set(batch.graded)
     fresh = [s for s in everyone if s.marks and s.person.id in just_graded]
     most = sum(q.cell.points for q in batch.assignment.questions if q.cell.kind is Kind.TEST)
@@ -101,7 +102,7 @@ def grade_and_show(course: "Course", assignment_id: str, options: "Options") -> 
     say(f"Graded {count(len(fresh), 'submission')}{where}; {unchanged} unchanged.")
     for standing in ungraded:
         fail(f"Not graded: {standing.person.id}: {standing.waiting_for}")
-    next_step(next_command(course, assignment_id, everyone))
+    next_step(next_command(course, assignment_id, whole_class))
     return not ungraded
 
 

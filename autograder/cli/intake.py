@@ -49,14 +49,14 @@ def collect(
         list[str] | None,
         typer.Option(
             metavar="ENTRY=STUDENT",
-            help="Say whose an entry is, by any part of its name. STUDENT may also be new:ID or "
-            "ignore. It is remembered, and may be repeated.",
+            help="Say whose an entry is, by any part of its name. STUDENT may also be new:ID, or "
+            "ignore to leave that entry out. It is remembered, and may be repeated.",
         ),
     ] = None,
 ) -> None:
     """Bring submissions into submitted/. Every attempt is kept, and the latest is graded."""
     from autograder.course.folder import find_course
-    from autograder.intake.collect import collect_download
+    from autograder.intake.download import collect_download
     from autograder.intake.exchange import collect_exchange
 
     course = find_course()
@@ -73,7 +73,7 @@ def collect(
         next_step('run this again with --assign "ENTRY=STUDENT" for each.')
     elif account.undecided:
         next_step(f"look at those folders in the exchange, then `clusterlab grade {assignment}`.")
-    elif source and not account.collected:
+    elif source and not account.collected and not account.changed:
         raise UserError(f"{source} holds no submissions.")
     else:
         next_step(f"`clusterlab grade {assignment}`.")

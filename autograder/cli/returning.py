@@ -79,7 +79,8 @@ def export(
         ),
     ] = None,
     output: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Without it: grades-ID.csv, or FILE-filled.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Without it: grades-ID.csv, or FILE-ID-filled."),
     ] = None,
     column: Annotated[
         str | None, typer.Option(help="With --into: the column's title, if it is not like ID.")
@@ -97,9 +98,10 @@ def export(
 ) -> None:
     """Write a CSV of totals and per-question scores, or fill in your LMS's grade file."""
     from autograder.course.folder import find_course
-    from autograder.export.grade_file import fill_in
+    from autograder.export.grade_file import fill_in, require_own_worksheet
     from autograder.export.table import grades_table
-    from autograder.files import write_file
+    from autograder.files import write_over_own
+    from autograder.intake.attempts import moodle_participants
     from autograder.intake.class_list import read_class_list
     from autograder.record.people import Directory
     from autograder.sheets import read_sheet
@@ -108,11 +110,12 @@ def export(
     if (into and not assignment) or (not into and (column or out_of)):
         raise UserError("--into needs an assignment, and --column and --out-of need --into.")
     if into and assignment:
-        output = output or into.with_stem(f"{into.stem}-filled")
+        output = output or into.with_stem(f"{into.stem}-{course.require(assignment)}-filled")
         if output.resolve() == into.resolve():
             raise UserError("--output must differ from --into, which is never changed.")
         listed = read_class_list(read_sheet(into), into.name)
         with _class_of(course, assignment, allow_unmarked) as (book, released, everyone):
+            require_own_worksheet(listed, released.id, moodle_participants(book, released.id))
             directory = Directory(book, course.submitters())
             filled = fill_in(
                 listed,
@@ -123,7 +126,7 @@ def export(
                 out_of=out_of,
                 missing_as_zero=missing_as_zero,
             )
-        write_file(output, filled.sheet.to_bytes())
+        write_over_own(output, filled.sheet.to_bytes())
         scale = f"scaled from {released.points:g} to {filled.maximum:g}"
         say(f"Wrote {output}: {count(len(filled.written), 'grade')} in {filled.column!r}, {scale}.")
         for student, why in filled.left.items():
@@ -142,7 +145,7 @@ def export(
         raise UserError("Nothing is released yet. Run `clusterlab release ID`.")
     sheet = grades_table(classes, missing_as_zero=missing_as_zero)
     output = output or course.root / (f"grades-{released.id}.csv" if assignment else "grades.csv")
-    write_file(output, sheet.to_bytes())
+    write_over_own(output, sheet.to_bytes())
     students = count(len(sheet.rows) - 1, "student")
     say(f"Wrote {course.shown(output)}: {students}, {', '.join(classes)}.")
     next_step(f"`clusterlab report {released.id}` shows what the class misunderstood.")
@@ -156,7 +159,7 @@ def report(
 ) -> None:
     """Write one page on the class: scores, hard questions and common mistakes."""
     from autograder.course.folder import find_course
-    from autograder.files import write_file
+    from autograder.files import write_over_own
     from autograder.pages.report import report_page
 
     course = find_course()
@@ -164,6 +167,6 @@ def report(
         if not any(standing.marks for standing in everyone):
             raise UserError(f"Nothing is graded yet. Run `clusterlab grade {released.id}`.")
     output = output or course.root / f"report-{released.id}.html"
-    write_file(output, report_page(released, everyone).encode())
+    write_over_own(output, report_page(released, everyone).encode())
     say(f"Wrote {course.shown(output)}. It names students, so it is for staff only.")
     next_step("open it in a browser.")

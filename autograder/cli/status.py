@@ -48,7 +48,10 @@ def next_command(course: "Course", assignment_id: str, everyone: list["Standing"
         return f"mend the grader's fault, then `clusterlab grade {assignment_id}`."
     if problems:
         command = f"clusterlab grade {assignment_id} --student {problems[0].person.id}"
-        return f"collect a new file, or `{command}` with --use FILE or --blank."
+        return (
+            "collect a new file, go back to an earlier attempt by collecting again with "
+            f"--assign ENTRY=ignore, or run `{command}` with --use FILE or --blank."
+        )
     if "unmarked" in states:
         return f"`clusterlab mark {assignment_id}`."
     return f"`clusterlab {'feedback' if 'marked' in states else 'export'} {assignment_id}`."

@@ -114,6 +114,9 @@ def open_course(root: Path) -> Course:
                 config.merge(PyFileConfigLoader(CONFIG, str(folder)).load_config())
             except Exception as error:
                 raise UserError(f"{folder / CONFIG} cannot be read: {error}") from error
+    for name in config.keys() - {"Clusterlab"}:
+        if difflib.get_close_matches(name.casefold(), ["clusterlab"], cutoff=0.75):
+            raise UserError(f"In {CONFIG}, c.{name} would be ignored. Write c.Clusterlab.")
     directory = config.CourseDirectory
     if not str(directory.get("db_url") or "sqlite:///").startswith("sqlite:///"):
         raise UserError(f"clusterlab needs an SQLite gradebook. Remove `db_url` from {CONFIG}.")

@@ -28,6 +28,16 @@ class Filled:
     only_here: list[str] = field(default_factory=list)
 
 
+def require_own_worksheet(listed: ClassList, assignment_id: str, participants: set[str]) -> None:
+    """A Moodle worksheet does not name its assignment, but each has its own participant ids."""
+    ids = {row.aliases.get("moodle", "").partition(":")[0] for row in listed.students}
+    if listed.moodle_maximum and participants and not ids & participants:
+        raise UserError(
+            "This is the worksheet of another Moodle assignment: none of its participant ids "
+            f"is in what was collected for {assignment_id}."
+        )
+
+
 def fill_in(
     listed: ClassList,
     directory: Directory,

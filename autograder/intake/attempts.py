@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from sqlite3 import Row
 
 from autograder.course.assignment import digest_of
 from autograder.course.folder import Course
@@ -61,6 +62,21 @@ def keep(
     return {student, old["student"] if old else student}
 
 
+def withdraw(book: Book, assignment_id: str, attempt: Attempt) -> set[str]:
+    """Its files stay in `attempts/`. Returns the students who had it."""
+    where = "WHERE assignment = ? AND (name = ? OR (sender = ? AND folder = ?))"
+    key = [assignment_id, attempt.name, attempt.sender, digest_of(attempt.files)[:16]]
+    had = {row[0] for row in book.execute(f"SELECT student FROM clusterlab_attempt {where}", key)}
+    book.execute(f"DELETE FROM clusterlab_attempt {where}", key)
+    return had
+
+
+def _in_time_order(rows: list[Row], sender: str) -> list[Row]:
+    """Times from different sources cannot be compared."""
+    own = (row for row in rows if row["sender"] == sender)
+    return sorted(own, key=lambda row: (row["time"] or "", row["rank"]))
+
+
 def settle(course: Course, book: Book, assignment_id: str, student: str) -> bool:
     """Put the student's latest attempt in `submitted/`. Returns whether that changed anything."""
     key = [assignment_id, student]
@@ -71,11 +87,12 @@ def settle(course: Course, book: Book, assignment_id: str, student: str) -> bool
     current = _read(target)
     files: dict[str, bytes] = {}
     if rows:
-        # Times from different sources cannot be compared, so the last source collected leads.
-        own = [row for row in rows if row["sender"] == rows[-1]["sender"]]
-        own.sort(key=lambda row: (row["time"] or "", row["rank"]))
-        latest = own[-1]
-        first = next(row for row in own if row["work"] == latest["work"])  # so it is not late
+        # An attempt with no file, such as a comment, replaces nothing.
+        rows = [row for row in rows if row["work"] != _work_digest({})] or rows
+        latest = _in_time_order(rows, rows[-1]["sender"])[-1]
+        # The same work again, by whatever route, is neither later nor earlier than it was.
+        same = [row for row in rows if row["work"] == latest["work"]]
+        first = _in_time_order(same, same[0]["sender"])[0]
         files = _read(_folder(course, student, assignment_id, latest["folder"]))
         if first["time"]:
             files[TIMESTAMP] = f"{first['time']} UTC".encode()
@@ -105,6 +122,14 @@ def return_names(book: Book, assignment_id: str) -> dict[str, str]:
         [assignment_id],
     )
     return dict(map(tuple, rows))
+
+
+def moodle_participants(book: Book, assignment_id: str) -> set[str]:
+    rows = book.execute(
+        "SELECT sender FROM clusterlab_attempt WHERE assignment = ? AND sender GLOB 'moodle:*'",
+        [assignment_id],
+    )
+    return {sender.split(":")[1] for (sender,) in rows}
 
 
 def _folder(course: Course, student: str, assignment_id: str, name: str) -> Path:

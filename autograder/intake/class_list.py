@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from autograder.errors import UserError
-from autograder.record.people import SAFE_ID, Alias, Directory, name_key
+from autograder.record.people import SAFE_ID, Alias, Directory, Person, name_key
 from autograder.sheets import Sheet, number_in
 
 HEADER_WITHIN = 20  # rows
@@ -96,15 +96,15 @@ def read_class_list(sheet: Sheet, filename: str) -> ClassList:
 def find_listed(directory: Directory, students: list[Listed]) -> list[set[str]]:
     """For each row, the known students it could be. A name counts only if nobody shares it."""
     by_id = [
-        {s for alias in row.aliases.items() for s in directory.owners(alias)} - {""}
-        for row in students
+        {s for alias in row.aliases.items() for s in directory.owners(alias)} for row in students
     ]
     taken = set().union(*by_id)
     by_name = [
         {
             student
             for student in directory.named(row.name) - taken
-            if not any(directory.has(student, kind) for kind in row.aliases.keys() - {"moodle"})
+            if lost_zeros(directory.people[student], row)
+            or not any(directory.has(student, kind) for kind in row.aliases.keys() - {"moodle"})
         }
         for row in students
     ]
@@ -113,6 +113,12 @@ def find_listed(directory: Directory, students: list[Listed]) -> list[set[str]]:
         ids or (names if [wanted[student] for student in names] == [1] else set())
         for ids, names in zip(by_id, by_name, strict=True)
     ]
+
+
+def lost_zeros(person: Person, row: Listed) -> bool:
+    """A spreadsheet that saves the list again turns the id 00123 into 123."""
+    padded = (known for known in (person.id, person.number) if known.startswith("0"))
+    return any(known.lstrip("0") in row.aliases.values() for known in padded)
 
 
 def _header_row(sheet: Sheet, filename: str) -> int:
@@ -144,7 +150,8 @@ def _moodle_worksheet(sheet: Sheet) -> tuple[int, int] | None:
             break
     is_worksheet = maximum and len(sheet.rows[rows[0] - 1]) > maximum + 1
     header = next(at for at in reversed(range(rows[0])) if any(sheet.rows[at]) or not at)
-    return (header, maximum) if maximum and is_worksheet else None
+    has_titles = maximum and number_in(sheet.cell(header, maximum)) is None
+    return (header, maximum) if maximum and is_worksheet and has_titles else None
 
 
 def _is_student(sheet: Sheet, row: int, header: int, columns: dict[str, int]) -> bool:

@@ -8,7 +8,7 @@ from autograder.course.folder import CONFIG, Course
 from autograder.errors import UserError
 from autograder.intake.attempts import Attempt
 from autograder.intake.collect import Account, store
-from autograder.intake.submission import SECRET, read_submission, read_timestamp
+from autograder.intake.submission import REFUSED, SECRET, read_submission, read_timestamp
 from autograder.record.gradebook import open_gradebook
 from autograder.record.people import SAFE_ID
 
@@ -29,14 +29,8 @@ def collect_exchange(course: Course, assignment_id: str, root: str, only: str = 
             "DELETE FROM clusterlab_undecided WHERE assignment = ? AND entry GLOB ?",
             [assignment_id, f"{only}+{assignment_id}+*"],
         )
-        store(
-            course,
-            book,
-            assignment_id,
-            _attempts(course, assignment_id, folders, account),
-            account,
-            [],
-        )
+        found = _attempts(course, assignment_id, folders, account)
+        store(course, book, assignment_id, found, account)
     return account
 
 
@@ -57,7 +51,7 @@ def _attempts(
             found = read_submission(student, folder, course.limits.submission_mb)
             files = found.files | {k: v for k, v in found.receipts.items() if k == SECRET}
             if found.problem:
-                files["refused.txt"] = found.problem.encode()
+                files[REFUSED] = found.problem.encode()
                 account.ignored[name] = f"was refused, and will show as ungraded. {found.problem}"
             else:
                 account.collected[name] = student

@@ -18,7 +18,7 @@ def sender_key(sender: Sender) -> str:
 def identify(
     book: Book, directory: Directory, assignment_id: str, senders: Iterable[Sender]
 ) -> tuple[dict[Sender, str], dict[Sender, str]]:
-    """Each sender's student, made if new ("" to ignore), and why the others need a decision."""
+    """Each sender's student, made if new, and why the others need a decision."""
     students: dict[Sender, str] = {}
     options: dict[Sender, set[str]] = {}
     for sender in senders:
@@ -56,10 +56,8 @@ def identify(
             students[sender] = directory.new_id(sender.wanted_id)
             directory.save(Person(students[sender], sender.name))
     for sender, student in students.items():
-        if student:
-            known = directory.people[student]
-            directory.save(Person(student, "" if known.name else sender.name))
-            directory.link(student, sender.alias)
-            if sender.login:
-                directory.link(student, ("login", sender.login))
+        directory.save(Person(student, "" if directory.people[student].name else sender.name))
+        directory.link(student, sender.alias)
+        if sender.login:
+            directory.link(student, ("login", sender.login))
     return students, doubts

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograder.course.folder import Course
 from autograder.errors import UserError
-from autograder.intake.class_list import Listed, find_listed, read_class_list
+from autograder.intake.class_list import Listed, find_listed, lost_zeros, read_class_list
 from autograder.record.gradebook import open_gradebook, transaction
 from autograder.record.people import Directory, Person, name_key
 from autograder.sheets import read_sheet
@@ -36,7 +36,10 @@ def import_roster(course: Course, path: Path) -> Enrolled:
             ids = row.aliases
             wanted = ids.get("login") or ids.get("number") or ids.get("email", "").split("@")[0]
             student = min(found) if found else directory.new_id(wanted or _slug_source(row))
-            person = Person(student, row.name, ids.get("email", ""), ids.get("number", ""))
+            number = ids.get("number", "")
+            if found and lost_zeros(old := directory.people[student], row):
+                number = old.number or number
+            person = Person(student, row.name, ids.get("email", ""), number)
             directory.save(person, row.first_name, row.last_name)
             for alias in (*ids.items(), ("roster", student)):
                 directory.link(student, alias)

@@ -16,6 +16,7 @@ MAX_FILES = 1000
 TIMESTAMP, SECRET, LATE_MARK = "timestamp.txt", "submission_secret.txt", "marked_late.txt"
 RECEIPTS = (TIMESTAMP, SECRET, LATE_MARK)  # about the submission, and not part of the work
 CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
+REFUSED = "refused.txt"  # stands in for what could not be collected
 BLANK = "<blank>"
 
 

@@ -68,6 +68,13 @@ def choose_notebooks(assignment: Assignment, submission: Submission) -> Chosen:
     return Chosen(tuple(notebooks), tuple(sources), tuple(repairs))
 
 
+def holds_a_notebook(assignment: Assignment, files: dict[str, bytes]) -> bool:
+    try:
+        return any(_sort_files(assignment, Submission("", files))[0].values())
+    except Ungradable:
+        return False
+
+
 def _sort_files(
     assignment: Assignment, submission: Submission
 ) -> tuple[dict[str, dict[str, Parsed]], list[str]]:

@@ -31,7 +31,7 @@ def fill(cli, course, name, content, *more):
     cli("grade", "mini")
     path = write(course.parent / name, content)
     printed = cli("export", "mini", "--into", path, *more)
-    return path.with_stem(f"{path.stem}-filled").read_bytes(), printed
+    return path.with_stem(f"{path.stem}-mini-filled").read_bytes(), printed
 
 
 def packed(cli, course):

@@ -1,0 +1,64 @@
+"""What staff say of a download's entries with `--assign`, kept for when they are met again."""
+
+import hashlib
+from collections.abc import Mapping
+
+from autograder.errors import UserError
+from autograder.intake.lms_names import Named, Sender
+from autograder.record.people import Alias, Directory, Person
+
+IGNORE = "ignore"
+# These senders are only what somebody called a file. The others are accounts.
+FILE_NAMES = ("file", "entry")
+
+
+def entry_alias(assignment_id: str, name: str, content: bytes) -> Alias:
+    """By its content too: the next `final.ipynb` may be somebody else's."""
+    return "entry", f"{assignment_id}/{name}/{hashlib.sha256(content).hexdigest()[:16]}"
+
+
+def apply_decisions(
+    directory: Directory,
+    named: Mapping[str, Named],
+    aliases: Mapping[str, Alias],
+    decisions: Mapping[str, str],
+) -> None:
+    """Whose an account is holds for good. Any other decision holds for those entries alone."""
+    for text, who in decisions.items():
+        names = [text] if text in named else [n for n in named if text.casefold() in n.casefold()]
+        senders = {named[name].sender for name in names}
+        if len(senders) != 1:
+            amount = "entries of several senders" if senders else "no entry of the download"
+            raise UserError(f"{text!r} matches {amount}. Nothing was collected.")
+        sender = senders.pop()
+        student = "" if who == IGNORE else _student(directory, sender, who)
+        if student:
+            skipped = set_aside(directory, aliases)
+            names += [n for n, one in named.items() if one.sender == sender and n not in skipped]
+            if sender.alias[0] not in FILE_NAMES:
+                directory.link(student, sender.alias)
+        for name in names:
+            directory.link(student, aliases[name])
+
+
+def _student(directory: Directory, sender: Sender, who: str) -> str:
+    if not who.startswith("new:"):
+        return directory.find(who)
+    student = directory.new_id(who.removeprefix("new:"))
+    directory.save(Person(student, sender.name))
+    return student
+
+
+def set_aside(directory: Directory, aliases: Mapping[str, Alias]) -> set[str]:
+    return {name for name, alias in aliases.items() if directory.owners(alias) == {""}}
+
+
+def assigned(
+    directory: Directory, named: Mapping[str, Named], aliases: Mapping[str, Alias]
+) -> dict[Sender, str]:
+    return {
+        one.sender: student
+        for name, one in named.items()
+        for student in directory.owners(aliases[name])
+        if student and one.sender.alias[0] in FILE_NAMES
+    }

@@ -1,0 +1,189 @@
+"""Collect from an LMS download or a folder: whose each entry is, and of which attempt."""
+
+import functools
+import hashlib
+from collections.abc import Mapping
+from itertools import islice
+from pathlib import Path, PurePosixPath
+
+from autograder.course.assignment import Assignment
+from autograder.course.folder import Course
+from autograder.errors import UserError
+from autograder.intake.archive import Entry, Refused, open_download, unzip
+from autograder.intake.attempts import Attempt
+from autograder.intake.collect import Account, store
+from autograder.intake.decisions import apply_decisions, assigned, entry_alias, set_aside
+from autograder.intake.identify import identify, sender_key
+from autograder.intake.lms_names import Context, Named, Sender, recognise
+from autograder.intake.submission import MAX_FILES, RECEIPTS, REFUSED, is_clutter
+from autograder.limits import MB
+from autograder.rebuild.choose import holds_a_notebook
+from autograder.record.gradebook import Book, open_gradebook, released_assignment, transaction
+from autograder.record.people import Directory
+
+SAMPLED = 20  # senders
+LONGEST_NAME = 200  # bytes; file systems take 255
+
+
+def collect_download(
+    course: Course, assignment_id: str, path: Path, decisions: Mapping[str, str]
+) -> Account:
+    if course.root.is_relative_to(path.resolve()):
+        raise UserError(f"{path} holds the course itself. Put the download in a folder of its own.")
+    with open_download(path, course.download_mb) as listed, open_gradebook(course) as book:
+        ignored = {entry.name: entry.refusal for entry in listed if entry.refusal}
+        ignored |= {
+            e.name: "is system clutter" for e in listed if not e.refusal and is_clutter(e.name)
+        }
+        entries = {entry.name: entry for entry in listed if entry.name not in ignored}
+        released = {file.name for file in (course.step("release") / assignment_id).iterdir()}
+        with transaction(book):  # before any folder is made, so that a rerun finds the same ids
+            directory = Directory(book, course.submitters())
+            read = functools.partial(_content, entries)
+            context = Context(assignment_id, released, course.timezone, directory, read)
+            source, named = recognise(list(entries), context)
+            if not decisions:
+                assignment = released_assignment(course, book, assignment_id)
+                _require_this_assignment(course, assignment, named, entries)
+            aliases = {name: entry_alias(assignment_id, name, read(name)) for name in entries}
+            named = {
+                name: named.get(name) or Named(Sender(alias, ""), PurePosixPath(name).name)
+                for name, alias in aliases.items()
+            }
+            apply_decisions(directory, named, aliases, decisions)
+            skipped = set_aside(directory, aliases)
+            ignored |= dict.fromkeys(skipped, "was set aside by staff")
+            account = Account(source, ignored=ignored)
+            wanted = {name: one for name, one in named.items() if name not in skipped}
+            given = assigned(directory, wanted, aliases)
+            students = _senders(book, directory, assignment_id, wanted, given, account)
+        # The mark of the attempts in a download that gives them none.
+        digest = hashlib.sha256(repr(list(aliases.values())).encode()).hexdigest()
+        found = (
+            (student, _attempt(course, mark, group, entries, student, account))
+            for (student, mark), group in _by_attempt(wanted, students, digest).items()
+        )
+        keys = {one.sender: sender_key(one.sender) for one in named.values()}
+        withdrawn = (
+            _attempt(course, mark, group, entries, "", Account(""))
+            for (_, mark), group in _by_attempt(named, keys, digest).items()
+            if group.keys() <= skipped
+        )
+        store(course, book, assignment_id, found, account, [e.name for e in listed], withdrawn)
+    return account
+
+
+def _by_attempt(
+    named: Mapping[str, Named], students: Mapping[Sender, str], unmarked: str
+) -> dict[tuple[str, str], dict[str, Named]]:
+    """A student's entries that carry no mark of an attempt are one: none may hide another."""
+    groups: dict[tuple[str, str], dict[str, Named]] = {}
+    # What staff assigned comes after the LMS's own attempts, and so counts as the latest.
+    for name, one in sorted(named.items(), key=lambda pair: not pair[1].attempt):
+        if student := students.get(one.sender):
+            groups.setdefault((student, one.attempt or unmarked), {})[name] = one
+    return groups
+
+
+def _content(entries: Mapping[str, Entry], name: str) -> bytes:
+    """For recognising an entry, where one that cannot be read is simply not recognised."""
+    try:
+        return entries[name].read() if entries[name].size <= 100 * MB else b""
+    except Refused:
+        return b""
+
+
+def _require_this_assignment(
+    course: Course, assignment: Assignment, named: Mapping[str, Named], entries: Mapping[str, Entry]
+) -> None:
+    """Another week's download, or a zip of feedback, would take the place of everyone's work."""
+    groups: dict[Sender, dict[str, Named]] = {}
+    for name, one in named.items():
+        groups.setdefault(one.sender, {})[name] = one
+    sample = (
+        _attempt(course, "", group, entries, "", Account("")).files
+        for group in islice(groups.values(), SAMPLED)
+    )
+    found = [holds_a_notebook(assignment, files) for files in sample if REFUSED not in files]
+    if len(found) > 1 and sum(found) < len(found) / 4:
+        raise UserError(
+            f"Is this the download of {assignment.id}? Of {len(found)} submissions looked at, "
+            f"{sum(found)} had its notebook. Nothing was collected. If it is, say whose any one "
+            "entry is with --assign."
+        )
+
+
+def _senders(
+    book: Book,
+    directory: Directory,
+    assignment_id: str,
+    named: Mapping[str, Named],
+    given: Mapping[Sender, str],
+    account: Account,
+) -> dict[Sender, str]:
+    everyone = dict.fromkeys(one.sender for one in named.values())
+    known = [sender for sender in everyone if sender.wanted_id and sender not in given]
+    students, doubts = identify(book, directory, assignment_id, known)
+    students |= given
+    for name, one in named.items():
+        if one.sender in students:
+            continue
+        if account.source == "Brightspace" and PurePosixPath(name).name == "index.html":
+            account.ignored[name] = "is the LMS's own listing"
+        else:
+            account.undecided[name] = doubts.get(one.sender, "does not say whose it is")
+    if any(directory.has(student, "roster") for student in directory.people):
+        account.unlisted.update(s for s in students.values() if not directory.has(s, "roster"))
+    return students
+
+
+def _attempt(
+    course: Course,
+    mark: str,
+    group: Mapping[str, Named],
+    entries: Mapping[str, Entry],
+    student: str,
+    account: Account,
+) -> Attempt:
+    limit, files = course.limits.submission_mb, dict[str, bytes]()
+    too_large = len(group) > MAX_FILES or sum(entries[name].size for name in group) > limit * MB
+    for name, one in group.items():
+        if not one.file:
+            account.ignored[name] = "is the LMS's receipt"
+            continue
+        try:
+            if too_large:
+                raise Refused(f"is part of a submission over {limit:g} MB or {MAX_FILES:,} files")
+            content = entries[name].read()
+            is_zip = one.file.casefold().endswith(".zip")
+            room = limit - sum(map(len, files.values())) / MB
+            for path, data in (unzip(content, room) if is_zip else {one.file: content}).items():
+                _add(files, path, data)
+            account.collected[name] = student
+        except Refused as reason:
+            account.undecided[name] = f"{reason} (from {student})"
+            # So that the student shows as ungraded, and an earlier attempt is not graded instead.
+            _add(files, REFUSED, f"{name} {reason}.\n".encode())
+    first = next(iter(group.values()))
+    key = sender_key(first.sender)
+    return Attempt(f"{key}:{mark}", key, files, first.time, first.rank, first.late, first.return_as)
+
+
+def _add(files: dict[str, bytes], name: str, content: bytes) -> None:
+    """Under a name that can be written, and that nothing else in the attempt has or needs."""
+    parts = [
+        part.encode()[-LONGEST_NAME:].decode(errors="ignore") for part in name.split("/")[-10:]
+    ]
+    name = "/".join(part.replace(":", "_").lstrip(".") or "_" for part in parts)
+    if name in RECEIPTS:  # a student's own timestamp.txt must not set their time
+        name = f"student-{name}"
+
+    def clashes(path: str) -> bool:
+        mine = f"{path.casefold()}/"
+        return any(
+            mine.startswith(f"{n.casefold()}/") or n.casefold().startswith(mine) for n in files
+        )
+
+    options = (name, *(f"copy-{number}/{name}" for number in range(1, len(files) + 2)))
+    if files.get(name) != content:
+        files[next(path for path in options if not clashes(path))] = content

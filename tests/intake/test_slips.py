@@ -1,0 +1,142 @@
+"""A slip of the staff's costs nobody a mark. All names are synthetic."""
+
+import shutil
+
+import pytest
+
+from tests.intake.test_collect import students
+from tests.intake.test_lms import MOODLE, NO_PROSE, collect
+from tests.support import (
+    SUMMED,
+    answered,
+    cell,
+    configure,
+    exported,
+    notebook,
+    snapshot,
+    status,
+    submit,
+    write,
+    zipped,
+)
+
+ANOTHER_WEEK = notebook(cell("text", "intro", "# Trees"), cell("answer", "tree", "depth = 3"))
+
+
+@pytest.fixture
+def right(course):
+    return answered(course, base=NO_PROSE)
+
+
+@pytest.fixture
+def collect_next(course, cli):
+    shutil.copytree(course / "assignments/mini", course / "assignments/next")
+    shutil.copy(course / "solutions/checks/mini.py", course / "solutions/checks/next.py")
+    cli("release", "next")
+    path = course.parent / "next.zip"
+    return lambda files, ok=True: cli(
+        "collect", "next", "--from", write(path, zipped(files)), ok=ok
+    )
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("L_a_attempt_2027-03-01-09-00-00_mini.ipynb", "L_a_attempt_2027-03-09-09-00-00_notes.pdf"),
+        ("a_101_5001_mini.ipynb", "a_LATE_101_5002_notes.pdf"),
+        ("A B_1_assignsubmission_file/mini.ipynb", "A B_1_assignsubmission_file/notes.pdf"),
+        ("a.ipynb", "a.pdf"),
+    ],
+)
+def test_ignoring_an_entry_brings_back_the_attempt_before_it(
+    course, cli, right, collect_next, first, second
+):
+    cli("release", "mini", "--due", "2027-03-04")
+    collect(cli, course, {first: right})
+    before = snapshot(course / "submitted")
+    collect(cli, course, {second: "%PDF"})
+    assert "ENTRY=ignore" in cli("grade", "mini", ok=False)
+    collect(cli, course, {second: "%PDF"}, "--assign", ".pdf=ignore")
+    assert snapshot(course / "submitted") == before
+    assert "1 collected, 1 ignored" in collect(cli, course, {first: right, second: "%PDF"})
+    assert snapshot(course / "submitted") == before
+    collect_next({first: right})
+    assert students(course, "next") == students(course)
+
+
+def test_a_download_with_an_ignored_entry_can_be_collected_again(course, cli, right):
+    files = {"A B_1_assignsubmission_file/" + name: right for name in ("mini.ipynb", "old.ipynb")}
+    collect(cli, course, files, "--assign", "old=ignore")
+    collect(cli, course, {"a-b.ipynb": answered(course, SUMMED)})
+    assert "1 student, 0 with something new" in collect(cli, course, files)
+
+
+def test_a_file_name_is_not_given_to_a_student_for_good(course, cli, right, collect_next):
+    cli("roster", write(course / "class.csv", "username\ns1\ns2\n"))
+    collect(cli, course, {"final.ipynb": right}, "--assign", "final=s1")
+    assert "0 needing" in collect(cli, course, {"final.ipynb": right})
+    assert "1 needing" in collect(cli, course, {"final.ipynb": answered(course)}, ok=False)
+    assert "1 needing" in collect_next({"final.ipynb": right}, ok=False)
+    assert (students(course), students(course, "next")) == (["s1"], [])
+
+
+@pytest.mark.parametrize("wrong", [{"ipynb": ANOTHER_WEEK}, {"html": "<p>Feedback"}])
+def test_another_download_replaces_nothing(course, cli, right, wrong):
+    [(suffix, content)] = wrong.items()
+    collect(cli, course, {"aone_101_5001_mini.ipynb": right, "btwo_102_5002_mini.ipynb": right})
+    before = snapshot(course / "submitted"), status(cli)
+    files = {f"{sender}_work.{suffix}": content for sender in ("aone_101_6001", "new_103_6003")}
+    assert "Is this the download of mini?" in collect(cli, course, files, ok=False)
+    assert (snapshot(course / "submitted"), status(cli)) == before
+    assert "2 collected" in collect(cli, course, files, "--assign", "aone=aone-101")
+
+
+def test_an_attempt_with_no_file_replaces_nothing(course, cli, right):
+    cli("release", "mini", "--due", "2027-03-04")
+    files = {
+        "L_a_attempt_2027-03-01-09-00-00_mini.ipynb": right,
+        "L_a_attempt_2027-03-09-09-00-00.txt": "Name: Some One (a)\nComments: Did it arrive?",
+    }
+    collect(cli, course, files)
+    cli("grade", "mini")
+    assert (exported(cli)["a"]["total"], status(cli)["late"]) == ("6", [])
+
+
+def test_a_copy_by_another_route_is_as_late_as_it_was(course, cli, right):
+    collect(cli, course, {"aone_LATE_101_5001_mini.ipynb": right, "btwo_102_5002_x.ipynb": right})
+    collect(cli, course, {"aone-101.ipynb": right, "btwo-102.ipynb": right})
+    assert status(cli)["late"] == ["aone-101"]
+
+
+@pytest.mark.parametrize("section", ["ClusterLab", "clusterlab", "Clusterlabs", "Cluster_lab"])
+def test_a_misspelt_section_is_refused(course, cli, section):
+    configure(course, f"c.{section}.late_share_per_day = 0.1")
+    assert f"c.{section} would be ignored" in cli("status", ok=False)
+
+
+def test_the_worksheet_of_another_assignment_is_refused(course, cli, right):
+    collect(cli, course, {"Éa Ñuño_41_assignsubmission_file/mini.ipynb": right})
+    cli("grade", "mini")
+    path = write(course / "worksheet.csv", MOODLE.format(*[""] * 5))
+    assert "another Moodle assignment" in cli("export", "mini", "--into", path, ok=False)
+
+
+def test_no_other_file_is_filled_in_or_written_over(course, cli):
+    for student in ("first", "second-102", "third-103"):
+        submit(course, student, SUMMED, base=NO_PROSE)
+    cli("grade", "mini", "--student", "first")
+    assert "Next: `clusterlab grade mini`" in cli("grade", "mini", "--student", "third-103")
+    cli("grade", "mini")
+    theirs = write(course / "lms.csv", "Student,ID\n")
+    for command in ("export", "report"):
+        cli(command, "mini")
+        cli(command, "mini")
+        assert "holds something else" in cli(command, "mini", "--output", theirs, ok=False)
+    assert theirs.read_text() == "Student,ID\n"
+    assert "Which column" in cli("export", "mini", "--into", "grades-mini.csv", ok=False)
+
+
+def test_a_list_that_a_spreadsheet_saved_again_keeps_its_zeros(course, cli):
+    cli("roster", write(course / "class.csv", "Student ID,Name\n00101,Only One\n"))
+    cli("roster", write(course / "class.csv", "Student ID,Name\n101,Only One\n"))
+    assert {key: row["student_number"] for key, row in exported(cli).items()} == {"00101": "00101"}
