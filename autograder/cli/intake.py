@@ -56,18 +56,22 @@ def collect(
 ) -> None:
     """Bring submissions into submitted/. Every attempt is kept, and the latest is graded."""
     from autograder.course.folder import find_course
+    from autograder.intake.decisions import IGNORE
     from autograder.intake.download import collect_download
     from autograder.intake.exchange import collect_exchange
 
     course = find_course()
     assignment = course.require(assignment)
     pairs = [text.rpartition("=") for text in assign or []]
-    if not all(entry and who for entry, _, who in pairs) or (pairs and not source):
-        raise UserError('--assign takes ENTRY=STUDENT, such as "final.ipynb=s123", with --from.')
+    if not all(entry and who for entry, _, who in pairs):
+        raise UserError('--assign takes ENTRY=STUDENT, such as "final.ipynb=s123".')
+    decisions = {entry: who for entry, _, who in pairs}
     if source:
-        account = collect_download(course, assignment, source, {e: who for e, _, who in pairs})
+        account = collect_download(course, assignment, source, decisions)
+    elif set(decisions.values()) - {IGNORE}:
+        raise UserError(f"Without --from, --assign takes only ENTRY={IGNORE}.")
     else:
-        account = collect_exchange(course, assignment, course.exchange)
+        account = collect_exchange(course, assignment, course.exchange, ignore=list(decisions))
     _show(account)
     if account.undecided and source:
         next_step('run this again with --assign "ENTRY=STUDENT" for each.')

@@ -8,6 +8,7 @@ from autograder.intake.lms_names import Named, Sender
 from autograder.record.people import Alias, Directory, Person
 
 IGNORE = "ignore"
+SET_ASIDE = "was set aside by staff"
 # These senders are only what somebody called a file. The others are accounts.
 FILE_NAMES = ("file", "entry")
 

@@ -12,7 +12,7 @@ from autograder.errors import UserError
 from autograder.intake.archive import Entry, Refused, open_download, unzip
 from autograder.intake.attempts import Attempt
 from autograder.intake.collect import Account, store
-from autograder.intake.decisions import apply_decisions, assigned, entry_alias, set_aside
+from autograder.intake.decisions import SET_ASIDE, apply_decisions, assigned, entry_alias, set_aside
 from autograder.intake.identify import identify, sender_key
 from autograder.intake.lms_names import Context, Named, Sender, recognise
 from autograder.intake.submission import MAX_FILES, RECEIPTS, REFUSED, is_clutter
@@ -52,7 +52,7 @@ def collect_download(
             }
             apply_decisions(directory, named, aliases, decisions)
             skipped = set_aside(directory, aliases)
-            ignored |= dict.fromkeys(skipped, "was set aside by staff")
+            ignored |= dict.fromkeys(skipped, SET_ASIDE)
             account = Account(source, ignored=ignored)
             wanted = {name: one for name, one in named.items() if name not in skipped}
             given = assigned(directory, wanted, aliases)

@@ -1,19 +1,24 @@
 """Collect from nbgrader's exchange folder. nbgrader's own copy would follow students' links."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from autograder.course.folder import CONFIG, Course
 from autograder.errors import UserError
 from autograder.intake.attempts import Attempt
 from autograder.intake.collect import Account, store
+from autograder.intake.decisions import IGNORE, SET_ASIDE, apply_decisions, entry_alias, set_aside
+from autograder.intake.lms_names import Named, Sender
 from autograder.intake.submission import REFUSED, SECRET, read_submission, read_timestamp
-from autograder.record.gradebook import open_gradebook
-from autograder.record.people import SAFE_ID
+from autograder.record.gradebook import open_gradebook, transaction
+from autograder.record.people import SAFE_ID, Directory
 
 
-def collect_exchange(course: Course, assignment_id: str, root: str, only: str = "*") -> Account:
+def collect_exchange(
+    course: Course, assignment_id: str, root: str, only: str = "*", ignore: Sequence[str] = ()
+) -> Account:
+    """`ignore` holds parts of the names of attempts to leave out, now and later."""
     if not root:
         raise UserError(
             f"This course has no exchange. Collect from an LMS download with `--from FILE`, "
@@ -29,16 +34,29 @@ def collect_exchange(course: Course, assignment_id: str, root: str, only: str = 
             "DELETE FROM clusterlab_undecided WHERE assignment = ? AND entry GLOB ?",
             [assignment_id, f"{only}+{assignment_id}+*"],
         )
-        found = _attempts(course, assignment_id, folders, account)
-        store(course, book, assignment_id, found, account)
+        directory = Directory(book)
+        aliases = {_name(f): entry_alias(assignment_id, _name(f), b"") for f in folders}
+        named = {name: Named(Sender(alias, ""), name) for name, alias in aliases.items()}
+        with transaction(book):
+            apply_decisions(directory, named, aliases, dict.fromkeys(ignore, IGNORE))
+        skipped = set_aside(directory, aliases)
+        account.ignored.update(dict.fromkeys(skipped, SET_ASIDE))
+        wanted = [folder for folder in folders if _name(folder) not in skipped]
+        withdrawn = [Attempt(f"exchange:{name}", "", {}) for name in skipped]
+        found = _attempts(course, assignment_id, wanted, account)
+        store(course, book, assignment_id, found, account, withdrawn=withdrawn)
     return account
+
+
+def _name(folder: Path) -> str:
+    return folder.name.encode(errors="replace").decode()
 
 
 def _attempts(
     course: Course, assignment_id: str, folders: list[Path], account: Account
 ) -> Iterator[tuple[str, Attempt]]:
     for folder in folders:
-        name = folder.name.encode(errors="replace").decode()
+        name = _name(folder)
         student, _, rest = name.partition(f"+{assignment_id}+")
         time = read_timestamp(rest.rpartition("+")[0]) or read_timestamp(rest)
         if not time or not SAFE_ID.fullmatch(student):

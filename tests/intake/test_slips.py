@@ -64,6 +64,19 @@ def test_ignoring_an_entry_brings_back_the_attempt_before_it(
     assert students(course, "next") == students(course)
 
 
+def test_an_attempt_in_the_exchange_can_be_ignored(course, cli, right, tmp_path):
+    configure(course, f"c.Exchange.root = {str(tmp_path / 'exchange')!r}")
+    for day, work in (("03", right), ("09", "{")):
+        folder = f"exchange/course/inbound/a+mini+2027-03-{day} 10:00:00.000001 UTC+x"
+        write(tmp_path / folder / "mini.ipynb", work)
+    cli("collect", "mini")
+    cli("grade", "mini", ok=False)
+    assert "1 with something new" in cli("collect", "mini", "--assign", "03-09=ignore")
+    assert "1 collected, 1 ignored" in cli("collect", "mini")
+    cli("grade", "mini")
+    assert exported(cli)["a"]["total"] == "6"
+
+
 def test_a_download_with_an_ignored_entry_can_be_collected_again(course, cli, right):
     files = {"A B_1_assignsubmission_file/" + name: right for name in ("mini.ipynb", "old.ipynb")}
     collect(cli, course, files, "--assign", "old=ignore")

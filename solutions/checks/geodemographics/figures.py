@@ -133,7 +133,8 @@ def _flattens_a_silhouette(plot: Plot) -> bool:
 
 def _own_curve(student: Student, name: str) -> list[Array]:
     own = student.earlier(lambda: student[name].vector(KS))
-    return [own] if own is not None and own.std() > 0 and student.lost("curves") else []
+    paid = student.lost("within-ss", "curves")
+    return [own] if own is not None and own.std() > 0 and paid else []
 
 
 def _profiles(student: Student, *paid_in: str) -> list[Array]:

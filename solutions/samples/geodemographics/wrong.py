@@ -160,7 +160,6 @@ SAMPLES = [
             "within-ss-answer": Swap("return total", "return total**0.5"),
             "two-plot-answer": Swap("two[:, 0], two[:, 1]", "two[:, 1], two[:, 0]"),
             "curves-answer": Swap("model.inertia_", "within_ss(two, model.labels_)"),
-            "curves-plot-answer": Swap("right.plot", "left.plot"),
             "gap-statistic-answer": Swap("np.log(", "np.log10("),
             "heatmap-answer": Swap("profile_6.columns", "sorted(DWELLINGS)"),
             "leave-out-answer": """
@@ -174,10 +173,14 @@ for name in DWELLINGS:
         {
             "within-ss": None,
             "two-plot": None,
-            "curves-plot": None,
             "gap-statistic": m.WRONG_BASE,
             "heatmap": None,
             "age-clusters": m.MEDIANS,
         },
+    ),
+    Sample(
+        "Both curves on one axis",
+        {"curves-plot-answer": Swap("right.plot", "left.plot")},
+        {"curves-plot": None},
     ),
 ]
