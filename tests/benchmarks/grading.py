@@ -24,19 +24,20 @@ from tests.support import ENV, shell, write
 
 
 def timed(*command, cwd):
-    """Seconds, and the peak MB of the command with all its processes (shared pages once)."""
-    start, peak = time.perf_counter(), 0
+    """Seconds, peak MB with all its processes (shared pages once), and its own CPU seconds."""
+    start, peak, own = time.perf_counter(), 0, 0
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with psutil.Popen(command, cwd=cwd, env=ENV, **quiet) as process:
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
+                own = sum(process.cpu_times()[:2])
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(member.memory_full_info().pss for member in family))
             with contextlib.suppress(psutil.TimeoutExpired):
                 process.wait(1)
     if process.wait():
         sys.exit(f"{' '.join(command)} failed in {cwd}")
-    return time.perf_counter() - start, peak / 2**20
+    return time.perf_counter() - start, peak / 2**20, own
 
 
 def make_class(template, root, assignment_id, size):
@@ -64,14 +65,15 @@ def stock_seconds(ours, root, assignment_id):
 
 
 def measure(root, assignment_id, size):
-    first, memory = timed("clusterlab", "grade", assignment_id, cwd=root)
+    first, memory, own = timed("clusterlab", "grade", assignment_id, cwd=root)
     again = timed("clusterlab", "grade", assignment_id, cwd=root)[0]
     feedback, export = (
         timed("clusterlab", command, assignment_id, "--allow-unmarked", cwd=root)[0]
         for command in ("feedback", "export")
     )
     print(
-        f"{assignment_id}, {size}: grade {first:.1f} s ({first / size:.3f} s each, {memory:.0f} MB); "
+        f"{assignment_id}, {size}: grade {first:.1f} s ({first / size:.3f} s each, {memory:.0f} MB, "
+        f"{own / size:.3f} s each in the grader's own process); "
         f"unchanged {again:.1f} s ({again / first:.1%}); feedback {feedback:.1f} s and "
         f"export {export:.1f} s ({(feedback + export) / first:.1%})"
     )
