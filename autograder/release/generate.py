@@ -4,6 +4,7 @@ import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +73,9 @@ class StudentVersion(NotebookExporter):
         extra = {dataset.filename: content for dataset, content in tables}
         if not (folder / "README.md").exists():
             notebooks = ", ".join(f"`{path.name}`" for path in sorted(folder.glob("*.ipynb")))
-            text = README.read_text("utf-8").format(assignment=assignment_id, notebooks=notebooks)
+            pandas = version("pandas").partition(".")[0]
+            text = README.read_text("utf-8")
+            text = text.format(assignment=assignment_id, notebooks=notebooks, pandas=pandas)
             extra["README.md"] = text.encode()
         self._preprocessors.append(_marker({cell.id for cell in cells}))
         output, resources = super().from_notebook_node(nb, resources, **kw)  # type: ignore[no-untyped-call]

@@ -8,6 +8,7 @@ from autograder.run.values import BadMessage
 
 # The kernel sends only the key, so a notebook cannot put words in the grader's mouth.
 NOTES = {
+    "chained": "A change to a column was written back to its table, as it was before pandas 3.",
     "install": "An install or download command was skipped: the grader has no network.",
     "import": "An import of a package that the grader does not have was skipped.",
     "input": "A request for keyboard input was answered with nothing.",

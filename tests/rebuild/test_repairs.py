@@ -358,3 +358,26 @@ def test_a_notebook_from_another_release_gets_one_note(template, grade):
     assert result.repairs == (
         "Given and test cells that were not as in the latest release were reset (5).",
     )
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        'table["x"].fillna(2, inplace=True)',
+        "for name in table:\n    table[name].replace(np.nan, 2, inplace=True)",
+        'table["x"][table.x.isna()] = 2',
+        'def fill(t):\n    t["x"].iloc[0] = 2\nfill(table)',
+    ],
+)
+def test_code_that_is_right_on_older_libraries_keeps_its_marks(template, grade, change):
+    code = f"""import numpy as np
+table = pd.DataFrame({{"x": [np.nan, 5]}})
+{change}
+table[table.x > 2].fillna(0, inplace=True)
+nested = {{"a": [0, 0]}}
+nested["a"][1] = 1
+assert not any(map(np.iscomplexobj, [*np.linalg.eig(np.eye(2)), np.linalg.eigvals(np.eye(2))]))
+assert np.iscomplexobj(np.linalg.eig([[0, 1], [-1, 0]]).eigenvalues)
+centre = points["x"].mean() + table.x[0] - 2 * nested["a"][1]"""
+    result = grade(answered(template, {"centre-answer": code}))
+    assert credits(result) == FULL and "before pandas 3" in result.repairs[0]

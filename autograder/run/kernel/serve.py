@@ -14,7 +14,7 @@ from matplotlib import font_manager, get_data_path
 from matplotlib.figure import Figure
 
 from autograder.run import values
-from autograder.run.kernel import figures, leftovers
+from autograder.run.kernel import figures, leftovers, older_libraries
 from autograder.run.kernel.shell import Outputs, Shell, Stream, make_shell
 
 PRELOADED = (
@@ -61,6 +61,7 @@ class Kernel:
         sys.stdout, sys.stderr = Stream("stdout", self.shell), Stream("stderr", self.shell)
         paths = {name: Path(name).resolve() for name in released}
         leftovers.forgive(self.shell, paths, self.notes.add)
+        older_libraries.allow_older_habits(self.notes.add)
         self._watch_figures()
         return {}
 
@@ -79,7 +80,8 @@ class Kernel:
         outputs = self.shell.outputs = Outputs(room)
         self.drawn = self.figures[number] = []
         self.notes.clear()
-        self.shell.ast_transformers = [leftovers.OptionalImports()] * forgiving
+        repairs = [leftovers.OptionalImports(), older_libraries.ChainedAssignments()]
+        self.shell.ast_transformers = repairs if forgiving else []
         # A test's hidden part stays out of `In`, from where a later cell could print it.
         result = self.shell.run_cell(source, store_history=forgiving)
         self.drawn = []

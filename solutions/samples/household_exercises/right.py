@@ -3,6 +3,7 @@ from autograder.samples import Sample, Swap
 CLUSTERINGS = ("nine-clusters-answer", "three-clusters-answer", "six-clusters-answer")
 PROFILES = {"nine": "9", "three": "pc", "six": "6"}
 
+# With `eig`, whose results are complex in newer NumPy.
 NUMPY = {
     "standardise-answer": """
 X = features.to_numpy()
