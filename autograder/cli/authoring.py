@@ -86,6 +86,7 @@ def release(
 ) -> None:
     """Make the student version: a folder, a zip, and a copy in the exchange if there is one."""
     from autograder.course.folder import find_course
+    from autograder.intake.submission import LATE_MARK
     from autograder.record.deadlines import deadline, in_zone, parse_deadline, set_deadline
     from autograder.record.gradebook import open_gradebook
     from autograder.release.publish import release as publish
@@ -104,6 +105,8 @@ def release(
         f"Folder: {course.shown(made.archive.with_suffix(''))}/   Zip: {course.shown(made.archive)}"
     )
     say(f"Due {in_zone(current, course.timezone)}." if current else "There is no deadline.")
+    if due and any(course.step("submitted").glob(f"*/{assignment}/{LATE_MARK}")):
+        warn("Canvas's late marks stay. Move the deadline there too, and collect a new download.")
     for name in made.synthetic:
         warn(f"{name} is synthetic, as the notebook says. See `clusterlab data --help`.")
     for name in made.changed:

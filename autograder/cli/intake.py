@@ -101,6 +101,11 @@ def _show(account: "Account") -> None:
             "Canvas's late marks are used" if account.source == "Canvas" else "none counts as late"
         )
         say(f"This download has no submission times, so {used}.")
+    if account.superseded:
+        warn(
+            f"Kept, but other work is graded in its place: {', '.join(account.superseded)}. To go "
+            "back to this, collect that other work again with --assign ENTRY=ignore."
+        )
     if account.unlisted:
         warn(f"Not on the roster: {', '.join(sorted(account.unlisted))}.")
     for entry, reason in sorted(account.undecided.items()):

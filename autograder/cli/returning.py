@@ -131,6 +131,8 @@ def export(
         say(f"Wrote {output}: {count(len(filled.written), 'grade')} in {filled.column!r}, {scale}.")
         for student, why in filled.left.items():
             say(f"Left as it was: {student} ({why}).")
+        for doubt in filled.doubtful:
+            warn(f"Not filled in: {doubt}. Say whose the work is with `collect --assign`.")
         for row in filled.only_in_file:
             warn(f"In the file, but matched to no student here: {row}.")
         for student in filled.only_here:

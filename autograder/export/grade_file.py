@@ -24,6 +24,7 @@ class Filled:
     maximum: float
     written: list[str] = field(default_factory=list)
     left: dict[str, str] = field(default_factory=dict)  # student to why their cell is unchanged
+    doubtful: list[str] = field(default_factory=list)
     only_in_file: list[str] = field(default_factory=list)
     only_here: list[str] = field(default_factory=list)
 
@@ -66,8 +67,15 @@ def fill_in(
     filled = Filled(replace(sheet, rows=[list(row) for row in sheet.rows]), title, maximum)
     by_id = {standing.person.id: standing for standing in everyone}
     matches = find_listed(directory, listed.students)
-    for row, found in zip(listed.students, matches, strict=True):
-        standing = by_id.get(min(found)) if len(found) == 1 else None
+    pairs = list(zip(listed.students, matches, strict=True))
+    # A student may have a row in each of two sections, but not two sets of ids.
+    claims = Counter(s for s, _ in {(s, str(row.aliases)) for row, found in pairs for s in found})
+    for row, found in pairs:
+        if len(found) > 1 or any(claims[student] > 1 for student in found):
+            rival = "" if len(found) > 1 else ", and so does another row"
+            filled.doubtful.append(f"{row} matches {' and '.join(sorted(found))}{rival}")
+            continue
+        standing = by_id.get(min(found)) if found else None
         if standing is None:
             filled.only_in_file.append(str(row))
         student, old = standing.person.id if standing else "", sheet.cell(row.row, at)
@@ -85,7 +93,7 @@ def fill_in(
             cells += [""] * (at + 1 - len(cells))
             cells[at] = f"{score:.2f}".replace(".", point)
             filled.written.append(student)
-    matched = {*filled.written, *filled.left}
+    matched = set(claims)
     filled.only_here.extend(
         s for s, one in by_id.items() if s not in matched and one.state is not State.MISSING
     )

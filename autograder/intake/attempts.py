@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import takewhile
 from pathlib import Path
 from sqlite3 import Row
 
@@ -15,6 +16,7 @@ from autograder.intake.submission import LATE_MARK, SECRET, TIMESTAMP, read_subm
 from autograder.rebuild.parse import Unreadable, parse_notebook
 from autograder.record.deadlines import stored_time
 from autograder.record.gradebook import Book
+from autograder.record.results import withdraw_feedback
 
 
 @dataclass(frozen=True)
@@ -50,11 +52,17 @@ def keep(
         return set()
     _write(folder, attempt.files)
     row["work"] = _work_digest(attempt.files)
-    book.execute(
-        f"REPLACE INTO clusterlab_attempt ({', '.join(row)}) VALUES (:{', :'.join(row)})", row
+    columns, values = ", ".join(row), ", ".join(f":{column}" for column in row)
+    book.execute(  # an update keeps the row's id, which is the order of arrival
+        f"""INSERT INTO clusterlab_attempt ({columns}) VALUES ({values})
+        ON CONFLICT (assignment, name) DO UPDATE SET ({columns}) = ({values})""",
+        row,
     )
     if old and old["student"] != student:  # staff gave the sender to another student
-        moved = "WHERE assignment = :assignment AND sender = :sender AND student != :student"
+        # All of an account's attempts go with it. Two files of one name may be two people's.
+        moved = """WHERE assignment = :assignment AND sender = :sender AND student = :before
+            AND (folder = :folder OR sender NOT GLOB 'file:*')"""
+        row["before"] = old["student"]
         for (name,) in book.execute(f"SELECT folder FROM clusterlab_attempt {moved}", row):
             earlier = _folder(course, old["student"], assignment_id, name)
             shutil.copytree(earlier, folder.with_name(name), dirs_exist_ok=True)
@@ -77,21 +85,43 @@ def _in_time_order(rows: list[Row], sender: str) -> list[Row]:
     return sorted(own, key=lambda row: (row["time"] or "", row["rank"]))
 
 
+def _attempts_of(book: Book, assignment_id: str, student: str) -> list[Row]:
+    rows = book.execute(
+        """SELECT rowid AS arrival, * FROM clusterlab_attempt
+        WHERE assignment = ? AND student = ? ORDER BY rowid""",
+        [assignment_id, student],
+    ).fetchall()
+    # An attempt with no file, such as a comment, replaces nothing.
+    return [row for row in rows if row["work"] != _work_digest({})] or rows
+
+
+def _latest(rows: list[Row]) -> Row:
+    """Of each source's latest work, the one that arrived last. Meeting it again is no arrival."""
+
+    def arrival(own: list[Row]) -> int:
+        unchanged = takewhile(lambda row: row["work"] == own[-1]["work"], reversed(own))
+        return min(int(row["arrival"]) for row in unchanged)
+
+    return max((_in_time_order(rows, s) for s in {row["sender"] for row in rows}), key=arrival)[-1]
+
+
+def is_superseded(book: Book, assignment_id: str, student: str, names: set[str]) -> bool:
+    """Whether none of these attempts holds the work that is graded."""
+    rows = _attempts_of(book, assignment_id, student)
+    return _latest(rows)["work"] not in {row["work"] for row in rows if row["name"] in names}
+
+
 def settle(course: Course, book: Book, assignment_id: str, student: str) -> bool:
     """Put the student's latest attempt in `submitted/`. Returns whether that changed anything."""
-    key = [assignment_id, student]
-    rows = book.execute(
-        "SELECT * FROM clusterlab_attempt WHERE assignment = ? AND student = ? ORDER BY rowid", key
-    ).fetchall()
+    rows = _attempts_of(book, assignment_id, student)
     target = course.student_folder("submitted", student, assignment_id)
     current = _read(target)
     files: dict[str, bytes] = {}
     if rows:
-        # An attempt with no file, such as a comment, replaces nothing.
-        rows = [row for row in rows if row["work"] != _work_digest({})] or rows
-        latest = _in_time_order(rows, rows[-1]["sender"])[-1]
-        # The same work again, by whatever route, is neither later nor earlier than it was.
+        latest = _latest(rows)
+        # The same work again keeps its first time, from a source that says when.
         same = [row for row in rows if row["work"] == latest["work"]]
+        same = [row for row in same if row["time"] or row["rank"]] or same
         first = _in_time_order(same, same[0]["sender"])[0]
         files = _read(_folder(course, student, assignment_id, latest["folder"]))
         if first["time"]:
@@ -110,7 +140,11 @@ def settle(course: Course, book: Book, assignment_id: str, student: str) -> bool
         _write(target, files)
     else:
         shutil.rmtree(target)
+        key = [assignment_id, student]
         book.execute("DELETE FROM clusterlab_result WHERE assignment = ? AND student = ?", key)
+        withdraw_feedback(course, book, assignment_id, student)
+        if not any(target.parent.iterdir()):
+            target.parent.rmdir()
     return True
 
 

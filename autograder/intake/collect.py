@@ -1,5 +1,6 @@
 """Keep what a download or the exchange holds, and account for every entry."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -7,6 +8,7 @@ from autograder.course.folder import Course
 from autograder.intake import attempts
 from autograder.intake.attempts import Attempt
 from autograder.record.gradebook import Book, transaction
+from autograder.record.people import forget_if_guessed
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,7 @@ class Account:
     ignored: dict[str, str] = field(default_factory=dict)  # entry to reason
     undecided: dict[str, str] = field(default_factory=dict)
     changed: list[str] = field(default_factory=list)  # students with something new to grade
+    superseded: list[str] = field(default_factory=list)  # students whose later work is graded
     untimed: set[str] = field(default_factory=set)  # students
     unlisted: set[str] = field(default_factory=set)  # students who are not on the roster
 
@@ -31,15 +34,22 @@ def store(
 ) -> None:
     """`forget` names the entries whose earlier need for a decision is now looked at afresh."""
     with transaction(book):
-        touched = {s for one in withdrawn for s in attempts.withdraw(book, assignment_id, one)}
+        left = {s for one in withdrawn for s in attempts.withdraw(book, assignment_id, one)}
+        names, touched = defaultdict(set), set()
         for student, attempt in found:
+            names[student].add(attempt.name)
             touched |= attempts.keep(course, book, assignment_id, student, attempt)
             if not course.student_folder("submitted", student, assignment_id).exists():
                 touched.add(student)
             if not attempt.time:
                 account.untimed.add(student)
         account.changed.extend(
-            s for s in sorted(touched) if attempts.settle(course, book, assignment_id, s)
+            s for s in sorted(touched | left) if attempts.settle(course, book, assignment_id, s)
+        )
+        for student in touched - {*course.submitters()}:  # their work went to someone else
+            forget_if_guessed(book, student)
+        account.superseded.extend(
+            s for s, own in names.items() if attempts.is_superseded(book, assignment_id, s, own)
         )
         book.executemany(
             "DELETE FROM clusterlab_undecided WHERE assignment = ? AND entry = ?",

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from autograder.errors import UserError
 from autograder.intake.lms_names import Named, Sender
-from autograder.record.people import Alias, Directory, Person
+from autograder.record.people import Alias, Directory
 
 IGNORE = "ignore"
 SET_ASIDE = "was set aside by staff"
@@ -43,11 +43,9 @@ def apply_decisions(
 
 
 def _student(directory: Directory, sender: Sender, who: str) -> str:
-    if not who.startswith("new:"):
-        return directory.find(who)
-    student = directory.new_id(who.removeprefix("new:"))
-    directory.save(Person(student, sender.name))
-    return student
+    if who.startswith("new:"):
+        return directory.add_guessed(who.removeprefix("new:"), sender.name)
+    return directory.find(who)
 
 
 def set_aside(directory: Directory, aliases: Mapping[str, Alias]) -> set[str]:

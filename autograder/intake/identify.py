@@ -53,8 +53,7 @@ def identify(
         elif has_roster and sender.alias[0] == "file":
             doubts[sender] = "is not named after anyone on the roster"
         else:
-            students[sender] = directory.new_id(sender.wanted_id)
-            directory.save(Person(students[sender], sender.name))
+            students[sender] = directory.add_guessed(sender.wanted_id, sender.name)
     for sender, student in students.items():
         directory.save(Person(student, "" if directory.people[student].name else sender.name))
         directory.link(student, sender.alias)

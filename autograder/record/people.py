@@ -30,6 +30,24 @@ def people(book: Book) -> dict[str, Person]:
     }
 
 
+def forget_if_guessed(book: Book, student: str) -> None:
+    """Remove a student who was made from a file's name, and whose work has all gone elsewhere."""
+    kinds = book.execute("SELECT kind FROM clusterlab_alias WHERE student = ?", [student])
+    if {kind for (kind,) in kinds} - {"file", "entry"} != {"guessed"}:
+        return
+    handed_in = "SELECT id FROM submitted_assignment WHERE student_id = :id"
+    notebooks = f"SELECT id FROM submitted_notebook WHERE assignment_id IN ({handed_in})"
+    for rows in (
+        f"grade WHERE notebook_id IN ({notebooks})",
+        f"comment WHERE notebook_id IN ({notebooks})",
+        f"submitted_notebook WHERE assignment_id IN ({handed_in})",
+        "submitted_assignment WHERE student_id = :id",
+        "clusterlab_alias WHERE student = :id",
+        "student WHERE id = :id",
+    ):
+        book.execute(f"DELETE FROM {rows}", {"id": student})
+
+
 def words(text: str) -> list[str]:
     """Without accents, case or punctuation."""
     letters = unicodedata.normalize("NFKD", text.casefold())
@@ -91,6 +109,13 @@ class Directory:
         base = wanted if safe else re.sub(r"[^\w-]", "", "-".join(words(wanted)))[:25] or "student"
         numbered = (base if n == 1 else f"{base}-{n}" for n in range(1, len(self.people) + 2))
         return next(name for name in numbered if not self.owners(("id", name)))
+
+    def add_guessed(self, wanted: str, name: str) -> str:
+        """A student who is on no list, and may turn out to be another under a second name."""
+        student = self.new_id(wanted)
+        self.save(Person(student, name))
+        self.link(student, ("guessed", student))
+        return student
 
     def save(self, person: Person, first_name: str = "", last_name: str = "") -> None:
         """Adds the student, or fills in what is given."""

@@ -50,7 +50,7 @@ def test_work_given_to_the_wrong_student_can_be_moved(course, cli):
     cli("grade", "mini")
     collect(cli, course, files, "--assign", "typo=new:b")
     cli("grade", "mini")
-    assert [row["automatic"] for row in exported(cli).values()] == ["6", "4", ""]
+    assert [row["automatic"] for row in exported(cli).values()] == ["6", "4"]
 
 
 def test_one_student_stays_one_and_namesakes_are_never_merged(course, cli):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.intake.test_collect import students
-from tests.intake.test_lms import MOODLE, NO_PROSE, collect
+from tests.intake.test_lms import CANVAS, MOODLE, NO_PROSE, collect, fill
 from tests.support import (
     SUMMED,
     answered,
@@ -91,6 +91,10 @@ def test_a_file_name_is_not_given_to_a_student_for_good(course, cli, right, coll
     assert "1 needing" in collect(cli, course, {"final.ipynb": answered(course)}, ok=False)
     assert "1 needing" in collect_next({"final.ipynb": right}, ok=False)
     assert (students(course), students(course, "next")) == (["s1"], [])
+    for student in ("s1", "s2"):
+        collect(cli, course, {"final.ipynb": answered(course)}, "--assign", f"final={student}")
+    cli("grade", "mini")
+    assert [row["status"] for row in exported(cli).values()] == ["marked", "unmarked"]
 
 
 @pytest.mark.parametrize("wrong", [{"ipynb": ANOTHER_WEEK}, {"html": "<p>Feedback"}])
@@ -115,10 +119,56 @@ def test_an_attempt_with_no_file_replaces_nothing(course, cli, right):
     assert (exported(cli)["a"]["total"], status(cli)["late"]) == ("6", [])
 
 
-def test_a_copy_by_another_route_is_as_late_as_it_was(course, cli, right):
-    collect(cli, course, {"aone_LATE_101_5001_mini.ipynb": right, "btwo_102_5002_x.ipynb": right})
-    collect(cli, course, {"aone-101.ipynb": right, "btwo-102.ipynb": right})
-    assert status(cli)["late"] == ["aone-101"]
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_copy_with_no_time_is_as_late_as_the_work_was(course, cli, right, step):
+    cli("roster", write(course / "class.csv", "username,name\na,One A\nb,Two B\n"))
+    canvas = {"aone_LATE_101_5001_mini.ipynb": right, "btwo_102_5002_x.ipynb": right}
+    for files in (canvas, {"a.ipynb": right, "b.ipynb": right})[::step]:
+        collect(cli, course, files)
+    assert status(cli)["late"] == ["a"]
+    assert "late marks stay" in cli("release", "mini", "--due", "2027-03-04")
+    collect(cli, course, {"aone_101_5001_mini.ipynb": right})
+    assert status(cli)["late"] == []
+
+
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [
+        ("aone_101_600_mini.ipynb", ["aone_101_500_mini.ipynb"]),
+        (
+            "One A_1_assignsubmission_file/mini.ipynb",
+            [f"{who}_assignsubmission_file/mini.ipynb" for who in ("One A_1", "Two B_2")],
+        ),
+    ],
+)
+def test_work_already_seen_does_not_displace_an_emailed_file(course, cli, right, first, then):
+    cli("roster", write(course / "class.csv", "username,name\na,One A\n"))
+    collect(cli, course, {first: answered(course, SUMMED)})
+    collect(cli, course, {"a.ipynb": right})
+    printed = collect(cli, course, dict.fromkeys(then, answered(course, SUMMED)))
+    assert "other work is graded in its place: a." in printed
+    cli("grade", "mini")
+    assert exported(cli)["a"]["automatic"] == "6"
+
+
+def test_one_grade_never_goes_to_two_namesakes(course, cli, right):
+    cli("roster", write(course / "class.csv", "username,name\nsame1,Name Same\n"))
+    files, blank = {"samename_103_5003_mini.ipynb": right}, CANVAS.format(*[""] * 4)
+    collect(cli, course, files)
+    filled, printed = fill(cli, course, "grades.csv", blank)
+    assert filled.decode() == blank and printed.count("matches same1, and so does another") == 2
+    collect(cli, course, files, "--assign", "103=new:same2")
+    assert fill(cli, course, "grades.csv", blank)[0].decode() == CANVAS.format("", "", "12.00", "")
+
+
+def test_a_student_made_from_a_file_name_can_be_joined_to_the_real_one(course, cli, right):
+    blank = CANVAS.format(*[""] * 4)
+    collect(cli, course, {"samename_102_5002_mini.ipynb": answered(course, SUMMED, base=NO_PROSE)})
+    collect(cli, course, {"same1.ipynb": right})
+    assert "matches same1 and samename-102" in fill(cli, course, "grades.csv", blank)[1]
+    collect(cli, course, {"same1.ipynb": right}, "--assign", "same1=samename-102")
+    assert fill(cli, course, "grades.csv", blank)[0].decode() == CANVAS.format("", "12.00", "", "")
+    assert list(exported(cli)) == ["samename-102"]
 
 
 @pytest.mark.parametrize("section", ["ClusterLab", "clusterlab", "Clusterlabs", "Cluster_lab"])

@@ -56,9 +56,8 @@ def allow_older_habits(note: Callable[[str], None]) -> None:
     # Newer NumPy gives complex numbers even for a covariance matrix, and k-means refuses them.
     def real_eig(a: Any) -> Any:
         found = eig(a)
-        return (
-            found if found[0].imag.any() or np.iscomplexobj(a) else found._make(map(np.real, found))
-        )
+        is_complex = found[0].imag.any() or np.iscomplexobj(a)
+        return found if is_complex else type(found)(*map(np.real, found))
 
     def real_eigvals(a: Any) -> Any:
         found = eigvals(a)
