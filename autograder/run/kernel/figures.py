@@ -28,13 +28,16 @@ def _panel(figure: Figure, axes: Axes, shared_texts: list[str]) -> dict[str, Any
     legend = axes.get_legend()
     texts = [*axes.texts, *([legend.get_title(), *legend.get_texts()] if legend else [])]
     titles = [figure.get_suptitle(), axes.get_title("left"), axes.get_title()]
+    across = [axes, *axes.get_shared_x_axes().get_siblings(axes)]
+    up = [axes, *axes.get_shared_y_axes().get_siblings(axes)]
     return {
         "title": " ".join(filter(None, titles)),
-        "xlabel": axes.get_xlabel() or figure.get_supxlabel(),
-        "ylabel": axes.get_ylabel() or figure.get_supylabel(),
+        "xlabel": next(filter(None, (a.get_xlabel() for a in across)), "")
+        or figure.get_supxlabel(),
+        "ylabel": next(filter(None, (a.get_ylabel() for a in up)), "") or figure.get_supylabel(),
         "texts": [text for text in (*(t.get_text() for t in texts), *shared_texts) if text],
-        "xticks": _ticks(axes.xaxis, axes.get_shared_x_axes().get_siblings(axes), "xaxis"),
-        "yticks": _ticks(axes.yaxis, axes.get_shared_y_axes().get_siblings(axes), "yaxis"),
+        "xticks": _ticks([panel.xaxis for panel in across]),
+        "yticks": _ticks([panel.yaxis for panel in up]),
         "polar": isinstance(axes, PolarAxes),
         "marks": np.concatenate([np.empty((0, 6)), *_marks(axes)]),
         "lines": _lines(axes),
@@ -43,9 +46,9 @@ def _panel(figure: Figure, axes: Axes, shared_texts: list[str]) -> dict[str, Any
     }
 
 
-def _ticks(axis: Any, siblings: list[Axes], name: str) -> list[tuple[float, str]]:
+def _ticks(shared: list[Any]) -> list[tuple[float, str]]:
     """Panels that share an axis show its labels on one of them only."""
-    for candidate in (axis, *(getattr(sibling, name) for sibling in siblings)):
+    for candidate in shared:
         labels = [label.get_text() for label in candidate.get_ticklabels()]
         if labels:
             return list(zip(candidate.get_ticklocs(), labels, strict=False))

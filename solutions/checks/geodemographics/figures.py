@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, combinations
 
 import numpy as np
+import pandas as pd
 from scipy.spatial import KDTree
 
 from autograder.judge import Array, Labels, Plot, Student, Wrong, check
@@ -199,6 +200,11 @@ def _outlines(plots: list[Plot]) -> Iterator[tuple[Array, int]]:
             x, y = line[: len(areas.DWELLINGS)].T
             if plot.polar:
                 yield np.sort(y), len(np.unique(np.exp(1j * x).round(3)))
+                # `fill_between` passes each spoke twice, once at the centre.
+                spokes = (
+                    pd.Series(line[:, 1]).groupby((line[:, 0] % (2 * np.pi - 1e-9)).round(3)).max()
+                )
+                yield np.sort(spokes), len(spokes)
             else:
                 yield np.sort(np.hypot(x, y)), len(x)
 

@@ -92,11 +92,16 @@ def households_drawn(plot: Plot, coordinates: Array) -> tuple[Labels, Array] | N
 
 
 def coloured_by(clusters: Labels, rows: Labels, colours: Array) -> bool:
-    labels = clusters[rows]
-    if len(np.unique(labels)) < len(np.unique(clusters)):
+    """Households drawn twice, as over a grey ground, may show their cluster in either layer."""
+    if len(np.unique(clusters[rows])) < len(np.unique(clusters)):
         return False
     shades = np.unique((255 * colours.clip(0, 1)).round() @ [65536, 256, 1], return_inverse=True)[1]
-    return min(agreeing(labels, shades), agreeing(shades, labels)) >= NEARLY_ALL * len(labels)
+    for step in (1, -1):
+        drawn, marks = np.unique(rows[::step], return_index=True)
+        labels, seen = clusters[drawn], shades[::step][marks]
+        if min(agreeing(labels, seen), agreeing(seen, labels)) >= NEARLY_ALL * len(labels):
+            return True
+    return False
 
 
 def states(label: str, percent: float) -> bool:
@@ -123,34 +128,32 @@ def cluster_map(student: Student) -> None:
         (RESCALED_SCORES, standardise(fits[0].scores[:, :2])),
         (NOT_SCALED, components(survey_of(student).values).scores[:, :2]),
     ]
-    # The last plot is the student's last word, should an earlier attempt still be there.
-    found = next(
+    # Other panels and earlier attempts may stand beside the answer.
+    mistake, households, shown = next(
         (
-            (mistake, plot, len(coordinates), *drawn)
-            for mistake, coordinates in pictures
-            for plot in reversed(plots)
-            if (drawn := households_drawn(plot, coordinates))
+            (mistake, len(xy), panels)
+            for mistake, xy in pictures
+            if (panels := [(p, drawn) for p in plots if (drawn := households_drawn(p, xy))])
         ),
-        None,
+        (None, 0, []),
     )
     with student.part(2 / 3):
-        message = "The points are not the households' scores, with PC1 across and PC2 up."
-        if found is None or found[0]:
-            raise Wrong(message, found[0] if found else None)
-        _, _, households, rows, colours = found
+        if mistake or not shown:
+            message = "The points are not the households' scores, with PC1 across and PC2 up."
+            raise Wrong(message, mistake)
         cases = [case for case in four_clusters(student) if len(case.labels) == households]
-        if not any(coloured_by(case.labels, rows, colours) for case in cases):
+        if not any(coloured_by(case.labels, *drawn) for case in cases for _, drawn in shown):
             raise Wrong(
                 "The scores are right, but the colours are not one for each cluster of `labels_4`.",
                 credit=0.5,
             )
     with student.part(1 / 3):
-        plot = found[1] if found else plots[-1]
-        if found and found[0] is NOT_SCALED:  # charged for already
+        panels_meant = [plot for plot, _ in shown] or plots[-1:]
+        if mistake is NOT_SCALED:  # charged for already
             fits.append(components(survey_of(student).values))
 
         def labelled(first: float, second: float) -> bool:
-            return states(plot.xlabel, first) and states(plot.ylabel, second)
+            return any(states(p.xlabel, first) and states(p.ylabel, second) for p in panels_meant)
 
         if not any(labelled(*100 * fit.shares[:2]) for fit in fits):
             raise Wrong(

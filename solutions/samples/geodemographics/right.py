@@ -231,5 +231,8 @@ SAMPLES = [
     Sample("pandas, with labels and another order", PANDAS),
     Sample("seaborn, and ten age clusters", SEABORN),
     Sample("Rounded", ROUNDED),
+    Sample(
+        "A filled radar", {"radar-answer": Swap("ax.plot(angles,", "ax.fill_between(angles, 0,")}
+    ),
     Sample("scikit-learn's helpers, and three age clusters", SCIKIT_LEARN),
 ]

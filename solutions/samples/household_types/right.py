@@ -176,8 +176,20 @@ SAMPLES = [
         },
     ),
     Sample(
-        "Ward groups indexed by household, and inertia in thousands",
+        "Ward groups indexed by household, inertia in thousands, and extra panels",
         {
+            "map-answer": Swap(
+                "fig, ax = plt.subplots(figsize=(6.5, 4.5))",
+                """fig, (ax, beside) = plt.subplots(1, 2)
+beside.scatter(*scores.T, c=households["poor"], s=4)
+ax.scatter(*scores.T, c="lightgrey", s=9)""",
+            ),
+            "bars-answer": """
+fig, (medians, means) = plt.subplots(1, 2, sharey=True)
+medians.bar(range(4), features["head_age"].groupby(labels_4).median())
+means.bar(range(4), features["head_age"].groupby(labels_4).mean())
+medians.set_ylabel("Age in years")
+""",
             "elbow-answer": Swap("inertias,", "np.array(inertias) / 1000,"),
             "ward-answer": Swap(
                 'fcluster(tree, 4, criterion="maxclust")',
