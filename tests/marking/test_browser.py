@@ -1,5 +1,6 @@
 """The marking page in Chromium, against the real command."""
 
+import functools
 import signal
 import sqlite3
 import subprocess
@@ -18,7 +19,11 @@ from tests.support import ENV, SUMMED, exported, submit
 @contextmanager
 def marking():
     command = ["clusterlab", "mark", "mini", "--no-browser"]
-    with subprocess.Popen(command, env=ENV, stdout=subprocess.PIPE, text=True) as server:
+    # A background job ignores Ctrl-C, and its children would inherit that.
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, env=ENV, stdout=subprocess.PIPE, text=True, preexec_fn=heed
+    ) as server:
         try:
             yield server.stdout.readline().split()[-1], server
         finally:
