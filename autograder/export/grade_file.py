@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from autograder.course.assignment import Assignment
 from autograder.errors import UserError
-from autograder.intake.class_list import ClassList, find_listed
+from autograder.intake.class_list import ClassList, doubtful_rows, find_listed
 from autograder.record.people import Directory, name_key, words
 from autograder.record.standings import Standing, State
 from autograder.sheets import Sheet, number_in
@@ -67,11 +67,9 @@ def fill_in(
     filled = Filled(replace(sheet, rows=[list(row) for row in sheet.rows]), title, maximum)
     by_id = {standing.person.id: standing for standing in everyone}
     matches = find_listed(directory, listed.students)
-    pairs = list(zip(listed.students, matches, strict=True))
-    # A student may have a row in each of two sections, but not two sets of ids.
-    claims = Counter(s for s, _ in {(s, str(row.aliases)) for row, found in pairs for s in found})
-    for row, found in pairs:
-        if len(found) > 1 or any(claims[student] > 1 for student in found):
+    doubtful = doubtful_rows(listed.students, matches)
+    for row, found in zip(listed.students, matches, strict=True):
+        if row.row in doubtful:
             rival = "" if len(found) > 1 else ", and so does another row"
             filled.doubtful.append(f"{row} matches {' and '.join(sorted(found))}{rival}")
             continue
@@ -93,7 +91,7 @@ def fill_in(
             cells += [""] * (at + 1 - len(cells))
             cells[at] = f"{score:.2f}".replace(".", point)
             filled.written.append(student)
-    matched = set(claims)
+    matched = set[str]().union(*matches)
     filled.only_here.extend(
         s for s, one in by_id.items() if s not in matched and one.state is not State.MISSING
     )

@@ -115,6 +115,13 @@ def find_listed(directory: Directory, students: list[Listed]) -> list[set[str]]:
     ]
 
 
+def doubtful_rows(students: list[Listed], matches: list[set[str]]) -> set[int]:
+    """Rows that match several students, or share one with a row that has other ids."""
+    pairs = list(zip(students, matches, strict=True))
+    claims = Counter(s for s, _ in {(s, str(row.aliases)) for row, found in pairs for s in found})
+    return {row.row for row, found in pairs if len(found) > 1 or any(claims[s] > 1 for s in found)}
+
+
 def lost_zeros(person: Person, row: Listed) -> bool:
     """A spreadsheet that saves the list again turns the id 00123 into 123."""
     padded = (known for known in (person.id, person.number) if known.startswith("0"))

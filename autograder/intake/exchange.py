@@ -27,36 +27,32 @@ def collect_exchange(
     inbound = course.root / root / course.config.CourseDirectory.get("course_id", "") / "inbound"
     if not inbound.is_dir():
         raise UserError(f"{inbound} does not exist. Run `clusterlab release {assignment_id}`.")
-    folders = sorted(inbound.glob(f"{only}+{assignment_id}+*"))
+    paths = sorted(inbound.glob(f"{only}+{assignment_id}+*"))
+    folders = {path.name.encode(errors="replace").decode(): path for path in paths}
     account = Account("the exchange")
     with open_gradebook(course) as book:
         book.execute(
             "DELETE FROM clusterlab_undecided WHERE assignment = ? AND entry GLOB ?",
             [assignment_id, f"{only}+{assignment_id}+*"],
         )
-        directory = Directory(book)
-        aliases = {_name(f): entry_alias(assignment_id, _name(f), b"") for f in folders}
+        aliases = {name: entry_alias(assignment_id, name, b"") for name in folders}
         named = {name: Named(Sender(alias, ""), name) for name, alias in aliases.items()}
         with transaction(book):
+            directory = Directory(book)
             apply_decisions(directory, named, aliases, dict.fromkeys(ignore, IGNORE))
         skipped = set_aside(directory, aliases)
         account.ignored.update(dict.fromkeys(skipped, SET_ASIDE))
-        wanted = [folder for folder in folders if _name(folder) not in skipped]
+        wanted = {name: folder for name, folder in folders.items() if name not in skipped}
         withdrawn = [Attempt(f"exchange:{name}", "", {}) for name in skipped]
         found = _attempts(course, assignment_id, wanted, account)
         store(course, book, assignment_id, found, account, withdrawn=withdrawn)
     return account
 
 
-def _name(folder: Path) -> str:
-    return folder.name.encode(errors="replace").decode()
-
-
 def _attempts(
-    course: Course, assignment_id: str, folders: list[Path], account: Account
+    course: Course, assignment_id: str, folders: dict[str, Path], account: Account
 ) -> Iterator[tuple[str, Attempt]]:
-    for folder in folders:
-        name = _name(folder)
+    for name, folder in folders.items():
         student, _, rest = name.partition(f"+{assignment_id}+")
         time = read_timestamp(rest.rpartition("+")[0]) or read_timestamp(rest)
         if not time or not SAFE_ID.fullmatch(student):

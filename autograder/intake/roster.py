@@ -1,12 +1,17 @@
 """Enter a class list in the gradebook. Nobody is ever removed, and no id ever changes."""
 
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course.folder import Course
 from autograder.errors import UserError
-from autograder.intake.class_list import Listed, find_listed, lost_zeros, read_class_list
+from autograder.intake.class_list import (
+    Listed,
+    doubtful_rows,
+    find_listed,
+    lost_zeros,
+    read_class_list,
+)
 from autograder.record.gradebook import open_gradebook, transaction
 from autograder.record.people import Directory, Person, name_key
 from autograder.sheets import read_sheet
@@ -26,9 +31,9 @@ def import_roster(course: Course, path: Path) -> Enrolled:
     with open_gradebook(course) as book, transaction(book):
         directory = Directory(book, course.submitters())
         matches = find_listed(directory, students)
-        claims = Counter(student for found in matches for student in found)
+        doubtful = doubtful_rows(students, matches)
         for row, found in zip(students, matches, strict=True):
-            if len(found) > 1 or any(claims[student] > 1 for student in found):
+            if row.row in doubtful:
                 raise UserError(
                     f"{row} cannot be told apart from another row or student: it matches "
                     f"{' and '.join(sorted(found))}. Nothing was changed."

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from autograder.judge import Array, Student, close, once
-from solutions.checks.clustering import read_table
-from solutions.reference.clustering import standardise
-from solutions.reference.households import FEATURES, build_features
-from solutions.reference.pca import Components, principal_components
+from solutions.checks.households import components, read_survey
+from solutions.reference.households import FEATURES
+from solutions.reference.pca import Components
 
 PCS = tuple(f"PC{number}" for number in range(1, len(FEATURES) + 1))
 
@@ -33,10 +32,8 @@ def survey(student: Student) -> Survey:
 
 @once
 def _survey(csv: bytes) -> Survey:
-    households = read_table(csv)
-    features = build_features(households).to_numpy()
-    z = standardise(features)
-    return Survey(households, features, z, principal_components(z), principal_components(features))
+    read = read_survey(csv)
+    return Survey(read.table, read.values, read.z, components(read.z), components(read.values))
 
 
 def same_share(got: Array | float, share: Array | float) -> bool:
@@ -65,11 +62,11 @@ def own_z(student: Student) -> Array | None:
 def own_components(student: Student) -> Components:
     """The PCA that the student is working with: that of `Z`, unless `shares` shows another."""
     z, shares = own_z(student), own_shares(student)
-    of_z = survey(student).scaled if z is None else principal_components(z)
+    of_z = survey(student).scaled if z is None else components(z)
     backwards = Components(of_z.shares[::-1], of_z.loadings[:, ::-1], of_z.scores[:, ::-1])
-    for components in (of_z, survey(student).unscaled, backwards):
-        if shares is not None and same_share(shares, components.shares):
-            return components
+    for candidate in (of_z, survey(student).unscaled, backwards):
+        if shares is not None and same_share(shares, candidate.shares):
+            return candidate
     return of_z
 
 

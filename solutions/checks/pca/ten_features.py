@@ -15,6 +15,7 @@ from autograder.judge import (
 )
 from solutions.checks.clustering import NOT_SCALED
 from solutions.checks.components import FIRST_COLUMNS, RESCALED_SCORES
+from solutions.checks.households import components
 from solutions.checks.pca import mistakes as known
 from solutions.checks.pca.survey import (
     PCS,
@@ -80,7 +81,7 @@ def shares(student: Student) -> None:
     """Each component's share of the variance, and how many keep 80%"""
     data = survey(student)
     z = own_z(student)
-    of_z = (data.scaled if z is None else pca.principal_components(z)).shares
+    of_z = (data.scaled if z is None else components(z)).shares
     with student.part(2 / 3):
         expect(
             read_shares(student),
