@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from autograder.results import Outcome
+
 ROOT = Path(__file__).parents[1]
 ENV = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 ROLES = {
@@ -166,6 +168,12 @@ def credits(result):
 
 def verdict(result, cell_id):
     return next(graded.verdict for graded in result.graded if graded.cell_id == cell_id)
+
+
+def assert_whole(result):
+    assert credits(result) == FULL
+    assert verdict(result, "why").outcome is Outcome.FOR_STAFF
+    assert RIGHT["why"] in result.graded[-1].answer
 
 
 def configure(root, *lines):

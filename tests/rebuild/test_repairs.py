@@ -1,6 +1,4 @@
-import codecs
 import copy
-import json
 from dataclasses import replace
 
 import pytest
@@ -15,11 +13,10 @@ from tests.support import (
     RIGHT,
     answered,
     as_bytes,
+    assert_whole,
     at,
-    cell,
     credits,
     loose,
-    notebook,
     verdict,
 )
 
@@ -148,12 +145,6 @@ def with_setup(mini, source):
     return replace(mini, notebooks=(replace(book, cells=cells),))
 
 
-def assert_whole(result):
-    assert credits(result) == FULL
-    assert verdict(result, "why").outcome is Outcome.FOR_STAFF
-    assert RIGHT["why"] in result.graded[-1].answer
-
-
 def test_an_undamaged_notebook_needs_no_repair(template, grade):
     book = answered(template)
     insert(book, "centre", loose("points.describe()"), loose(""))
@@ -174,68 +165,6 @@ def test_correct_work_keeps_its_marks_and_the_repair_is_told(
     result = grade(book)
     assert_whole(result)
     assert result.repairs
-
-
-@pytest.mark.parametrize(
-    "leftover",
-    [
-        "%pip install seaborn",
-        "!pip install -q seaborn",
-        "name = input('Your name?')",
-        "import a_package_from_their_laptop",
-        "import matplotlib; matplotlib.use('TkAgg')",
-        "exit()",
-        "from google.colab import drive\ndrive.mount('/content/drive')",
-        "import os; os.chdir('/content/drive/MyDrive')",
-        "%cd /content/drive/MyDrive",
-        r"points = pd.read_csv(r'C:\Users\me\Downloads\points (1).csv')",
-        "points = pd.read_csv('https://example.invalid/data/points.csv?raw=true')",
-        "points = pd.read_csv(open('/home/me/points.csv'))",
-        "import requests, io; points = pd.read_csv(io.StringIO(requests.get('https://example.invalid/points.csv').text))",
-        "from urllib.request import urlretrieve; urlretrieve('https://example.invalid/points.csv', 'p.csv')",
-    ],
-)
-def test_leftovers_do_not_stop_the_cell_they_are_in(template, grade, leftover):
-    result = grade(answered(template, {"centre-answer": f"{leftover}\n{RIGHT['centre-answer']}"}))
-    assert credits(result) == FULL and len(result.repairs) == 1
-
-
-@pytest.mark.parametrize(
-    "name", ["mini (2).ipynb", "work/Final.IPYNB", "mini.ipynb.txt", "mini.json"]
-)
-def test_a_renamed_file_beside_an_untouched_one(template, grade, name):
-    result = grade({name: answered(template), "mini.ipynb": answered(template, base={})})
-    assert_whole(result)
-    assert result.sources == (name,)
-
-
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_byte_order_mark(template, grade, encoding):
-    assert_whole(grade({"mini.ipynb": codecs.encode(json.dumps(answered(template)), encoding)}))
-
-
-def test_the_usual_magics_work(template, grade):
-    magics = [
-        "%matplotlib widget",
-        "%load_ext autoreload",
-        "%autoreload 2",
-        "%config InlineBackend.figure_format = 'svg'",
-        "%timeit -n1 -r1 1 + 1",
-        "%ls",
-        "%pwd",
-        "files = !ls",
-        "len?",
-        "help(len)",
-        "import matplotlib.pyplot as plt; plt.ion(); plt.plot([1]); plt.savefig('a.png')",
-    ]
-    answers = {
-        "centre-answer": "\n".join([*magics, RIGHT["centre-answer"]]),
-        "double-answer": "%%time\n" + RIGHT["double-answer"],
-        "offsets-answer": "%%capture\n" + RIGHT["offsets-answer"],
-    }
-    result = grade(answered(template, answers))
-    assert_whole(result)
-    assert "data:image/svg+xml" in str(result.notebooks)
 
 
 def test_a_question_reworded_since_it_was_fetched_is_not_an_answer(template, grade):
@@ -260,35 +189,6 @@ def test_given_code_that_cannot_run_here_is_not_the_students_zero(template, mini
     given = "import a_package_the_grader_lacks"
     result = grade(answered(template, {"setup": given}), assignment=with_setup(mini, given))
     assert result.grader_fault and "a_package_the_grader_lacks" in result.problem
-
-
-def test_their_own_module_is_there_and_their_own_data_is_not(template, grade):
-    book = answered(template, {"centre-answer": "from helper import mean\ncentre = mean(points.x)"})
-    helper = "mean = lambda values: values.mean()"
-    assert_whole(grade({"mini.ipynb": book, "helper.py": helper, "points.csv": "x\n1\n"}))
-
-
-def test_what_cannot_be_graded_has_a_cause_and_no_marks(template, grade):
-    good = answered(template)
-    other = notebook(
-        cell("text", "title", "# Regression"), cell("answer", "centre-answer", "b = 1")
-    )
-    cases = {
-        "broken JSON": {"mini.ipynb": as_bytes(good)[:-40]},
-        "is a PDF": {"mini.ipynb": b"%PDF-1.7"},
-        "is a web page": {"mini.ipynb": "<!doctype html>"},
-        "is empty": {"mini.ipynb": ""},
-        "not a notebook's": {"mini.ipynb": "[1]"},
-        "only: `mini.pdf`": {"mini.pdf": b"%PDF-1.7"},
-        "not the notebook of mini": {"mini.ipynb": other},
-        "different versions": {"a.ipynb": good, "b.ipynb": answered(template, {"why": "Other."})},
-        "may be an older version": {"mini.ipynb": "{", "mini-Copy1.ipynb": good},
-        "No other file answers": {"mini.ipynb": answered(template, base={}), "mine.ipynb": "{"},
-        "over 1,000 cells": {"mini.ipynb": notebook(*[loose("1")] * 1001)},
-    }
-    for cause, files in cases.items():
-        result = grade(files)
-        assert cause in result.problem and not result.graded and not result.grader_fault
 
 
 EDITS = ["copy", "delete", "move", "strip", "helper", "retype"]
@@ -358,26 +258,3 @@ def test_a_notebook_from_another_release_gets_one_note(template, grade):
     assert result.repairs == (
         "Given and test cells that were not as in the latest release were reset (5).",
     )
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        'table["x"].fillna(2, inplace=True)',
-        "for name in table:\n    table[name].replace(np.nan, 2, inplace=True)",
-        'table["x"][table.x.isna()] = 2',
-        'def fill(t):\n    t["x"].iloc[0] = 2\nfill(table)',
-    ],
-)
-def test_code_that_is_right_on_older_libraries_keeps_its_marks(template, grade, change):
-    code = f"""import numpy as np
-table = pd.DataFrame({{"x": [np.nan, 5]}})
-{change}
-table[table.x > 2].fillna(0, inplace=True)
-nested = {{"a": [0, 0]}}
-nested["a"][1] = 1
-assert not any(map(np.iscomplexobj, [*np.linalg.eig(np.eye(2)), np.linalg.eigvals(np.eye(2))]))
-assert np.iscomplexobj(np.linalg.eig([[0, 1], [-1, 0]]).eigenvalues)
-centre = points["x"].mean() + table.x[0] - 2 * nested["a"][1]"""
-    result = grade(answered(template, {"centre-answer": code}))
-    assert credits(result) == FULL and "before pandas 3" in result.repairs[0]
