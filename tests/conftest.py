@@ -13,11 +13,11 @@ from playwright.sync_api import sync_playwright  # noqa: E402
 from autograder.cli import main  # noqa: E402
 from autograder.course.create import create_course  # noqa: E402
 from autograder.course.folder import open_course  # noqa: E402
-from autograder.errors import UserError  # noqa: E402
-from autograder.grading.submission import grade_submission  # noqa: E402
-from autograder.intake.submission import Submission  # noqa: E402
+from autograder.grading.pipeline import grade_submission  # noqa: E402
 from autograder.judge.registry import checks_of  # noqa: E402
-from autograder.limits import Limits  # noqa: E402
+from autograder.model.errors import UserError  # noqa: E402
+from autograder.model.limits import Limits  # noqa: E402
+from autograder.model.submission import Submission  # noqa: E402
 from autograder.record.gradebook import open_gradebook, released_assignment  # noqa: E402
 from autograder.release.publish import release  # noqa: E402
 from autograder.run.launcher import Launcher  # noqa: E402

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.results import Outcome
+from autograder.model.results import Outcome
 
 ROOT = Path(__file__).parents[1]
 ENV = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

@@ -8,9 +8,9 @@ from collections.abc import Callable
 
 import typer
 
-from autograder.cli import authoring, data, demo, grading, intake, returning, status
+from autograder.cli import authoring, datasets, demo, grading, intake, returning, status
 from autograder.cli.console import fail
-from autograder.errors import UserError
+from autograder.model.errors import UserError
 
 PANELS: dict[str, list[Callable[..., None]]] = {
     "Set up": [demo.demo, authoring.init, authoring.verify, intake.roster],
@@ -35,7 +35,7 @@ app = typer.Typer(
 for panel, commands in PANELS.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
-app.add_typer(data.app, name="data", rich_help_panel="Set up")
+app.add_typer(datasets.app, name="data", rich_help_panel="Set up")
 
 
 def main() -> None:

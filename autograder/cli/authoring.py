@@ -40,9 +40,9 @@ def verify(
     jobs: Jobs = None,
 ) -> None:
     """Prove the grading right: grade the model answer, a blank and every sample answer."""
+    from autograder.authoring.verify import describe
+    from autograder.authoring.verify import verify as prove
     from autograder.course.folder import find_course
-    from autograder.grading.verify import describe
-    from autograder.grading.verify import verify as prove
     from autograder.run.launcher import Launcher
     from autograder.run.sandbox import sandbox_for
     from autograder.run.selftest import prove_confinement
@@ -86,7 +86,7 @@ def release(
 ) -> None:
     """Make the student version: a folder, a zip, and a copy in the exchange if there is one."""
     from autograder.course.folder import find_course
-    from autograder.intake.submission import LATE_MARK
+    from autograder.model.submission import LATE_MARK
     from autograder.record.deadlines import deadline, in_zone, parse_deadline, set_deadline
     from autograder.record.gradebook import open_gradebook
     from autograder.release.publish import release as publish

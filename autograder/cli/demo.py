@@ -20,9 +20,9 @@ def demo(
     ),
 ) -> None:
     """Run a whole assignment for a simulated class of twelve, on synthetic data."""
+    from autograder.authoring.demo_class import mark_written_answers, write_class
     from autograder.course.folder import find_course
     from autograder.grading.batch import Options
-    from autograder.grading.demo_class import mark_written_answers, write_class
     from autograder.pages.render import points
     from autograder.record.gradebook import open_gradebook, released_assignment
     from autograder.record.standings import standings

@@ -7,7 +7,7 @@ import typer
 
 from autograder.cli.arguments import Id, Jobs
 from autograder.cli.console import count, fail, next_step, progress, say, table, warn
-from autograder.errors import UserError
+from autograder.model.errors import UserError
 
 if TYPE_CHECKING:
     from autograder.course.folder import Course
@@ -40,10 +40,10 @@ def grade(
     """Grade what is new or changed in submitted/, confined and in parallel."""
     from autograder.course.folder import find_course
     from autograder.grading.batch import Options
-    from autograder.intake.submission import BLANK
+    from autograder.model.submission import BLANK
     from autograder.record.gradebook import open_gradebook
     from autograder.record.people import Directory
-    from autograder.record.results import current_submission, save_choice
+    from autograder.record.writer import current_submission, save_choice
 
     course = find_course()
     assignment = course.require(assignment)

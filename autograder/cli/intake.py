@@ -7,7 +7,7 @@ import typer
 
 from autograder.cli.arguments import Id
 from autograder.cli.console import count, fail, next_step, say, table, warn
-from autograder.errors import UserError
+from autograder.model.errors import UserError
 
 if TYPE_CHECKING:
     from autograder.intake.collect import Account

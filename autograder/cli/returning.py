@@ -9,7 +9,7 @@ import typer
 
 from autograder.cli.arguments import AllowUnmarked, Id, OneOrAll
 from autograder.cli.console import count, next_step, progress, say, warn
-from autograder.errors import UserError
+from autograder.model.errors import UserError
 
 if TYPE_CHECKING:
     from autograder.course.assignment import Assignment
@@ -100,11 +100,11 @@ def export(
     from autograder.course.folder import find_course
     from autograder.export.grade_file import fill_in, require_own_worksheet
     from autograder.export.table import grades_table
-    from autograder.files import write_over_own
+    from autograder.formats.files import write_over_own
+    from autograder.formats.sheets import read_sheet
     from autograder.intake.attempts import moodle_participants
     from autograder.intake.class_list import read_class_list
     from autograder.record.people import Directory
-    from autograder.sheets import read_sheet
 
     course = find_course()
     if (into and not assignment) or (not into and (column or out_of)):
@@ -161,7 +161,7 @@ def report(
 ) -> None:
     """Write one page on the class: scores, hard questions and common mistakes."""
     from autograder.course.folder import find_course
-    from autograder.files import write_over_own
+    from autograder.formats.files import write_over_own
     from autograder.pages.report import report_page
 
     course = find_course()

@@ -1,6 +1,5 @@
 """A released assignment as one value: all that grading needs, with no path to any disk."""
 
-import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -12,8 +11,9 @@ from typing import Any
 from autograder.course.code import Sources, sources_for
 from autograder.course.folder import Course
 from autograder.course.notebook import ANSWERS, GRADED, HIDDEN, Cell, Kind, headings, read_notebook
-from autograder.errors import UserError
-from autograder.limits import Limits
+from autograder.model.digest import digest_of
+from autograder.model.errors import UserError
+from autograder.model.limits import Limits
 
 
 @dataclass(frozen=True)
@@ -68,11 +68,6 @@ class Assignment:
         ]
         facts = json.dumps([cells, self.own_files, self.seed, asdict(self.limits)]).encode()
         return digest_of({**self.files, **self.code, "": facts})
-
-
-def digest_of(files: Mapping[str, bytes]) -> str:
-    pairs = [(name, hashlib.sha256(content).hexdigest()) for name, content in sorted(files.items())]
-    return hashlib.sha256(json.dumps(pairs).encode()).hexdigest()
 
 
 def package_of(assignment_id: str, kind: str) -> str:

@@ -13,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from autograder.errors import UserError
+from autograder.model.errors import UserError
 
 Sources = dict[str, bytes]  # by path, such as "solutions/checks/pca.py"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autograder.course import data
 from autograder.course.folder import CONFIG, Course, open_course, timezone_named
-from autograder.errors import UserError
+from autograder.model.errors import UserError
 
 PACKAGE = Path(__file__).resolve().parents[1]
 CONTENT = ("assignments", "data", "solutions")

@@ -8,8 +8,8 @@ import pandas as pd
 
 from autograder.course.folder import Course
 from autograder.dataset import SYNTHETIC_PREFIX, Dataset
-from autograder.errors import UserError
-from autograder.files import write_file
+from autograder.formats.files import write_file
+from autograder.model.errors import UserError
 
 
 def datasets(course: Course) -> list[Dataset]:

@@ -11,8 +11,8 @@ from jupyter_core.paths import jupyter_config_path
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
-from autograder.errors import UserError
-from autograder.limits import Limits
+from autograder.model.errors import UserError
+from autograder.model.limits import Limits
 
 CONFIG = "nbgrader_config.py"
 CONFINEMENTS = {

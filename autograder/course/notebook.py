@@ -8,7 +8,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from autograder.errors import UserError
+from autograder.model.errors import UserError
 
 CHECK_LINE = re.compile(r"""^[^#\n]*\bhidden_check\(\s*["']([^"']+)["']\s*\)""", re.MULTILINE)
 HEADING = re.compile(r"^#{1,6} +(.+)$", re.MULTILINE)

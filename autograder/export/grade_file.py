@@ -5,11 +5,11 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from autograder.course.assignment import Assignment
-from autograder.errors import UserError
+from autograder.formats.sheets import Sheet, number_in
 from autograder.intake.class_list import ClassList, doubtful_rows, find_listed
+from autograder.model.errors import UserError
 from autograder.record.people import Directory, name_key, words
 from autograder.record.standings import Standing, State
-from autograder.sheets import Sheet, number_in
 
 # Blackboard and Brightspace put the maximum in the title.
 MAXIMUM_IN_TITLE = re.compile(r"(?:\[[^\]:]*:\D*|MaxPoints:\s*)(\d+(?:[.,]\d+)*)")

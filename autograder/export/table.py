@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from autograder.course.assignment import Assignment
+from autograder.formats.sheets import Sheet, as_text
 from autograder.record.standings import Standing, State
-from autograder.sheets import Sheet, as_text
 
 SUMMARY = ("status", "total", "out_of", "automatic", "days_late", "late_penalty")
 

@@ -1,1 +1,1 @@
-"""Drive the stages: one submission, a pool of workers, a whole class, and `verify`."""
+"""Drive the stages: one submission, a pool of workers, and a whole class."""

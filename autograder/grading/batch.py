@@ -8,12 +8,12 @@ from filelock import FileLock, Timeout
 
 from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
-from autograder.intake.submission import Submission
+from autograder.model.results import Result
+from autograder.model.submission import Submission
 from autograder.record.gradebook import Book, open_gradebook, released_assignment
 from autograder.record.marks import Recorded, read_recorded
 from autograder.record.points import set_points
-from autograder.record.results import current_submission, inputs_digest, record
-from autograder.results import Result
+from autograder.record.writer import current_submission, inputs_digest, record
 from autograder.run.launcher import Launcher
 from autograder.run.sandbox import sandbox_for
 

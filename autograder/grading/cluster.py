@@ -13,11 +13,11 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from autograder.course.assignment import Assignment
-from autograder.errors import UserError
-from autograder.grading.submission import grade_submission
-from autograder.intake.submission import Submission
+from autograder.grading.pipeline import grade_submission
 from autograder.judge.registry import checks_of
-from autograder.results import Result
+from autograder.model.errors import UserError
+from autograder.model.results import Result
+from autograder.model.submission import Submission
 from autograder.run.launcher import Launcher
 from autograder.run.sandbox import Sandbox
 from autograder.run.selftest import prove_confinement

@@ -9,10 +9,10 @@ from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
 from autograder.course.assignment import Assignment
-from autograder.grading.submission import grade_submission
-from autograder.intake.submission import Submission
+from autograder.grading.pipeline import grade_submission
 from autograder.judge.registry import checks_of
-from autograder.results import Result
+from autograder.model.results import Result
+from autograder.model.submission import Submission
 from autograder.run.launcher import Launcher
 
 Graded = Generator[tuple[Submission, Result], None, None]

@@ -1,1 +1,1 @@
-"""Bring submissions into `submitted/`, and read them from there without trusting them."""
+"""Bring submissions into `submitted/`, from downloads and the exchange."""

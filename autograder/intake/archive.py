@@ -13,9 +13,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.errors import UserError
-from autograder.intake.submission import MAX_FILES, is_clutter
-from autograder.limits import MB
+from autograder.model.errors import UserError
+from autograder.model.limits import MB
+from autograder.model.submission import MAX_FILES, is_clutter
 
 MAX_ENTRIES = 200_000
 DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)

@@ -9,14 +9,14 @@ from itertools import takewhile
 from pathlib import Path
 from sqlite3 import Row
 
-from autograder.course.assignment import digest_of
 from autograder.course.folder import Course
-from autograder.files import replacing_folder
-from autograder.intake.submission import LATE_MARK, SECRET, TIMESTAMP, read_submission
+from autograder.formats.files import replacing_folder
+from autograder.model.digest import digest_of
+from autograder.model.submission import LATE_MARK, SECRET, TIMESTAMP, read_submission
 from autograder.rebuild.parse import Unreadable, parse_notebook
 from autograder.record.deadlines import stored_time
 from autograder.record.gradebook import Book
-from autograder.record.results import withdraw_feedback
+from autograder.record.writer import withdraw_feedback
 
 
 @dataclass(frozen=True)

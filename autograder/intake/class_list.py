@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from autograder.errors import UserError
+from autograder.formats.sheets import Sheet, number_in
+from autograder.model.errors import UserError
 from autograder.record.people import SAFE_ID, Alias, Directory, Person, name_key
-from autograder.sheets import Sheet, number_in
 
 HEADER_WITHIN = 20  # rows
 HEADERS = {

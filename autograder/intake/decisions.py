@@ -3,8 +3,8 @@
 import hashlib
 from collections.abc import Mapping
 
-from autograder.errors import UserError
 from autograder.intake.lms_names import Named, Sender
+from autograder.model.errors import UserError
 from autograder.record.people import Alias, Directory
 
 IGNORE = "ignore"

@@ -8,15 +8,15 @@ from pathlib import Path, PurePosixPath
 
 from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
-from autograder.errors import UserError
 from autograder.intake.archive import Entry, Refused, open_download, unzip
 from autograder.intake.attempts import Attempt
 from autograder.intake.collect import Account, store
 from autograder.intake.decisions import SET_ASIDE, apply_decisions, assigned, entry_alias, set_aside
 from autograder.intake.identify import identify, sender_key
 from autograder.intake.lms_names import Context, Named, Sender, recognise
-from autograder.intake.submission import MAX_FILES, RECEIPTS, REFUSED, is_clutter
-from autograder.limits import MB
+from autograder.model.errors import UserError
+from autograder.model.limits import MB
+from autograder.model.submission import MAX_FILES, RECEIPTS, REFUSED, is_clutter
 from autograder.rebuild.choose import holds_a_notebook
 from autograder.record.gradebook import Book, open_gradebook, released_assignment, transaction
 from autograder.record.people import Directory

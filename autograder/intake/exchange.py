@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from autograder.course.folder import CONFIG, Course
-from autograder.errors import UserError
 from autograder.intake.attempts import Attempt
 from autograder.intake.collect import Account, store
 from autograder.intake.decisions import IGNORE, SET_ASIDE, apply_decisions, entry_alias, set_aside
 from autograder.intake.lms_names import Named, Sender
-from autograder.intake.submission import REFUSED, SECRET, read_submission, read_timestamp
+from autograder.model.errors import UserError
+from autograder.model.submission import REFUSED, SECRET, read_submission, read_timestamp
 from autograder.record.gradebook import open_gradebook, transaction
 from autograder.record.people import SAFE_ID, Directory
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course.folder import Course
-from autograder.errors import UserError
+from autograder.formats.sheets import read_sheet
 from autograder.intake.class_list import (
     Listed,
     doubtful_rows,
@@ -12,9 +12,9 @@ from autograder.intake.class_list import (
     lost_zeros,
     read_class_list,
 )
+from autograder.model.errors import UserError
 from autograder.record.gradebook import open_gradebook, transaction
 from autograder.record.people import Directory, Person, name_key
-from autograder.sheets import read_sheet
 
 
 @dataclass(frozen=True)

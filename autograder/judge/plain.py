@@ -3,7 +3,7 @@
 import re
 
 from autograder.course.notebook import Cell
-from autograder.results import Finding, Outcome, Verdict
+from autograder.model.results import Finding, Outcome, Verdict
 from autograder.run.replies import CellRun
 
 NUMPY_NUMBER = re.compile(r"np\.\w+\((.*)\)")

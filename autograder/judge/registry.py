@@ -1,9 +1,9 @@
 """Find an assignment's checks in its code."""
 
+from autograder.checks.custom import Check
 from autograder.course.assignment import Assignment, package_of
 from autograder.course.code import load_modules
-from autograder.errors import UserError
-from autograder.judge.checks import Check
+from autograder.model.errors import UserError
 
 
 def checks_of(assignment: Assignment) -> dict[str, Check]:

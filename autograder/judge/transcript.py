@@ -5,12 +5,12 @@ import copy
 import re
 from typing import Any
 
-from autograder import markup
 from autograder.course.notebook import ANSWERS, Kind
-from autograder.judge.notebook import Judged
+from autograder.formats import markup
 from autograder.judge.plain import has_hidden_part
+from autograder.judge.runner import Judged
+from autograder.model.results import Verdict
 from autograder.rebuild.assemble import Rebuilt, Step
-from autograder.results import Verdict
 
 MAX_MARKDOWN = 2_000
 MAX_HTML = 300_000  # characters; a larger table is shown as plain text

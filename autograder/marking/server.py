@@ -13,15 +13,15 @@ from tornado import httpserver, netutil, web
 
 from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
-from autograder.errors import UserError
+from autograder.formats.sheets import number_in
 from autograder.marking.queue import Place, next_waiting, of_question, read_queue, reusable_comments
 from autograder.marking.screen import screen
+from autograder.model.errors import UserError
 from autograder.pages.render import render
 from autograder.record.gradebook import Book, released_assignment
 from autograder.record.marks import Change, Conflict, Mark, find_mark, read_recorded, save_mark
 from autograder.record.people import Directory, people
-from autograder.record.results import withdraw_feedback
-from autograder.sheets import number_in
+from autograder.record.writer import withdraw_feedback
 
 POLICY = (
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; connect-src 'self'; "

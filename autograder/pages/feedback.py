@@ -8,14 +8,14 @@ from pathlib import Path, PurePosixPath
 
 from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
-from autograder.files import write_file
+from autograder.formats.files import write_file
 from autograder.intake.attempts import return_names
-from autograder.intake.submission import SECRET, TIMESTAMP
+from autograder.model.submission import SECRET, TIMESTAMP
 from autograder.pages.render import render
 from autograder.pages.work import read_work
 from autograder.record.gradebook import Book, transaction
-from autograder.record.results import current_submission
 from autograder.record.standings import Standing, State
+from autograder.record.writer import current_submission
 
 OURS = b"clusterlab feedback"
 
@@ -75,7 +75,7 @@ def _page(course: Course, assignment: Assignment, standing: Standing) -> str:
 
 def send_to_exchange(course: Course, assignment_id: str, pages: dict[str, Path]) -> int:
     """Only work that came through the exchange can be fetched from it."""
-    from autograder.nbgrader_apps import exchange_app, run_app
+    from autograder.course.nbgrader_apps import exchange_app, run_app
 
     others = [student for student, page in pages.items() if not page.with_name(SECRET).is_file()]
     where = {"assignment_id": assignment_id, "student_id_exclude": ",".join(others)}

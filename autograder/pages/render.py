@@ -10,7 +10,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from autograder import markup
+from autograder.formats import markup
 
 MAX_HIGHLIGHTED = 20_000  # characters; the lexer is slow on hostile text
 

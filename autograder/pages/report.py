@@ -5,9 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from autograder.course.assignment import Assignment, Question
+from autograder.model.results import Finding, Outcome
 from autograder.pages.render import render
 from autograder.record.standings import Standing, State
-from autograder.results import Finding, Outcome
 
 # Below this, a correlation's standard error is above 0.24, and the figure would mislead.
 SMALLEST_CLASS = 20

@@ -9,11 +9,11 @@ from typing import Any
 
 from markupsafe import Markup
 
-from autograder import markup
 from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
 from autograder.course.notebook import Cell, Kind, read_notebook, text_of
-from autograder.errors import UserError
+from autograder.formats import markup
+from autograder.model.errors import UserError
 from autograder.pages.render import prose
 
 

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from autograder.course.assignment import Assignment, Notebook
 from autograder.course.notebook import ANSWERS, Kind
-from autograder.intake.submission import BLANK, Submission
+from autograder.model.submission import BLANK, Submission
 from autograder.rebuild import python
 from autograder.rebuild.assemble import Rebuilt, rebuild
 from autograder.rebuild.match import is_similar, is_unchanged, match_cells

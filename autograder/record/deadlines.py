@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from dateutil import parser
 
 from autograder.course.folder import Course
-from autograder.errors import UserError
+from autograder.model.errors import UserError
 from autograder.record.gradebook import Book
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)  # nbgrader stores an extension as a time after this

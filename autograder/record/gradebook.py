@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder.course.assignment import Assignment, load_assignment
 from autograder.course.folder import Course
-from autograder.errors import UserError
+from autograder.model.errors import UserError
 
 Book = sqlite3.Connection
 
@@ -59,7 +59,9 @@ def open_gradebook(course: Course) -> Iterator[Book]:
 
 
 def _create(course: Course) -> None:
-    from autograder.nbgrader_apps import create_gradebook  # slow to import, and needed only once
+    from autograder.course.nbgrader_apps import (
+        create_gradebook,  # slow to import, and needed only once
+    )
 
     draft = Path(f"{course.gradebook}.{new_id()}.part")
     try:

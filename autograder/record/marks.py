@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 from autograder.course.assignment import Assignment, Question
 from autograder.course.notebook import Kind
-from autograder.errors import UserError
+from autograder.model.errors import UserError
+from autograder.model.results import Result, Verdict
 from autograder.record.gradebook import Book, transaction
-from autograder.record.results import read_result
-from autograder.results import Result, Verdict
+from autograder.record.writer import read_result
 
 MAX_COMMENT = 5000
 SUBMITTED = """

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from autograder.errors import UserError
+from autograder.model.errors import UserError
 from autograder.record.gradebook import Book
 
 SAFE_ID = re.compile(r"\w[\w.@+-]*")  # as a folder's name, and in formgrader's pages

@@ -9,14 +9,14 @@ from enum import StrEnum
 from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
 from autograder.course.notebook import Kind
-from autograder.errors import UserError
-from autograder.intake.submission import LATE_MARK
+from autograder.model.errors import UserError
+from autograder.model.results import Result
+from autograder.model.submission import LATE_MARK
 from autograder.record.deadlines import Lateness, deadline, extensions, lateness
 from autograder.record.gradebook import Book
 from autograder.record.marks import Mark, Recorded, read_recorded
 from autograder.record.people import Person, people
-from autograder.record.results import current_submission, inputs_digest
-from autograder.results import Result
+from autograder.record.writer import current_submission, inputs_digest
 
 LISTED = 20
 

@@ -14,11 +14,11 @@ from nbgrader.converters import GenerateAssignment
 from autograder.course import data
 from autograder.course.assignment import read_source
 from autograder.course.folder import Course, open_course
+from autograder.course.nbgrader_apps import run_app
 from autograder.course.notebook import Cell, read_cell
 from autograder.dataset import Dataset
-from autograder.errors import UserError
-from autograder.files import write_file
-from autograder.nbgrader_apps import run_app
+from autograder.formats.files import write_file
+from autograder.model.errors import UserError
 from autograder.record.gradebook import open_gradebook
 from autograder.record.points import set_points
 

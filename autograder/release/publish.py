@@ -9,9 +9,9 @@ from pathlib import Path
 from autograder.course import data
 from autograder.course.assignment import Assignment, load_assignment
 from autograder.course.folder import Course
-from autograder.files import replacing_folder, write_file
+from autograder.course.nbgrader_apps import exchange_app, run_app
+from autograder.formats.files import replacing_folder, write_file
 from autograder.judge.registry import checks_of
-from autograder.nbgrader_apps import exchange_app, run_app
 from autograder.release.generate import student_version
 
 

@@ -16,7 +16,7 @@ from typing import IO, Any
 
 import psutil
 
-from autograder.limits import MB
+from autograder.model.limits import MB
 from autograder.run.confine.paths import PACKAGE, library_folders
 from autograder.run.sandbox import Sandbox
 from autograder.run.scratch import remove_tree

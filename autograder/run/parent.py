@@ -20,7 +20,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from autograder.limits import MB, Limits
+from autograder.model.limits import MB, Limits
 from autograder.run.confine import landlock, libc, namespaces, paths, seccomp
 from autograder.run.kernel.serve import serve, warm_up
 from autograder.run.kernel.shell import Shell

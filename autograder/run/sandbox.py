@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course.folder import Course
-from autograder.limits import Limits
+from autograder.model.limits import Limits
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import socket
 import tempfile
 from pathlib import Path
 
-from autograder.errors import UserError
+from autograder.model.errors import UserError
 from autograder.run.confine.paths import PACKAGE
 from autograder.run.launcher import CAN_FORK, CannotStart, Launcher
 from autograder.run.session import Session

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from autograder.limits import MB
+from autograder.model.limits import MB
 from autograder.run import values
 from autograder.run.launcher import CannotStart, Launcher, Process
 from autograder.run.replies import CellRun, exhausted, read_cell_run, read_error, size_of

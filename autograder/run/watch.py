@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from autograder.limits import MB, Limits
+from autograder.model.limits import MB, Limits
 from autograder.run.launcher import CAN_FORK, Process
 from autograder.run.scratch import bytes_used
 

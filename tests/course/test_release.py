@@ -10,10 +10,10 @@ from autograder.course.create import create_course
 from autograder.course.folder import open_course
 from autograder.course.notebook import Kind, read_notebook
 from autograder.course.rubric import read_rubric
-from autograder.grading.simulate import MODEL, handed_in
-from autograder.intake.submission import Submission
+from autograder.model.submission import Submission
 from autograder.rebuild.choose import Ungradable, choose_notebooks
 from autograder.release.publish import release
+from autograder.samples.simulate import MODEL, handed_in
 from tests.support import MINI, cell, edit, snapshot, submit, write
 
 

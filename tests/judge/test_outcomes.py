@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from autograder.results import Outcome
+from autograder.model.results import Outcome
 from tests.support import FULL, SUMMED, answered, at, credits, loose, verdict
 
 

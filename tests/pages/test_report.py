@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from autograder.markup import student_markdown
+from autograder.formats.markup import student_markdown
 from autograder.pages.report import score_bands
 from tests.support import SUMMED, configure, exported, submit, write
 

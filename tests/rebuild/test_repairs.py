@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.intake.submission import Submission
+from autograder.model.results import Outcome
+from autograder.model.submission import Submission
 from autograder.rebuild.choose import Ungradable, choose_notebooks
-from autograder.results import Outcome
 from tests.support import (
     FULL,
     RIGHT,

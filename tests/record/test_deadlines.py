@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from autograder.errors import UserError
+from autograder.model.errors import UserError
 from autograder.record.deadlines import parse_deadline
 from tests.record.test_regrading import mark_in_formgrader
 from tests.support import configure, exported, submit, write

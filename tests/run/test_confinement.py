@@ -9,8 +9,8 @@ import sys
 import psutil
 import pytest
 
-from autograder.errors import UserError
-from autograder.limits import Limits
+from autograder.model.errors import UserError
+from autograder.model.limits import Limits
 from autograder.run import selftest
 from autograder.run.launcher import Launcher
 from autograder.run.sandbox import Sandbox

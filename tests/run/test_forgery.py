@@ -72,7 +72,7 @@ def test_tags_outputs_points_and_edited_tests_earn_nothing(template, grade):
 def test_the_kernel_holds_nothing_of_the_checks(template, grade):
     look = """
 import gc, sys
-names = [name for name in sys.modules if name.startswith(("solutions", "autograder.judge"))]
+names = [name for name in sys.modules if name.startswith(("solutions", "course_", "autograder.judge", "autograder.checks"))]
 raise ValueError(names + [o for o in gc.get_objects() if type(o).__name__ in ("Check", "Mistake")])
 """
     result = grade(answered(template, {"centre-answer": look}))

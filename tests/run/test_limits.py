@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from autograder.limits import Limits
+from autograder.model.limits import Limits
 from autograder.run.session import Session
 from tests.support import FULL, answered, at, credits, loose, verdict
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
+from autograder.checks.comparers import Same
 from autograder.judge import Array, Labels, Plot, Student, Wrong, check
-from autograder.judge.compare import Same
 from solutions.checks.clustering import best_labels
 from solutions.checks.curves import POSITIONS_FOR_K, heights_at, same_elbow
 from solutions.checks.geodemographics import choosing_k, mistakes, shared

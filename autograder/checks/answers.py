@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from autograder.judge.compare import Array, Labels
-from autograder.judge.failures import Wrong
+from autograder.checks.comparers import Array, Labels
+from autograder.checks.failures import Wrong
 from autograder.run.values import Opaque
 
 # Far above any honest answer, and low enough that a check's arithmetic cannot overflow.

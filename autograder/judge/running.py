@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from autograder.checks.failures import Blocked, NotAttempted, Wrong
 from autograder.course.notebook import ANSWERS, GRADED, Kind
-from autograder.judge.failures import Blocked, NotAttempted, Wrong
 from autograder.rebuild.assemble import Step
 from autograder.rebuild.python import binds
 from autograder.run.replies import CellRun, Raised

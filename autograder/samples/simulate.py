@@ -7,7 +7,7 @@ from autograder.course.assignment import Assignment, package_of
 from autograder.course.code import Sources, load_modules
 from autograder.course.notebook import ANSWERS, Cell
 from autograder.course.rubric import read_rubric
-from autograder.errors import UserError
+from autograder.model.errors import UserError
 from autograder.samples import Sample, Swap
 
 MODEL = Sample("the model answer", {})

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli.console import fail, next_step, say, table, warn
-from autograder.errors import UserError
+from autograder.model.errors import UserError
 
 if TYPE_CHECKING:
     from autograder.course.folder import Course
@@ -18,8 +18,9 @@ app = typer.Typer(help="Replace the synthetic stand-ins with the real data.", no
 @app.command()
 def fetch() -> None:
     """Download each real file that the course does not have yet, and validate it."""
-    from autograder.course import data, real_data
+    from autograder.course import data
     from autograder.course.folder import find_course
+    from autograder.dataset import real_data
 
     course, failed = find_course(), False
     data.place(course)
@@ -43,8 +44,9 @@ def add(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV or xlsx, under any name.")],
 ) -> None:
     """Recognise and validate a real file that you already have."""
-    from autograder.course import data, real_data
+    from autograder.course import data
     from autograder.course.folder import find_course
+    from autograder.dataset import real_data
 
     course = find_course()
     _install(course, *real_data.recognise(file, data.datasets(course)))

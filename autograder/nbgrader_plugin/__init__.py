@@ -16,9 +16,9 @@ from nbgrader.converters import NbGraderException
 from nbgrader.exchange.default import ExchangeCollect
 
 from autograder.course.folder import Course, open_course
-from autograder.errors import UserError
 from autograder.grading.batch import Options, grade_class
 from autograder.intake.exchange import collect_exchange
+from autograder.model.errors import UserError
 from autograder.pages.feedback import write_feedback
 from autograder.record.gradebook import open_gradebook, released_assignment
 from autograder.record.standings import State, require_finished, standings

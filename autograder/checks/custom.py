@@ -5,9 +5,9 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from autograder.judge.failures import Blocked, Wrong
-from autograder.judge.student import Student
-from autograder.results import Finding, Outcome, Verdict
+from autograder.checks.failures import Blocked, Wrong
+from autograder.checks.student import Student
+from autograder.model.results import Finding, Outcome, Verdict
 
 
 @dataclass(frozen=True)

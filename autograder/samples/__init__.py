@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from autograder.judge import Mistake
+from autograder.checks import Mistake
 
 
 @dataclass(frozen=True)

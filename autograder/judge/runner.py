@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
+from autograder.checks.custom import Check, run_check
+from autograder.checks.student import Memory, Student
 from autograder.course.notebook import GRADED, Kind
-from autograder.judge.checks import Check, run_check
 from autograder.judge.plain import judge_plain_test
-from autograder.judge.student import Memory, Student
-from autograder.judge.work import Asker, Running
+from autograder.judge.running import Asker, Running
+from autograder.model.results import Finding, Graded, Outcome, Verdict
 from autograder.rebuild.assemble import Rebuilt, Step
-from autograder.results import Finding, Graded, Outcome, Verdict
 from autograder.run.replies import CellRun
 from autograder.run.session import Session, Stopped
 

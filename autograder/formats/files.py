@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from autograder.errors import UserError
+from autograder.model.errors import UserError
 
 
 def write_file(path: Path, content: bytes) -> None:

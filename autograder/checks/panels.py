@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from autograder.judge.answers import LARGEST
-from autograder.judge.compare import Array
-from autograder.judge.failures import Wrong
+from autograder.checks.answers import LARGEST
+from autograder.checks.comparers import Array
+from autograder.checks.failures import Wrong
 
 
 @dataclass(frozen=True)

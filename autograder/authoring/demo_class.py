@@ -8,11 +8,11 @@ from autograder.course.code import sources_for
 from autograder.course.folder import Course
 from autograder.course.notebook import Kind
 from autograder.course.rubric import read_rubric
-from autograder.files import write_file
-from autograder.grading.simulate import MODEL, handed_in, samples_of
+from autograder.formats.files import write_file
 from autograder.record.gradebook import Book
 from autograder.record.marks import Change, read_recorded, save_mark
 from autograder.samples import Sample
+from autograder.samples.simulate import MODEL, handed_in, samples_of
 
 RIGHT = 3
 WRONG = (3, 2, 1, 1)  # students for each of the first wrong samples: some mistakes are common

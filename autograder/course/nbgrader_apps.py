@@ -11,7 +11,7 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeError, ExchangeFactory
 
 from autograder.course.folder import Course
-from autograder.errors import UserError
+from autograder.model.errors import UserError
 
 
 class _Errors(logging.Handler):
@@ -36,7 +36,7 @@ def run_app(app_class: Any, course: Course, where: dict[str, str], **traits: Any
         app_class(coursedir=directory, config=config, log=log, **traits).start()
     except (NbGraderException, ExchangeError, RuntimeError) as error:
         cause = errors.lines[0] if errors.lines else str(error)
-        raise UserError(cause.removeprefix("autograder.errors.UserError: ")) from error
+        raise UserError(cause.removeprefix("autograder.model.errors.UserError: ")) from error
 
 
 def exchange_app(course: Course, name: str) -> Any:

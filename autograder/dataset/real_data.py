@@ -6,8 +6,8 @@ from collections import Counter
 from pathlib import Path
 
 from autograder.dataset import SYNTHETIC_PREFIX, Dataset
-from autograder.errors import UserError
-from autograder.sheets import Sheet, number_in, read_sheet
+from autograder.formats.sheets import Sheet, number_in, read_sheet
+from autograder.model.errors import UserError
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
 HEADER_WITHIN = 20  # rows

@@ -6,13 +6,14 @@ import shutil
 from dataclasses import asdict, replace
 from typing import Any
 
-from autograder.course.assignment import Assignment, digest_of
+from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
-from autograder.files import write_file
-from autograder.intake.submission import Submission, read_submission
+from autograder.formats.files import write_file
+from autograder.model.digest import digest_of
+from autograder.model.results import Finding, Graded, Outcome, Result, Verdict
+from autograder.model.submission import Submission, read_submission
 from autograder.record.deadlines import stored_time
 from autograder.record.gradebook import CELLS, Book, new_id, transaction
-from autograder.results import Finding, Graded, Outcome, Result, Verdict
 
 
 def current_submission(course: Course, book: Book, assignment_id: str, student: str) -> Submission:

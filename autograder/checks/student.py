@@ -7,9 +7,9 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from autograder.judge.answers import Answer
-from autograder.judge.failures import NotAttempted, Wrong
-from autograder.judge.plots import Plot, read_plots
+from autograder.checks.answers import Answer
+from autograder.checks.failures import NotAttempted, Wrong
+from autograder.checks.panels import Plot, read_plots
 
 T = TypeVar("T")
 

@@ -12,8 +12,8 @@ from typing import Any
 
 from charset_normalizer import from_bytes
 
-from autograder.errors import UserError
-from autograder.limits import MB
+from autograder.model.errors import UserError
+from autograder.model.limits import MB
 
 MAX_MB = 50
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what LMSs and Excel write, the strictest first

@@ -5,14 +5,14 @@ import functools
 import hashlib
 from collections.abc import Mapping
 
+from autograder.checks.custom import Check
 from autograder.course.assignment import Assignment
 from autograder.course.code import describe_error
-from autograder.intake.submission import Submission
-from autograder.judge.checks import Check
-from autograder.judge.notebook import judge_notebook
+from autograder.judge.runner import judge_notebook
 from autograder.judge.transcript import transcript
+from autograder.model.results import Graded, Result
+from autograder.model.submission import Submission
 from autograder.rebuild.choose import Ungradable, choose_notebooks
-from autograder.results import Graded, Result
 from autograder.run.launcher import Launcher
 from autograder.run.session import Session
 

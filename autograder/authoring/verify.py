@@ -7,15 +7,15 @@ from autograder.course.assignment import Assignment, load_assignment, package_of
 from autograder.course.code import sources_for
 from autograder.course.folder import Course
 from autograder.course.notebook import Kind
-from autograder.errors import UserError
-from autograder.grading.simulate import MODEL, handed_in, samples_of
 from autograder.grading.workers import grade_here
-from autograder.intake.submission import Submission
 from autograder.judge.registry import checks_of
+from autograder.model.errors import UserError
+from autograder.model.results import Outcome, Result, Verdict
+from autograder.model.submission import Submission
 from autograder.release.generate import student_version
-from autograder.results import Outcome, Result, Verdict
 from autograder.run.launcher import Launcher
 from autograder.samples import Sample
+from autograder.samples.simulate import MODEL, handed_in, samples_of
 
 BLANK = "an untouched notebook"
 VISIBLE = "the visible tests"

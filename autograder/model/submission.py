@@ -9,8 +9,8 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from zoneinfo import ZoneInfo
 
-from autograder.course.assignment import digest_of
-from autograder.limits import MB
+from autograder.model.digest import digest_of
+from autograder.model.limits import MB
 
 MAX_FILES = 1000
 TIMESTAMP, SECRET, LATE_MARK = "timestamp.txt", "submission_secret.txt", "marked_late.txt"

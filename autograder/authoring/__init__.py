@@ -1,0 +1,1 @@
+"""For whoever writes an assignment: `verify`, checks in Jupyter and pytest, and the demo class."""

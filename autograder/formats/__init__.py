@@ -1,0 +1,1 @@
+"""Files, spreadsheets and markup: reading and writing them safely."""
