@@ -114,7 +114,7 @@ def cli(capsys, monkeypatch, launch):
             pass
 
     monkeypatch.setattr("autograder.grading.batch.Launcher", Kept)
-    monkeypatch.setattr("autograder.run.launcher.Launcher", Kept)
+    monkeypatch.setattr("autograder.authoring.verify.Launcher", Kept)
 
     def run(*arguments, ok=True):
         monkeypatch.setattr(sys, "argv", ["clusterlab", *map(str, arguments)])

@@ -86,7 +86,7 @@ import io
 
 import pandas as pd
 
-from autograder.judge import Mistake, check, expect
+from autograder.checks import Mistake, check, expect
 
 SUMMED = Mistake("Sum for mean", "Divide by the number of rows.")
 

@@ -1,8 +1,9 @@
 """The instructor's proof: grade the model answer, a blank and every sample, and compare."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from autograder.checks.verdicts import Check
 from autograder.course.assignment import Assignment, load_assignment, package_of
 from autograder.course.code import sources_for
 from autograder.course.folder import Course
@@ -14,11 +15,27 @@ from autograder.model.results import Outcome, Result, Verdict
 from autograder.model.submission import Submission
 from autograder.release.generate import student_version
 from autograder.run.launcher import Launcher
+from autograder.run.sandbox import sandbox_for
+from autograder.run.selftest import prove_confinement
 from autograder.samples import Sample
 from autograder.samples.simulate import MODEL, handed_in, samples_of
 
 BLANK = "an untouched notebook"
 VISIBLE = "the visible tests"
+COVERAGE = "every check is used and can fail"
+
+
+@dataclass(frozen=True)
+class Cases:
+    """An assignment as its source stands, with the data that `release` would hand out."""
+
+    assignment: Assignment
+    checks: dict[str, Check]
+    samples: dict[str, Sample | None]  # by name, with the blank and the model answer
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.samples, VISIBLE, COVERAGE]
 
 
 @dataclass(frozen=True)
@@ -31,15 +48,18 @@ class Proof:
     faults: list[str]
 
 
-def verify(
-    course: Course,
-    assignment_id: str,
-    launcher: Launcher,
-    only: str,
-    jobs: int | None,
-    progress: Callable[[int, int], None],
-) -> Proof:
-    """Of the source as it stands, with the data that `release` would hand out."""
+def own_launcher(course: Course) -> Launcher:
+    """These are the course's own notebooks, so they may run where nothing can be confined."""
+    launcher = Launcher(sandbox_for(course, (*course.confinement, "unconfined")))
+    try:
+        prove_confinement(launcher)
+    except BaseException:
+        launcher.close()
+        raise
+    return launcher
+
+
+def cases_of(course: Course, assignment_id: str) -> Cases:
     with student_version(course, assignment_id, record=False) as folder:
         assignment = load_assignment(course, assignment_id, {}, folder)
     packages = (package_of(assignment_id, kind) for kind in ("checks", "samples"))
@@ -49,10 +69,33 @@ def verify(
     samples: dict[str, Sample | None] = {BLANK: None, **{sample.name: sample for sample in listed}}
     if len(samples) <= len(listed):
         raise UserError(f"Two samples of {assignment_id} have the same name.")
-    samples = {name: sample for name, sample in samples.items() if only.lower() in name.lower()}
-    if not samples:
-        raise UserError(f"No sample of {assignment_id} has {only!r} in its name.")
+    return Cases(assignment, checks, samples)
 
+
+def verify(
+    course: Course,
+    assignment_id: str,
+    launcher: Launcher,
+    only: str,
+    jobs: int | None,
+    progress: Callable[[int, int], None],
+) -> Proof:
+    cases = cases_of(course, assignment_id)
+    names = [name for name in cases.samples if only.lower() in name.lower()]
+    if not names:
+        raise UserError(f"No sample of {assignment_id} has {only!r} in its name.")
+    return prove(cases, names if only else cases.names, launcher, jobs, progress)
+
+
+def prove(
+    cases: Cases,
+    names: Sequence[str],
+    launcher: Launcher,
+    jobs: int | None,
+    progress: Callable[[int, int], None],
+) -> Proof:
+    assignment = cases.assignment
+    samples = {name: cases.samples[name] for name in names if name in cases.samples}
     submissions = [Submission(name, handed_in(assignment, s)) for name, s in samples.items()]
     results = {}
     for submission, result in grade_here(assignment, launcher, submissions, jobs):
@@ -63,18 +106,21 @@ def verify(
         for name, sample in samples.items()
         for fault in _disagreements(assignment, sample, results[name])
     ]
+    faults += _visible_test_faults(assignment, launcher) if VISIBLE in names else []
+    faults += _coverage_faults(cases) if COVERAGE in names else []
     chosen = [sample for sample in samples.values() if sample and sample is not MODEL]
-    if not only:
-        faults += _visible_test_faults(assignment, launcher)
-        named = {q.cell.check: q.cell.id for q in assignment.questions if q.cell.check}
-        failed = {cell_id for sample in chosen for cell_id in sample.loses}
-        faults += [
-            f"No test cell names the check {name!r}." for name in checks if name not in named
-        ]
-        faults += [f"No sample fails {name!r}." for name, at in named.items() if at not in failed]
     wrong = sum(bool(sample.loses) for sample in chosen)
-    mistakes = {m.name for sample in chosen for m in sample.loses.values() if m}
-    return Proof(results, len(chosen) - wrong, wrong, len(checks), mistakes, faults)
+    mistakes = {m.id for sample in chosen for m in sample.loses.values() if m}
+    return Proof(results, len(chosen) - wrong, wrong, len(cases.checks), mistakes, faults)
+
+
+def _coverage_faults(cases: Cases) -> list[str]:
+    named = {q.cell.check: q.cell.id for q in cases.assignment.questions if q.cell.check}
+    failed = {cell_id for sample in cases.samples.values() if sample for cell_id in sample.loses}
+    return [
+        *(f"No test cell names the check {name!r}." for name in cases.checks if name not in named),
+        *(f"No sample fails {name!r}." for name, at in named.items() if at not in failed),
+    ]
 
 
 def _disagreements(assignment: Assignment, sample: Sample | None, result: Result) -> list[str]:
@@ -93,14 +139,14 @@ def _disagreements(assignment: Assignment, sample: Sample | None, result: Result
     tests = {at for at, _, _ in verdicts}
     faults = [f"there is no test cell {at!r} to lose." for at in sample.loses if at not in tests]
     for at, verdict, _ in verdicts:
-        diagnosed = {finding.mistake for finding in verdict.findings} - {""}
+        diagnosed = {finding.mistake_id for finding in verdict.findings} - {""}
         expected = sample.loses.get(at)
         if at not in sample.loses:
             if verdict.outcome is not Outcome.PASSED:
                 faults.append(f"{at} should have full marks, but is {describe(verdict)}")
         elif verdict.outcome is Outcome.PASSED:
             faults.append(f"{at} should lose marks, but passed.")
-        elif diagnosed != ({expected.name} if expected else set()):
+        elif diagnosed != ({expected.id} if expected else set()):
             wanted = repr(expected.name) if expected else "no known mistake"
             faults.append(f"{at} should be diagnosed as {wanted}, but is {describe(verdict)}")
     return faults
@@ -116,12 +162,11 @@ def _visible_test_faults(assignment: Assignment, launcher: Launcher) -> list[str
         for book in assignment.notebooks
     )
     model = Submission(VISIBLE, handed_in(assignment, MODEL))
-    [(_, result)] = grade_here(replace(assignment, notebooks=notebooks), launcher, [model], 1)
+    [(_, result)] = grade_here(
+        replace(assignment, notebooks=notebooks, code={}), launcher, [model], 1
+    )
     return [f"{VISIBLE}: {fault}" for fault in _disagreements(assignment, MODEL, result)]
 
 
 def describe(verdict: Verdict) -> str:
-    findings = (
-        f"{f.message} [{f.mistake}: {f.hint}]" if f.mistake else f.message for f in verdict.findings
-    )
-    return " ".join([f"{verdict.outcome} ({verdict.credit:.0%}).", *findings])
+    return " ".join([f"{verdict.outcome} ({verdict.credit:.0%}).", *map(str, verdict.findings)])

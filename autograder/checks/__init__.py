@@ -1,5 +1,6 @@
 """Everything a check is written with. docs/writing-checks.md is the guide."""
 
+from autograder.checks import maths, mistakes
 from autograder.checks.answers import Answer
 from autograder.checks.caching import once
 from autograder.checks.comparers import (
@@ -14,29 +15,40 @@ from autograder.checks.comparers import (
     same_rows,
     within,
 )
-from autograder.checks.custom import check
 from autograder.checks.failures import Blocked, Mistake, NotAttempted, Wrong
+from autograder.checks.forms import Like
+from autograder.checks.graph import Column, Either, File, Given, Value
+from autograder.checks.kinds.charts import BarPlot, CurvePlot, Dendrogram
+from autograder.checks.kinds.choices import Choice
+from autograder.checks.kinds.components import Loadings, Scores, VarianceShares
+from autograder.checks.kinds.functions import Function
+from autograder.checks.kinds.kmeans import KMeansLabels, KMeansRuns
+from autograder.checks.kinds.partitions import DBSCANLabels, Groups, Partition, Tree
+from autograder.checks.kinds.profile_plots import Heatmap, RadarChart
+from autograder.checks.kinds.profiles import Profile, ProfileFunction
+from autograder.checks.kinds.quantities import Number, Table
+from autograder.checks.kinds.scaling import Features, Percentages, ZScores
+from autograder.checks.kinds.scatter import PairPlot, ScatterPlot
+from autograder.checks.kinds.scores_plot import ScoresPlot
+from autograder.checks.kinds.summaries import (
+    AdjustedRand,
+    ClusterCounts,
+    CrossTable,
+    Inertias,
+    Silhouettes,
+)
+from autograder.checks.numeric import Numeric
 from autograder.checks.panels import Plot
 from autograder.checks.student import Student
+from autograder.checks.verdicts import check
 
 __all__ = [
-    "Answer",
-    "Array",
-    "Blocked",
-    "Labels",
-    "Mistake",
-    "NotAttempted",
-    "Plot",
-    "Student",
-    "Wrong",
-    "check",
-    "close",
-    "expect",
-    "match_columns",
-    "match_rows",
-    "once",
-    "same_columns",
-    "same_partition",
-    "same_rows",
-    "within",
-]
+    "AdjustedRand", "Answer", "Array", "BarPlot", "Blocked", "Choice", "ClusterCounts", "Column",
+    "CrossTable", "CurvePlot", "DBSCANLabels", "Dendrogram", "Either", "Features", "File",
+    "Function", "Given", "Groups", "Heatmap", "Inertias", "KMeansLabels", "KMeansRuns", "Labels",
+    "Like", "Loadings", "Mistake", "NotAttempted", "Number", "Numeric", "PairPlot", "Partition",
+    "Percentages", "Plot", "Profile", "ProfileFunction", "RadarChart", "ScatterPlot", "Scores",
+    "ScoresPlot", "Silhouettes", "Student", "Table", "Tree", "Value", "VarianceShares", "Wrong",
+    "ZScores", "check", "close", "expect", "match_columns", "match_rows", "maths", "mistakes",
+    "once", "same_columns", "same_partition", "same_rows", "within",
+]  # fmt: skip

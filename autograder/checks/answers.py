@@ -1,8 +1,8 @@
 """Turn whatever a student stored into the form that a check needs, or say why it cannot be."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,11 @@ from autograder.checks.comparers import Array, Labels
 from autograder.checks.failures import Wrong
 from autograder.run.values import Opaque
 
+T = TypeVar("T")
+
 # Far above any honest answer, and low enough that a check's arithmetic cannot overflow.
 LARGEST = 1e30
+MOST_READINGS = 6
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,15 @@ class Answer:
 
     name: str  # as messages call it: "`scores`", "The result of `assign`"
     value: Any  # untrusted: None, number, text, list, tuple, dict, array, Series, frame or Opaque
+    _read: dict[Any, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def remembered(self, key: Hashable, like: Any, read: Callable[[], T]) -> T:
+        """One answer is compared with many values, and is read once for each."""
+        if (key, id(like)) not in self._read:
+            if len(self._read) >= MOST_READINGS:  # each may be a copy of a very large table
+                del self._read[next(iter(self._read))]
+            self._read[key, id(like)] = read(), like  # keeping `like` keeps its id its own
+        return cast(T, self._read[key, id(like)][0])
 
     def number(self) -> float:
         numbers = self._numbers(self.value, "a number")
@@ -73,6 +85,12 @@ class Answer:
         self, rows: int | Sequence[Hashable] | None = None, clusters: int | None = None
     ) -> Labels:
         """A cluster for each row, renumbered 0, 1, ... in the order in which `groupby` sorts."""
+        return self.named_labels(rows, clusters)[0]
+
+    def named_labels(
+        self, rows: int | Sequence[Hashable] | None = None, clusters: int | None = None
+    ) -> tuple[Labels, list[Any]]:
+        """As `labels`, with what the student calls each cluster."""
         names = self._flat(self._cells(_in_order(self.value, rows), "a list of labels"), rows)
         if names.dtype == object:
             if not all(isinstance(name, str | int | float) for name in names):
@@ -87,7 +105,7 @@ class Answer:
                 f"{self.name} has {len(distinct):,} different labels, "
                 f"where {clusters} clusters are asked for."
             )
-        return codes
+        return codes, distinct.tolist()
 
     def texts(self) -> list[str]:
         """One or more words, without outer spaces and in lower case."""
@@ -131,9 +149,9 @@ class Answer:
                 f"{self.name} should be {wanted}, but it holds something else, "
                 "such as text or rows of different lengths."
             ) from None
-        if np.isnan(numbers).any():
-            raise Wrong(f"{self.name} has missing values (NaN).")
-        if np.abs(numbers).max() > LARGEST:
+        if not np.abs(numbers).max() <= LARGEST:
+            if np.isnan(numbers).any():
+                raise Wrong(f"{self.name} has missing values (NaN).")
             raise Wrong(f"{self.name} has infinite or enormous values.")
         return numbers
 

@@ -77,7 +77,7 @@ def match_rows(
 
 
 def same_columns(atol: float = TOLERANCE, rtol: float = 0, *, any_sign: bool = False) -> Same:
-    """For `expect`: the same columns in any order."""
+    """For `expect`: the same columns in any order, and with `any_sign` of either sign too."""
     return lambda a, b: match_columns(a, b, atol, rtol, any_sign=any_sign) is not None
 
 

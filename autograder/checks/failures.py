@@ -1,21 +1,33 @@
 """The ways in which a check says no. Any other exception in a check is a fault of the grader."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
 class Mistake:
     """A known mistake. Its hint points at the cause and gives no expected value."""
 
-    name: str
-    hint: str
+    name: str = field(compare=False)
+    hint: str = field(compare=False)
+    id: str = ""  # what results store and compare. Without one, it is made from the name
+
+    def __post_init__(self) -> None:
+        if not self.id:
+            object.__setattr__(self, "id", "-".join(re.findall(r"\w+", self.name.casefold())))
 
 
 class Wrong(Exception):
     """The answer is wrong. `credit` is the share of this part's marks that it still earns."""
 
     def __init__(
-        self, message: str, mistake: Mistake | None = None, *, credit: float = 0.0, seen: str = ""
+        self,
+        message: str,
+        mistake: Mistake | None = None,
+        *,
+        credit: float = 0.0,
+        seen: str = "",
+        detail: str = "",
     ) -> None:
         if not 0 <= credit < 1:
             raise ValueError(f"A wrong answer's credit is at least 0 and below 1, not {credit}.")
@@ -23,6 +35,7 @@ class Wrong(Exception):
         self.mistake = mistake
         self.credit = credit
         self.seen = seen
+        self.detail = detail  # where this student's answer goes wrong
 
 
 class NotAttempted(Wrong):

@@ -25,6 +25,10 @@ class Plot:
     lines: tuple[Array, ...]  # each (n, 2): drawn lines, a dendrogram's links, polygons' outlines
     bars: Array  # (n, 2): each bar's centre along its base, and its length; upright or sideways
     grids: tuple[Array, ...]  # the cells of each heatmap, as `imshow` or `pcolormesh` got them
+    notes: tuple[tuple[float, float, str], ...]  # each annotation's place and text
+    legend: tuple[tuple[str, tuple[float, ...]], ...]  # each entry's text and RGB, if it has one
+    colour_scale: tuple[tuple[float, str], ...]  # the ticks of the figure's colour bars
+    sideways: bool  # the bars lie along the horizontal axis
 
 
 def read_plots(reply: Any) -> list[Plot]:
@@ -51,6 +55,10 @@ def _plot(panel: dict[str, Any]) -> Plot:
         lines=tuple(xy for line in panel["lines"] if len(xy := _finite_rows(line, 2))),
         bars=_finite_rows(panel["bars"], 2),
         grids=tuple(_grid(grid) for grid in panel["grids"]),
+        notes=tuple((float(x), float(y), str(text)) for x, y, text in panel["notes"]),
+        legend=tuple((str(text), tuple(map(float, rgb))) for text, rgb in panel["legend"]),
+        colour_scale=tuple((float(at), str(label)) for at, label in panel["colour_scale"]),
+        sideways=bool(panel["sideways"]),
     )
 
 

@@ -2,33 +2,38 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from autograder.checks.answers import Answer
 from autograder.checks.failures import NotAttempted, Wrong
+from autograder.checks.memory import Memory
+from autograder.checks.mistakes import LIBRARY_CALL
 from autograder.checks.panels import Plot, read_plots
 
 T = TypeVar("T")
 
+# Where the routines are defined that do an exercise's work. Plain distances are only arithmetic.
+READY_MADE = (
+    "scipy.cluster", "scipy.spatial._kdtree", "scipy.stats", "sklearn.cluster",
+    "sklearn.decomposition", "sklearn.metrics._classification", "sklearn.metrics.cluster",
+    "sklearn.metrics.pairwise.pairwise_distances_argmin", "sklearn.mixture", "sklearn.neighbors",
+    "sklearn.preprocessing",
+)  # fmt: skip
+
 
 class Work(Protocol):
-    """The running notebook. Each method returns plain values or raises `Wrong`."""
+    """The notebook at the end of one question. Each method gives plain values or raises `Wrong`."""
 
     def fetch(self, name: str) -> Any: ...
-    def call(self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any: ...
+    def call(
+        self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any], routines: Sequence[str]
+    ) -> tuple[Any, list[str]]: ...
     def panels(self) -> Any: ...
     def no_plot(self) -> Wrong: ...
-
-
-@dataclass(frozen=True)
-class Memory:
-    """What one notebook's checks have found so far."""
-
-    choices: dict[str, str] = field(default_factory=dict)
-    credits: dict[str, float] = field(default_factory=dict)  # by check
+    def stamps(self, names: Sequence[str]) -> tuple[dict[str, Any], set[float]]: ...
+    def tables(self, rows: int, axes: int) -> list[str]: ...
 
 
 class Student:
@@ -38,48 +43,59 @@ class Student:
         self.parts: list[tuple[float, Wrong | None]] = []
         self.examined = False
         self.called = False
-        self._work = work
-        self._choices, self._credits = memory.choices, memory.credits
+        self.work = work
+        self.memory = memory
 
     def __getitem__(self, name: str) -> Answer:
         """The student's variable, or an attribute of it such as `model.labels_`."""
         self.examined = True
-        return Answer(f"`{name}`", self._work.fetch(name))
+        return Answer(f"`{name}`", self.work.fetch(name))
 
-    def call(self, name: str, *args: Any, **kwargs: Any) -> Answer:
+    def call(self, name: str, /, *args: Any, **kwargs: Any) -> Answer:
         """Call the student's function on copies of these plain values."""
         self.examined = self.called = True
-        return Answer(f"The result of `{name}`", self._work.call(name, args, kwargs))
+        return Answer(f"The result of `{name}`", self.work.call(name, args, kwargs, ())[0])
+
+    def call_own_code(self, name: str, /, *args: Any) -> Answer:
+        """As `call`, and wrong if the function hands its work to a library's ready-made routine."""
+        self.examined = self.called = True
+        result, trail = self.work.call(name, args, {}, READY_MADE)
+        # A call made by an earlier function has been charged there.
+        if trail and not (self.memory.borrowing - {name}) & set(trail[1:]):
+            self.memory.borrowing.add(name)
+            public = [part for part in trail[0].split(".") if part[:1].isalpha()]
+            routine = ".".join(public)
+            raise Wrong(f"`{name}` calls `{routine}`.", LIBRARY_CALL)
+        return Answer(f"The result of `{name}`", result)
 
     def choice(self, name: str, options: Sequence[str]) -> str:
-        """Which of the options the student picked. The first pick stands, so two are no better."""
-        self.examined = True
-        if name not in self._choices:
-            picked = self[name].text().strip("().")
-            matching = [option for option in options if option.casefold() == picked]
-            if not matching:
-                raise Wrong(f"`{name}` should be one of {', '.join(map(repr, options))}.")
-            self._choices[name] = matching[0]
-        return self._choices[name]
+        """Which of the options the student picked."""
+        picked = self[name].text().strip("().")
+        for option in options:
+            if option.casefold() == picked:
+                return option
+        raise Wrong(f"`{name}` should be one of {', '.join(map(repr, options))}.")
 
     def plots(self) -> list[Plot]:
         """Every panel that this question's cells drew. There is at least one."""
         self.examined = True
-        plots = read_plots(self._work.panels())
+        plots = read_plots(self.work.panels())
         if not plots:
-            raise self._work.no_plot()
+            raise self.work.no_plot()
         return plots
 
-    def earlier(self, read: Callable[[], T]) -> T | None:
-        """An earlier answer to follow through from, or None if it is missing or malformed."""
+    def earlier(self, read: Callable[..., T], *args: Any) -> T | None:
+        """What `read` gives, or None if the answer that it reads is missing or malformed."""
         try:
-            return read()
+            return read(*args)
         except Wrong:
             return None
 
     def lost(self, *check_ids: str) -> bool:
         """Whether any of these earlier checks took marks, so that a slip has been paid for."""
-        return any(self._credits.get(check_id, 1) < 1 for check_id in check_ids)
+        if unknown := set(check_ids) - self.memory.check_ids:
+            raise ValueError(f"There is no check with the id {min(unknown)!r}.")
+        return any(self.memory.credits.get(check_id, 1) < 1 for check_id in check_ids)
 
     @contextmanager
     def part(self, share: float) -> Iterator[None]:

@@ -40,20 +40,14 @@ def verify(
     jobs: Jobs = None,
 ) -> None:
     """Prove the grading right: grade the model answer, a blank and every sample answer."""
-    from autograder.authoring.verify import describe
+    from autograder.authoring.verify import describe, own_launcher
     from autograder.authoring.verify import verify as prove
     from autograder.course.folder import find_course
-    from autograder.run.launcher import Launcher
-    from autograder.run.sandbox import sandbox_for
-    from autograder.run.selftest import prove_confinement
 
     course = find_course()
     ids = [course.require(assignment, released=False)] if assignment else course.assignment_ids()
-    # These are the course's own notebooks, so they may run where nothing can be confined.
-    sandbox = sandbox_for(course, (*course.confinement, "unconfined"))
     faults = 0
-    with contextlib.closing(Launcher(sandbox)) as launcher:
-        prove_confinement(launcher)
+    with contextlib.closing(own_launcher(course)) as launcher:
         for assignment_id in ids:
             with progress(f"Verifying {assignment_id}") as update:
                 proof = prove(course, assignment_id, launcher, sample, jobs, update)

@@ -8,9 +8,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from autograder.course.code import Sources, sources_for
+from autograder.course.code import Sources, library_digest, sources_for
 from autograder.course.folder import Course
-from autograder.course.notebook import ANSWERS, GRADED, HIDDEN, Cell, Kind, headings, read_notebook
+from autograder.course.notebook import (
+    ANSWERS,
+    CHECK_CALL,
+    GRADED,
+    HIDDEN,
+    Cell,
+    Kind,
+    headings,
+    read_notebook,
+)
 from autograder.model.digest import digest_of
 from autograder.model.errors import UserError
 from autograder.model.limits import Limits
@@ -66,8 +75,8 @@ class Assignment:
             for c in book.cells
             if c.cell_type == "code" or c.kind in GRADED
         ]
-        facts = json.dumps([cells, self.own_files, self.seed, asdict(self.limits)]).encode()
-        return digest_of({**self.files, **self.code, "": facts})
+        facts = [cells, self.own_files, self.seed, asdict(self.limits), library_digest()]
+        return digest_of({**self.files, **self.code, "": json.dumps(facts).encode()})
 
 
 def package_of(assignment_id: str, kind: str) -> str:
@@ -94,17 +103,22 @@ def load_assignment(
         cells, metadata = read_notebook(path)
         merged = _with_staff_sources(cells, read_source(source), path.stem, generated)
         notebooks.append(Notebook(path.stem, tuple(merged), metadata))
-    files = {
-        path.relative_to(released).as_posix(): path.read_bytes()
-        for path in sorted(released.rglob("*"))
-        if path.is_file() and path.suffix != ".ipynb"
-        if not any(part.startswith(".") for part in path.relative_to(released).parts)
-    }
+    files = files_in(released)
     own = course.config.Autograde.get("exclude_overwriting", {}).get(assignment_id, ())
     code = sources_for(course.root, package_of(assignment_id, "checks"))
     return Assignment(
         assignment_id, tuple(notebooks), files, tuple(own), code, course.seed, course.limits
     )
+
+
+def files_in(folder: Path) -> dict[str, bytes]:
+    """What stands beside an assignment's notebooks."""
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in sorted(folder.rglob("*"))
+        if path.is_file() and path.suffix != ".ipynb"
+        if not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    }
 
 
 def read_source(path: Path) -> list[Cell]:
@@ -117,6 +131,11 @@ def read_source(path: Path) -> list[Cell]:
         if count > 1:
             raise UserError(f"{path.name} has {count} cells with the id {cell_id!r}.")
     for cell in cells:
+        if cell.cell_type == "code" and not cell.check and CHECK_CALL.search(cell.source):
+            raise UserError(
+                f"In {path.name}, {repr(cell.id) if cell.id else 'a cell'} calls hidden_check, "
+                'which would be ignored. Write hidden_check("ID") in an autograder tests cell.'
+            )
         hidden = "".join(HIDDEN.findall(cell.source)).splitlines()
         code = [line for line in hidden if line.strip() and not line.strip().startswith("#")]
         ours = [line for line in code if "hidden_check" in line]

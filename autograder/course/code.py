@@ -1,23 +1,36 @@
 """A course's `solutions/` as text, so that it can be fingerprinted and sent to any worker."""
 
 import ast
-import importlib
-import importlib.abc
+import builtins
+import functools
 import importlib.util
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
-from importlib.machinery import ModuleSpec
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from autograder.model.digest import digest_of
 from autograder.model.errors import UserError
 
 Sources = dict[str, bytes]  # by path, such as "solutions/checks/pca.py"
 
+# The parts of this package that decide a verdict.
+LIBRARY = ("checks", "judge", "run/kernel")
+
 _importing = threading.Lock()
+
+
+@functools.cache
+def library_digest() -> str:
+    """Changes with any upgrade that could judge the same work differently."""
+    package = Path(__file__).parents[1]
+    paths = (path for part in LIBRARY for path in (package / part).rglob("*.py"))
+    return digest_of(
+        {p.relative_to(package).as_posix(): p.read_text("utf-8").encode() for p in paths}
+    )
 
 
 def sources_for(root: Path, *packages: str) -> Sources:
@@ -37,14 +50,10 @@ def sources_for(root: Path, *packages: str) -> Sources:
 def load_modules(sources: Sources, package: str) -> list[ModuleType]:
     """Import the package's modules from these sources, and from nowhere else."""
     with _importing:
-        if not any(getattr(finder, "sources", None) == sources for finder in sys.meta_path):
-            others = [finder for finder in sys.meta_path if not isinstance(finder, _Finder)]
-            sys.meta_path[:] = [_Finder(sources), *others]
-            for name in [name for name in sys.modules if _inside(name, "solutions")]:
-                del sys.modules[name]
+        importer = _importer(tuple(sources.items()))
         names = [name for name in map(_module_name, sources) if _inside(name, package)]
         try:
-            return [importlib.import_module(name) for name in names]
+            return [importer.load(name) for name in names]
         except Exception as error:
             raise UserError(f"{package} cannot be loaded: {describe_error(error)}") from error
 
@@ -78,17 +87,58 @@ def _imports(path: str, source: bytes) -> Iterator[str]:
             yield from (base, *(f"{base}.{alias.name}" for alias in node.names))
 
 
-class _Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+class _Importer:
+    """One version of `solutions`. Its modules import each other, and never another version's."""
+
     def __init__(self, sources: Sources) -> None:
-        self.sources = sources
+        self._sources = sources
         self._paths = {_module_name(path): path for path in sources}
+        self._prefix = f"course_{digest_of(sources)[:16]}."
+        self._modules: dict[str, ModuleType] = {}
 
-    def find_spec(self, fullname: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        is_package = any(name.startswith(fullname + ".") for name in self._paths)
-        if not is_package and fullname not in self._paths:
-            return None
-        return importlib.util.spec_from_loader(fullname, self, is_package=is_package)
+    def load(self, name: str) -> ModuleType:
+        if not self._has(name):
+            raise ModuleNotFoundError(f"No module named {name!r}")
+        parent_name, _, last = name.rpartition(".")
+        parent = self.load(parent_name) if parent_name else None
+        if name not in self._modules:
+            module = self._modules[name] = ModuleType(self._prefix + name)
+            # `dataclasses` looks a class's module up by name, so each gets a name of its own.
+            sys.modules[module.__name__] = module
+            path = self._paths.get(name, "")
+            own_import = functools.partial(self._import, path.rpartition("/")[0].replace("/", "."))
+            vars(module)["__builtins__"] = vars(builtins) | {"__import__": own_import}
+            try:
+                exec(compile(self._sources.get(path, b""), path, "exec"), vars(module))
+            except BaseException:
+                del self._modules[name]
+                raise
+            if parent:
+                setattr(parent, last, module)
+        return self._modules[name]
 
-    def exec_module(self, module: ModuleType) -> None:
-        if path := self._paths.get(module.__name__):
-            exec(compile(self.sources[path], path, "exec"), vars(module))
+    def _has(self, name: str) -> bool:
+        return any(_inside(known, name) for known in self._paths)
+
+    def _import(
+        self,
+        package: str,
+        name: str,
+        globals: Any = None,
+        locals: Any = None,
+        fromlist: Sequence[str] | None = (),
+        level: int = 0,
+    ) -> ModuleType:
+        name = importlib.util.resolve_name("." * level + name, package)
+        if not _inside(name, "solutions"):
+            return builtins.__import__(name, globals, locals, fromlist)
+        module = self.load(name)
+        for item in fromlist or ():
+            if not hasattr(module, item) and self._has(f"{name}.{item}"):
+                setattr(module, item, self.load(f"{name}.{item}"))
+        return module if fromlist else self.load("solutions")
+
+
+@functools.lru_cache(maxsize=16)
+def _importer(sources: tuple[tuple[str, bytes], ...]) -> _Importer:
+    return _Importer(dict(sources))

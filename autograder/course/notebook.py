@@ -10,7 +10,8 @@ from typing import Any
 
 from autograder.model.errors import UserError
 
-CHECK_LINE = re.compile(r"""^[^#\n]*\bhidden_check\(\s*["']([^"']+)["']\s*\)""", re.MULTILINE)
+CHECK_CALL = re.compile(r"^[^#\n]*\bhidden_check\(", re.MULTILINE)
+CHECK_LINE = re.compile(CHECK_CALL.pattern + r"""\s*["']([^"']+)["']\s*\)""", re.MULTILINE)
 HEADING = re.compile(r"^#{1,6} +(.+)$", re.MULTILINE)
 FENCED = re.compile(r"^```.*?^```", re.DOTALL | re.MULTILINE)
 HIDDEN = re.compile(r"BEGIN HIDDEN TESTS.*?\n(.*?)^[^\n]*END HIDDEN TESTS", re.DOTALL | re.M)

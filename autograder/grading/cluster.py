@@ -13,6 +13,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from autograder.course.assignment import Assignment
+from autograder.course.code import library_digest
 from autograder.grading.pipeline import grade_submission
 from autograder.judge.registry import checks_of
 from autograder.model.errors import UserError
@@ -78,7 +79,8 @@ class _Job:
 
 @functools.cache
 def _versions() -> list[str]:
-    return [f"{name} {version(name)}" for name in MUST_MATCH]
+    library = f"the check library {library_digest()[:12]}"
+    return [library, *(f"{name} {version(name)}" for name in MUST_MATCH)]
 
 
 @functools.cache

@@ -5,7 +5,7 @@ import functools
 import hashlib
 from collections.abc import Mapping
 
-from autograder.checks.custom import Check
+from autograder.checks.verdicts import Check
 from autograder.course.assignment import Assignment
 from autograder.course.code import describe_error
 from autograder.judge.runner import judge_notebook

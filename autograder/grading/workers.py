@@ -1,6 +1,10 @@
 """Grade many submissions on this machine. Threads judge; the kernels are the processes."""
 
 import contextlib
+import ctypes
+import functools
+import gc
+import platform
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
@@ -11,6 +15,7 @@ from threadpoolctl import threadpool_limits
 from autograder.course.assignment import Assignment
 from autograder.grading.pipeline import grade_submission
 from autograder.judge.registry import checks_of
+from autograder.model.limits import MB
 from autograder.model.results import Result
 from autograder.model.submission import Submission
 from autograder.run.launcher import Launcher
@@ -23,6 +28,7 @@ def grade_here(
 ) -> Graded:
     """In the order they finish. Only a few submissions are in memory at a time."""
     checks = checks_of(assignment)
+    _tune_memory()
     jobs = jobs or cpu_count()  # which respects CPU affinity and a container's quota
     # With one numerical thread each, sums come out the same for any number of jobs.
     pool = ThreadPoolExecutor(jobs, initializer=threadpool_limits, initargs=(1, "openmp"))
@@ -33,6 +39,16 @@ def grade_here(
             iter(submissions),
             2 * jobs,
         )
+
+
+@functools.cache
+def _tune_memory() -> None:
+    """New pages are slow, above all in a VM, so freed ones are kept, as in the kernels."""
+    gc.freeze()  # the libraries' objects stay for good, so collections need not visit them
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, 64 * MB)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 16 * MB)
 
 
 def _in_window(

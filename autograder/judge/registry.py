@@ -1,23 +1,37 @@
 """Find an assignment's checks in its code."""
 
-from autograder.checks.custom import Check
+from collections.abc import Mapping
+
+from autograder.checks.declarations import assemble_checks
+from autograder.checks.verdicts import Check
 from autograder.course.assignment import Assignment, package_of
-from autograder.course.code import load_modules
+from autograder.course.code import Sources, load_modules
 from autograder.model.errors import UserError
 
 
 def checks_of(assignment: Assignment) -> dict[str, Check]:
-    """By id. Refuses a test cell that names a check which does not exist."""
-    package = package_of(assignment.id, "checks")
-    checks: dict[str, Check] = {}
-    for module in load_modules(assignment.code, package):
-        for value in vars(module).values():
-            if isinstance(value, Check) and checks.setdefault(value.id, value) is not value:
-                raise UserError(f"{package} has two checks with the id {value.id!r}.")
-    for question in assignment.questions:
-        if question.cell.check and question.cell.check not in checks:
+    named = {q.cell.check: q.cell.id for q in assignment.questions if q.cell.check}
+    return load_checks(assignment.id, assignment.code, named)
+
+
+def load_checks(assignment_id: str, code: Sources, named: Mapping[str, str]) -> dict[str, Check]:
+    """By id. `named` has each test cell's check and id, in order. An unknown id is refused."""
+    package = package_of(assignment_id, "checks")
+    where = package.replace(".", "/")
+    declared = [
+        item
+        for module in load_modules(code, package)
+        for value in vars(module).values()
+        for item in (value if isinstance(value, list | tuple) else [value])
+    ]
+    try:
+        checks = assemble_checks(declared, list(named))
+    except ValueError as error:
+        raise UserError(f"{where} {error}.") from None
+    for check_id, cell_id in named.items():
+        if check_id not in checks:
             raise UserError(
-                f"The cell {question.cell.id!r} of {question.notebook}.ipynb names the check "
-                f"{question.cell.check!r}, which is not in {package.replace('.', '/')}."
+                f"The cell {cell_id!r} names the check {check_id!r}, which is not in {where}. "
+                f"It has: {', '.join(checks) or 'none'}."
             )
     return checks

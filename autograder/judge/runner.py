@@ -1,17 +1,19 @@
 """Run one rebuilt notebook and judge each of its graded cells."""
 
+import contextlib
 import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from autograder.checks.custom import Check, run_check
-from autograder.checks.student import Memory, Student
+from autograder.checks.memory import Memory
+from autograder.checks.student import Student
+from autograder.checks.verdicts import Check, run_check, surcharged
 from autograder.course.notebook import GRADED, Kind
 from autograder.judge.plain import judge_plain_test
 from autograder.judge.running import Asker, Running
 from autograder.model.results import Finding, Graded, Outcome, Verdict
 from autograder.rebuild.assemble import Rebuilt, Step
-from autograder.run.replies import CellRun
+from autograder.run.replies import CellRun, is_missing
 from autograder.run.session import Session, Stopped
 
 RETRY_ROUNDS = 3
@@ -37,48 +39,65 @@ def judge_notebook(
 ) -> Judged:
     steps = rebuilt.steps
     running = Running(session, steps)
+    tests = {i: step.cell for i, step in enumerate(steps) if step.cell and step.kind is Kind.TEST}
+    named = [position for position, cell in tests.items() if cell.check]
+    ends = {position: running.end_of_question(position) for position in named}
+    answers = {i: _answer(running, i) for i, step in enumerate(steps) if step.kind in GRADED}
     verdicts: dict[int, Verdict] = {}
-    memory = Memory()
+    memory = Memory(frozenset(checks))
 
-    def judge(position: int, finished: bool) -> Verdict:
-        cell = steps[position].cell
-        assert cell
-        if not cell.check:
-            running.runs[position] = session.run(position, cell.staff_source, forgiving=False)
-            return judge_plain_test(cell, running.runs[position])
+    def run_plain_test(position: int) -> Verdict:
+        run = session.run(position, tests[position].staff_source, forgiving=False)
+        running.runs[position] = run
+        return judge_plain_test(tests[position], run)
+
+    def judge(position: int, memory: Memory, finished: bool) -> Verdict:
+        cell = tests[position]
         student = Student(Asker(running, position, finished), files, seed_for(cell.id), memory)
-        code = hashlib.sha256("".join(_answer(running, position).split()).encode()).hexdigest()
-        verdict = run_check(checks[cell.check], student, f"the same code, fingerprint {code[:8]}")
-        memory.credits[cell.check] = max(verdict.credit, memory.credits.get(cell.check, 0))
-        return verdict
+        code = hashlib.sha256("".join(answers[position].split()).encode()).hexdigest()
+        return run_check(
+            checks[cell.check or ""], student, f"the same code, fingerprint {code[:8]}"
+        )
 
     for position, step in enumerate(steps):
-        if step.kind is Kind.TEST:
-            verdicts[position] = judge(position, finished=False)
-        elif step.cell_type == "code":
+        if position in tests and position not in named:
+            verdicts[position] = run_plain_test(position)
+        elif position not in tests and step.cell_type == "code":
             is_setup = not has_own_modules and all(map(_is_the_courses, steps[: position + 1]))
             run = running.runs[position] = session.run(
                 position, step.source, forgiving=not is_setup
             )
             if is_setup and (run.stopped or (run.error and run.error.kind in MACHINE_ERRORS)):
                 raise RuntimeError(f"{step.label} cannot run here: {run.stopped or run.error}.")
-    repairs = _retry_early_cells(running)
+        verdicts |= {test: judge(test, memory, False) for test in named if ends[test] == position}
 
-    # An answer may stand in a later cell, or need one. Plain tests keep nbgrader's single look.
-    for position, first in verdicts.items():
-        cell = steps[position].cell
-        if first.credit < 1 and cell and (cell.check or rebuilt.reordered):
-            second = judge(position, finished=True)
-            if second.credit > first.credit:
-                verdicts[position] = second
-                repairs.append(f"{steps[position].label} was judged after the last cell had run.")
+    rerun = _retry_early_cells(running)
+    repairs = [f"{steps[i].label} needed a later cell, and was run again after it." for i in rerun]
+    first = dict(verdicts)
+    for test in named if rerun else ():
+        if set(rerun) & set(_own_cells(running, test)):
+            running.replies.pop(test, None)
+    if rerun or _has_turned_up(running):
+        # Each question still sees the values that it had. Only the missing ones are new.
+        memory = Memory(frozenset(checks))
+        verdicts |= {test: judge(test, memory, True) for test in named}
+    for test in sorted(tests.keys() - named) if rebuilt.reordered else ():
+        if first[test].credit < 1:
+            verdicts[test] = max(first[test], run_plain_test(test), key=lambda v: v.credit)
+    repairs += [
+        f"{steps[test].label} was judged after the last cell had run."
+        for test in tests
+        if verdicts[test].credit > first[test].credit
+    ]
+    for test in named:
+        verdicts[test] = surcharged(verdicts[test], memory.surcharges.get(tests[test].check or ""))
 
     graded = {
         position: Graded(
             rebuilt.notebook.name,
             step.cell.id,
             _final(running, position, verdicts.get(position)),
-            _answer(running, position),
+            answers[position],
         )
         for position, step in enumerate(steps)
         if step.cell and step.kind in GRADED
@@ -95,17 +114,17 @@ def _is_the_courses(step: Step) -> bool:
     return is_given or step.cell_type != "code"
 
 
-def _retry_early_cells(running: Running) -> list[str]:
+def _retry_early_cells(running: Running) -> list[int]:
     """Jupyter lets a cell use what a later cell defines, if that one was run first."""
-    repairs = []
+    mended = []
     for _ in range(RETRY_ROUNDS):
         for position, run in sorted(running.runs.items()):
             step, name = running.steps[position], run.error and run.error.missing_name
             if name and step.kind is not Kind.TEST and _is_defined(running.session, name):
                 again = running.runs[position] = running.session.run(position, step.source)
                 if not again.error and not again.stopped:
-                    repairs.append(f"{step.label} needed a later cell, and was run again after it.")
-    return repairs
+                    mended.append(position)
+    return mended
 
 
 def _is_defined(session: Session, name: str) -> bool:
@@ -113,6 +132,15 @@ def _is_defined(session: Session, name: str) -> bool:
         return session.ask("defines", name=name).get("value") is True
     except Stopped:
         return False
+
+
+def _has_turned_up(running: Running) -> bool:
+    """Whether something that a check found missing is there now."""
+    for action, arguments in running.missing:
+        with contextlib.suppress(Stopped):
+            if not is_missing(action, running.session.ask(action, **arguments)):
+                return True
+    return False
 
 
 def _own_cells(running: Running, position: int) -> list[int]:

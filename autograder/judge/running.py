@@ -1,5 +1,7 @@
 """A notebook while it runs: what checks fetch from it, and why something is not there."""
 
+import hashlib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,8 +10,12 @@ from autograder.checks.failures import Blocked, NotAttempted, Wrong
 from autograder.course.notebook import ANSWERS, GRADED, Kind
 from autograder.rebuild.assemble import Step
 from autograder.rebuild.python import binds
-from autograder.run.replies import CellRun, Raised
+from autograder.run import values
+from autograder.run.replies import CellRun, Raised, is_missing, read_stamps, read_tables, read_trail
 from autograder.run.session import Session, Stopped
+
+# Of one notebook's replies, in bytes. Honest work needs a twentieth of this.
+MOST_REMEMBERED = 256 * 2**20
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,10 @@ class Running:
     steps: Sequence[Step]
     runs: dict[int, CellRun] = field(default_factory=dict)  # by position in `steps`
     stops: dict[str, str] = field(default_factory=dict)  # names whose use hung or crashed
+    replies: dict[int, dict[object, dict[str, Any]]] = field(default_factory=dict)  # by test
+    weights: list[int] = field(default_factory=list)  # of those replies
+    missing: list[tuple[str, dict[str, Any]]] = field(default_factory=list)  # requests
+    unsurveyable: list[str] = field(default_factory=list)
 
     def answers_to(self, test: int) -> list[int]:
         """The answer cells since the last graded cell, or else those of the test before."""
@@ -45,6 +55,24 @@ class Running:
             or (not steps[i].cell and steps[i].cell_type == "code" and steps[i].heading == heading)
         ]
 
+    def end_of_question(self, test: int) -> int:
+        """The last cell of this test's question, which may be one that the student added."""
+        end = test
+        modelled = (self.steps[i].cell for i in self.answers_to(test))
+        names = set().union(*(binds(cell.staff_source) for cell in modelled if cell))
+        for position, step in enumerate(self.steps[test + 1 :], test + 1):
+            if not step.cell:
+                end = position
+            elif step.kind is Kind.TEST and step.cell.check:
+                continue
+            elif step.cell_type != "code" or step.kind in (*ANSWERS, Kind.TEST):
+                break
+            elif step.kind is Kind.FREE and not step.untouched:
+                end = position
+            elif binds(step.source) & names:  # the course may put the right value there
+                break
+        return end
+
 
 @dataclass(frozen=True)
 class Asker:
@@ -52,42 +80,85 @@ class Asker:
 
     running: Running
     test: int
-    finished: bool  # every cell has run, so an answer may be in any added cell
+    finished: bool  # every cell has run, so what was missing may be in any added cell
+    asked: Counter[bytes] = field(default_factory=Counter)
 
     def fetch(self, name: str) -> Any:
-        return self._ask(name, "Reading", "fetch")
+        return self._named(name, "Reading", "fetch")["value"]
 
-    def call(self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
-        return self._ask(name, "On a new input,", "call", args=list(args), kwargs=kwargs)
+    def call(
+        self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any], routines: Sequence[str]
+    ) -> tuple[Any, list[str]]:
+        arguments = {"args": list(args), "kwargs": kwargs, "routines": routines}
+        reply = self._named(name, "On a new input,", "call", **arguments)
+        return reply["value"], read_trail(reply)
 
     def panels(self) -> Any:
         running = self.running
         numbers = running.cells_of(running.answers_to(self.test))
-        if self.finished:
-            numbers += [i for i, s in enumerate(running.steps) if not s.cell and i not in numbers]
+        added = [i for i, step in enumerate(running.steps) if not step.cell]
         try:
-            return running.session.ask("panels", numbers=numbers).get("value")
+            own = self._ask("panels", numbers=numbers)
+            if not is_missing("panels", own):
+                return own.get("value")
+            if not self.finished:
+                running.missing.append(("panels", {"numbers": added}))
+                return []
+            return self._ask("panels", numbers=added).get("value")
         except Stopped as stop:
             raise Wrong(f"Reading the figure {stop}.") from None
+
+    def stamps(self, names: Sequence[str]) -> tuple[dict[str, Any], set[float]]:
+        return read_stamps(self._survey("stamps", names=names))
+
+    def tables(self, rows: int, axes: int) -> list[str]:
+        return read_tables(self._survey("tables", rows=rows), axes)
 
     def no_plot(self) -> Wrong:
         answers = self.running.answers_to(self.test)
         return self._why_missing(answers, "no plot was drawn", "Draw it with matplotlib or pandas.")
 
-    def _ask(self, name: str, doing: str, action: str, **arguments: Any) -> Any:
+    def _ask(self, action: str, **arguments: Any) -> dict[str, Any]:
+        """The question's first reply stands, unless it said that something was missing."""
+        running = self.running
+        request = hashlib.sha256(
+            values.pack(arguments) if action == "call" else repr((action, arguments)).encode()
+        ).digest()
+        self.asked[request] += action == "call"  # a function may give another result next time
+        kept, key = running.replies.setdefault(self.test, {}), (request, self.asked[request])
+        if key in kept:
+            return kept[key]
+        reply = running.session.ask(action, **arguments)
+        if is_missing(action, reply):
+            running.missing.append((action, arguments))
+        elif sum(running.weights) + reply["weight"] < MOST_REMEMBERED:
+            running.weights.append(reply["weight"])
+            kept[key] = reply
+        return reply
+
+    def _survey(self, action: str, **arguments: Any) -> dict[str, Any]:
+        """A look around the notebook, which no mark needs. One that hangs is not tried again."""
+        if not self.running.unsurveyable:
+            try:
+                return self._ask(action, **arguments)
+            except Stopped:
+                self.running.unsurveyable.append(action)
+        return {}
+
+    def _named(self, name: str, doing: str, action: str, **arguments: Any) -> dict[str, Any]:
         stops = self.running.stops
         if name not in stops:
             try:
-                reply = self.running.session.ask(action, name=name, **arguments)
+                reply = self._ask(action, name=name, **arguments)
             except Stopped as stop:
                 stops[name] = f"{doing} `{name}` {stop}."
             else:
-                return self._value(name, doing, reply)
+                return self._with_value(name, doing, reply)
         raise Wrong(stops[name])
 
-    def _value(self, name: str, doing: str, reply: dict[str, Any]) -> Any:
+    def _with_value(self, name: str, doing: str, reply: dict[str, Any]) -> dict[str, Any]:
         if "value" in reply:
-            return reply["value"]
+            return reply
         if "not_callable" in reply:
             raise Wrong(f"`{name}` should be a function, written with `def`, but it is a value.")
         own, owner = self.running.answers_to(self.test), self._owner(name.partition(".")[0])

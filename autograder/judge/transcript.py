@@ -60,11 +60,7 @@ def _printed(text: str, stream: str = "stdout") -> dict[str, Any]:
 
 def _in_words(verdict: Verdict, points: float) -> str:
     lines = [f"{verdict.outcome.capitalize()}: {verdict.credit * points:.4g} of {points:g}."]
-    for finding in verdict.findings:
-        lines.append(finding.message)
-        if finding.mistake:
-            lines.append(f"{finding.mistake}. {finding.hint}")
-    return "\n".join(lines)
+    return "\n".join([*lines, *map(str, verdict.findings)])
 
 
 def _is_shallow(html: str) -> bool:

@@ -22,6 +22,12 @@ class Finding:
     mistake: str = ""  # the name of the known mistake, if the answer matched one
     hint: str = ""
     seen: str = ""  # equal for students who gave the same wrong answer
+    mistake_id: str = ""  # stays the same when the mistake is reworded
+    detail: str = ""  # where this student's answer goes wrong
+
+    def __str__(self) -> str:
+        named = f"{self.mistake}. {self.hint}" if self.mistake else ""
+        return " ".join(filter(None, [self.message, self.detail, named]))
 
 
 @dataclass(frozen=True)

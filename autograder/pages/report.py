@@ -121,7 +121,7 @@ def _groups(graded: list[Standing], *, by_mistake: bool) -> list[Group]:
                         finding.seen if mark.question.cell.check else "".join(mark.answer.split())
                     )
                     key = (
-                        (finding.mistake,)
+                        (finding.mistake_id or finding.mistake,)
                         if by_mistake
                         else (mark.question.column, finding.message, seen)
                     )

@@ -51,7 +51,7 @@ def record(
         )
         withdraw_feedback(course, book, assignment.id, student)
     for name, notebook in result.notebooks.items():
-        write_file(autograded / f"{name}.ipynb", json.dumps(notebook, indent=1).encode())
+        write_file(autograded / f"{name}.ipynb", json.dumps(notebook).encode())
     for path in autograded.glob("*"):
         if path.is_file() and (path.suffix != ".ipynb" or path.stem not in result.notebooks):
             path.unlink()

@@ -52,6 +52,41 @@ def read_error(reply: dict[str, Any]) -> Raised | None:
     raise BadMessage("not an error")
 
 
+def is_missing(action: str, reply: dict[str, Any]) -> bool:
+    """Whether a variable, function or figure is not there yet, so a later cell may supply it."""
+    if error := reply.get("error"):
+        return bool(error.missing_name) or error.kind == "NotImplementedError"
+    value = reply.get("value")
+    if action == "panels":
+        return isinstance(value, list) and not value
+    return "missing" in reply or (action == "fetch" and value is None)
+
+
+def read_trail(reply: dict[str, Any]) -> list[str]:
+    """The library routine that a call entered, and the functions that were waiting on it."""
+    match reply.get("routine"):
+        case list(names):
+            return [re.sub(r"[^\w.]", "", str(name))[:100] for name in names[:100]]
+    return []
+
+
+def read_stamps(reply: dict[str, Any]) -> tuple[dict[str, Any], set[float]]:
+    match reply.get("value"):
+        case [dict(stamps), list(clustered)]:
+            whole = {name: stamp for name, stamp in stamps.items() if isinstance(stamp, int)}
+            return whole, {total for total in clustered if isinstance(total, float)}
+    return {}, set()
+
+
+def read_tables(reply: dict[str, Any], axes: int) -> list[str]:
+    found = []
+    for entry in listed if isinstance(listed := reply.get("value"), list) else ():
+        match entry:
+            case (str(name), int(has)) if has == axes and name.isidentifier() and len(name) < 60:
+                found.append(name)
+    return found
+
+
 def exhausted(error: Raised | None) -> str:
     """What such a cell has filled stays full, so it counts as stopped and the kernel restarts."""
     if error and error.kind.endswith("MemoryError"):

@@ -47,7 +47,7 @@ class Session:
         return run
 
     def ask(self, action: str, **arguments: Any) -> dict[str, Any]:
-        """The reply, with its "error" read. Raises `Stopped`."""
+        """The reply, with its "error" read and its "weight" in bytes. Raises `Stopped`."""
         self._revive()
         return self._exchange(action, arguments, lambda r: r | {"error": read_error(r)})
 
@@ -105,15 +105,15 @@ class Session:
             with contextlib.suppress(EOFError, OSError):
                 process.requests.write(request)
                 process.requests.flush()
-                reply = values.receive(process.replies)
+                reply, weight = values.receive_weighed(process.replies)
                 if not isinstance(reply, dict):
                     raise values.BadMessage("not a reply")
                 if not (reason := exhausted(read_error(reply))):
-                    results.append(read(reply))
+                    results.append(read(reply | {"weight": weight}))
         except values.BadMessage:
             reason = "broke the kernel's connection to the grader"
         finally:
-            used = watch.end()
+            used = watch.end(was_a_cell=action == "run")
             self._left = Seconds(self._left.cpu - used.cpu, self._left.wall - used.wall)
         if results and not watch.breach:
             return results[0]

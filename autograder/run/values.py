@@ -41,6 +41,12 @@ def pack(value: Any) -> bytes:
     return HEADER.pack(len(tree), blob.tell()) + tree + blob.getvalue()
 
 
+def column_sums(table: np.ndarray) -> list[float]:
+    """A number for each column, by which the kernel and the judge both recognise it."""
+    top = table[:1000, :MAX_COLUMNS].astype(float)
+    return [float(f"{total:.9g}") for total in np.sqrt(np.arange(1, len(top) + 1)) @ top]
+
+
 def weight(message: bytes) -> int:
     tree_size, blob_size = HEADER.unpack_from(message)
     return int(JSON_WEIGHT * tree_size + blob_size)
@@ -48,12 +54,16 @@ def weight(message: bytes) -> int:
 
 def receive(stream: IO[bytes], limit: float = MAX_REPLY_BYTES) -> Any:
     """Read one message. Raises EOFError if the stream ends, and BadMessage for all else."""
+    return receive_weighed(stream, limit)[0]
+
+
+def receive_weighed(stream: IO[bytes], limit: float = MAX_REPLY_BYTES) -> tuple[Any, int]:
     header = _read(stream, HEADER.size)
     if weight(header) > limit:
         raise BadMessage("too large")
     tree, blob = (_read(stream, size) for size in HEADER.unpack(header))
     try:
-        return _decode(json.loads(tree), io.BytesIO(blob), 0)
+        return _decode(json.loads(tree), io.BytesIO(blob), 0), weight(header)
     except Exception as error:  # whatever NumPy or pandas makes of nonsense
         raise BadMessage(type(error).__name__) from error
 
@@ -141,6 +151,8 @@ def _decode(node: Any, blob: IO[bytes], depth: int) -> Any:
             return pd.Series(_column(values), _index(index), name=name)
         case {"frame": items} if len(items) <= MAX_COLUMNS + 2:
             index, names, *columns = each(items)
+            if columns and all(_column(column).dtype == np.float64 for column in columns):
+                return pd.DataFrame(np.stack(columns).T, _index(index), _index(names), copy=False)
             frame = pd.DataFrame(dict(enumerate(map(_column, columns))), _index(index))
             return frame.set_axis(_index(names), axis="columns")
         case {"opaque": str(kind)}:

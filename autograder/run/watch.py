@@ -6,7 +6,6 @@ import os
 import threading
 import time
 from dataclasses import dataclass
-from pathlib import Path
 
 import psutil
 
@@ -31,6 +30,7 @@ class Watch:
         self.failure: Exception | None = None
         self._process, self._limits = process, limits
         self._cpu = self._queued = 0.0
+        self._scans: tuple[tuple[bytes, list[int]], ...] = ((b"", []), (b"", []))  # the last two
         self._timing = Seconds(0, 0), Seconds(math.inf, math.inf)
         self._measure()
         self._done = threading.Event()
@@ -40,10 +40,12 @@ class Watch:
     def begin(self, allowed: Seconds) -> None:
         self._timing = self._clock(), allowed
 
-    def end(self) -> Seconds:
+    def end(self, *, was_a_cell: bool) -> Seconds:
         """The time used since `begin`. While the judge thinks, the wall clock does not count."""
-        self.breach = self.breach or self._measure()  # or the next cell would get the blame
         start, allowed = self._timing
+        # Measured now, or the next cell would get the blame. A check's brief requests are many.
+        if was_a_cell or self._clock().wall - start.wall > POLL_SECONDS:
+            self.breach = self.breach or self._measure()
         self._timing = start, Seconds(allowed.cpu, math.inf)
         now = self._clock()
         return Seconds(now.cpu - start.cpu, max(now.wall - start.wall, 0))
@@ -80,16 +82,14 @@ class Watch:
         too_many = f"started more than {limits.processes:g} processes or threads"
         if len(pids) > limits.processes:
             return too_many
-        cpu = threads = resident = 0
+        cpu = threads = resident = 0.0
         for pid in pids:
-            with contextlib.suppress(psutil.Error), (member := psutil.Process(pid)).oneshot():
-                cpu += sum(member.cpu_times()[:4])
-                threads += member.num_threads()
-                resident += member.memory_info().rss
+            with contextlib.suppress(psutil.Error, OSError):
+                seconds, count, size = _usage(pid)
+                cpu, threads, resident = cpu + seconds, threads + count, resident + size
         self._cpu = max(self._cpu, cpu)
         with contextlib.suppress(OSError):
-            schedule = Path(f"/proc/{self._process.pid}/schedstat").read_text()
-            self._queued = int(schedule.split()[1]) / 1e9
+            self._queued = int(_from_proc(f"{self._process.pid}/schedstat").split()[1]) / 1e9
         if threads > limits.processes:
             return too_many
         if resident > limits.memory_mb * MB and _unshared_memory(pids) > limits.memory_mb * MB:
@@ -105,13 +105,42 @@ class Watch:
             with contextlib.suppress(psutil.Error):
                 members = [child.pid for child in psutil.Process(leader).children(recursive=True)]
             return [leader, *members]
+        # Looking through every process is slow, and needless while the machine starts no new one.
+        # It takes two looks, because a process gets its id just before it shows.
+        newest = _newest_pid()
+        if newest and newest == self._scans[0][0] == self._scans[1][0]:
+            return self._scans[1][1]
         for pid in psutil.pids():
-            try:
+            with contextlib.suppress(OSError):
                 if os.getpgid(pid) == leader:
                     members.append(pid)
-            except OSError:
-                continue
+        self._scans = self._scans[1], (newest, members)
         return members
+
+
+def _newest_pid() -> bytes:
+    with contextlib.suppress(OSError):
+        return _from_proc("sys/kernel/ns_last_pid")
+    return b""
+
+
+def _usage(pid: int) -> tuple[float, int, int]:
+    """Processor seconds with those of ended children, threads, and resident bytes."""
+    if not CAN_FORK:
+        with (process := psutil.Process(pid)).oneshot():
+            return sum(process.cpu_times()[:4]), process.num_threads(), process.memory_info().rss
+    # This runs twenty times a second for each kernel, and psutil would take five times as long.
+    fields = _from_proc(f"{pid}/stat").rpartition(b")")[2].split()
+    ticks, pages = sum(map(int, fields[11:15])), int(fields[21])
+    return ticks / os.sysconf("SC_CLK_TCK"), int(fields[17]), pages * os.sysconf("SC_PAGE_SIZE")
+
+
+def _from_proc(path: str) -> bytes:
+    descriptor = os.open(f"/proc/{path}", os.O_RDONLY)
+    try:
+        return os.read(descriptor, 4096)
+    finally:
+        os.close(descriptor)
 
 
 def _unshared_memory(pids: list[int]) -> int:

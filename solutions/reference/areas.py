@@ -1,8 +1,9 @@
-"""Census counts as percentages, and how the percentages go together."""
+"""The census variables of the geodemographic classification."""
 
+import numpy as np
 import pandas as pd
 
-from solutions.reference.arrays import Array
+from autograder.checks import Labels
 
 DWELLINGS = {
     "detached": "u086",
@@ -18,28 +19,14 @@ AGE_BANDS = (
 AGES = {band: f"u{number:03}" for number, band in enumerate(AGE_BANDS, 7)}
 # The dwelling counts add up to the second, but it is usual to divide by the first.
 DENOMINATORS = ("Total_Dwellings", "Total_Household_Spaces")
-TWO = [1, 2]  # where semi-detached and terraced stand among DWELLINGS
+TWO = ["semi_detached", "terraced"]
 
 
-def counts(areas: pd.DataFrame, variables: dict[str, str]) -> Array:
-    values: Array = areas[list(variables.values())].to_numpy(float)
-    return values
+def counts(areas: pd.DataFrame, variables: dict[str, str]) -> pd.DataFrame:
+    """These variables of the file, under their readable names."""
+    return areas[list(variables.values())].set_axis(list(variables), axis="columns")
 
 
-def percentages(counts: Array, totals: Array) -> Array:
-    """Each row of counts in percent of that row's total."""
-    return 100 * counts / totals[:, None]
-
-
-def dwelling_shares(areas: pd.DataFrame, denominator: str) -> Array:
-    return percentages(counts(areas, DWELLINGS), areas[denominator].to_numpy(float))
-
-
-def age_shares(areas: pd.DataFrame) -> Array:
-    return percentages(counts(areas, AGES), areas["Total_Population"].to_numpy(float))
-
-
-def correlations(values: Array, method: str = "kendall") -> Array:
-    """Between every two columns. Kendall's is tau-b, which allows for ties."""
-    matrix: Array = pd.DataFrame(values).corr(method=method).to_numpy()
-    return matrix
+def by_size(labels: Labels) -> Labels:
+    """The same clustering, numbered from the largest cluster to the smallest."""
+    return np.argsort(np.argsort(-np.bincount(labels)))[labels]

@@ -9,9 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from solutions.reference.arrays import Array, Labels
-from solutions.reference.clustering import best_kmeans
-from solutions.reference.pca import principal_components
+from autograder.checks import Array, Labels
+from autograder.checks.maths import best_kmeans, principal_components
 
 
 def dispersion(points: Array, labels: Labels, power: int = 2) -> float:

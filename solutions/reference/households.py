@@ -1,10 +1,8 @@
-"""The ten household features of the survey, and the profile of a clustering of them."""
+"""The ten household features of the survey."""
 
 import math
 
 import pandas as pd
-
-from solutions.reference.arrays import Array, Labels
 
 UNKNOWN = -88  # the raw survey's code for "does not know"
 
@@ -42,12 +40,6 @@ def build_features(households: pd.DataFrame) -> pd.DataFrame:
         overcrowded=households["overcrowding"].fillna("0_none") != "0_none",
     )
     return features[list(FEATURES)].astype(float)
-
-
-def profile(table: pd.DataFrame, labels: Labels, poor: Array) -> pd.DataFrame:
-    """A row for each cluster: its size, the mean of each column, and the share that is poor."""
-    clusters = table.assign(poor=poor).groupby(labels)
-    return pd.concat([clusters.size().rename("households"), clusters.mean()], axis="columns")
 
 
 def z_of_one(share: float) -> float:

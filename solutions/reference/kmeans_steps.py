@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solutions.reference.arrays import Array, Labels
+from autograder.checks import Array, Labels
+from autograder.checks.maths import floats
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Round:
 
 def squared_distances(points: Array, centroids: Array) -> Array:
     """A row for each point, a column for each centroid."""
-    return np.asarray(((points[:, None] - centroids) ** 2).sum(axis=2))
+    return np.asarray(((floats(points)[:, None] - floats(centroids)) ** 2).sum(axis=2))
 
 
 def assign(points: Array, centroids: Array) -> Labels:

@@ -1,26 +1,9 @@
-"""Principal components, from the eigenvectors of the covariance matrix."""
-
-from dataclasses import dataclass
+"""What the `pca` assignment computes from principal components."""
 
 import numpy as np
 
-from solutions.reference.arrays import Array
-from solutions.reference.clustering import standardise
-
-
-@dataclass(frozen=True)
-class Components:
-    shares: Array  # of the total variance, largest first
-    loadings: Array  # a row for each variable, a column for each component
-    scores: Array  # a row for each observation, a column for each component
-
-
-def principal_components(values: Array) -> Components:
-    """Centres the columns and does not scale them. Each component's sign is arbitrary."""
-    centred = values - values.mean(axis=0)
-    variances, vectors = np.linalg.eigh(centred.T @ centred)
-    loadings = vectors[:, ::-1]
-    return Components(variances[::-1] / variances.sum(), loadings, centred @ loadings)
+from autograder.checks import Array
+from autograder.checks.maths import floats, principal_components, standardise
 
 
 def pc1_share(r: float) -> float:
@@ -35,6 +18,7 @@ def components_needed(shares: Array, target: float) -> int:
 
 def nested_r_squared(predictors: Array, outcome: Array) -> Array:
     """R² of least squares with an intercept on the first column, the first two, and so on."""
+    predictors, outcome = floats(predictors), floats(outcome)
     basis, _ = np.linalg.qr(predictors - predictors.mean(axis=0))
     centred = outcome - outcome.mean()
     return np.asarray(np.cumsum((basis.T @ centred) ** 2) / (centred @ centred))

@@ -9,7 +9,7 @@ from tests.support import FULL, SUMMED, answered, at, credits, loose, verdict
 def with_centre_check(mini, body):
     code = mini.code["solutions/checks/mini.py"].decode()
     code = code.replace('    """The centre"""\n', f'    """The centre"""\n{body}\n    return\n')
-    imports = "import numpy as np\nfrom autograder.judge import Wrong\n"
+    imports = "import numpy as np\nfrom autograder.checks import Wrong\n"
     return replace(mini, code=mini.code | {"solutions/checks/mini.py": (imports + code).encode()})
 
 
@@ -71,6 +71,7 @@ def test_parts_add_up(template, mini, grade):
     ("body", "says"),
     [
         ("    1 / 0", "ZeroDivisionError: division by zero (solutions/checks/mini.py, line"),
+        ("    student.lost('center')", "no check with the id 'center'"),
         ("    pass", "never looks at the student's work"),
         ("    with student.part(0.5):\n        student['centre']", "do not add up to 1"),
     ],
@@ -81,11 +82,27 @@ def test_a_faulty_check_gives_no_mark_at_all(template, mini, grade, body, says):
     assert says in result.problem
 
 
-def test_a_second_pick_at_a_choice_does_not_count(template, mini, grade):
-    body = "    expect(student.choice('centre', 'ab') == 'b', True, 'no')"
-    book = answered(template, {"centre-answer": "centre = 'A'"})
-    book["cells"].insert(at(book, "double-question"), loose("centre = 'b'"))
-    assert credits(grade(book, assignment=with_centre_check(mini, body)))["centre"] == 0
+@pytest.mark.parametrize(
+    ("first", "before", "then", "credit"),
+    [
+        ("centre = 1", "double-question", "centre = 35.5", 1),  # still within its own question
+        ("centre = 35.5", "double-question", "centre = 1", 0),
+        ("centre = 1", "why-question", "centre = 35.5", 0),  # a second guess
+        ("centre = 35.5", "why-question", "centre = 1", 1),
+        ("pass", "why-question", "centre = 35.5", 1),  # missing there, so looked for at the end
+        ("centre = None", "why-question", "centre = 35.5", 1),
+    ],
+)
+def test_an_answer_is_judged_on_one_value(template, grade, first, before, then, credit):
+    book = answered(template, {"centre-answer": first})
+    book["cells"].insert(at(book, before), loose(then))
+    assert credits(grade(book))["centre"] == credit
+
+
+def test_a_missing_answer_that_turns_up_gives_no_second_try_at_another(template, grade):
+    book = answered(template, {"centre-answer": "pass", "double-answer": "double = lambda v: v"})
+    book["cells"].append(loose("centre = 35.5\ndouble = lambda v: 2 * v"))
+    assert credits(grade(book)) == FULL | {"double": 0}
 
 
 @pytest.mark.parametrize(

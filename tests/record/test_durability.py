@@ -9,7 +9,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from autograder.record import results
+from autograder.record import writer
 from tests.support import ENV, exported, status, submit
 
 CLASS = 8
@@ -85,7 +85,7 @@ def test_a_killed_grader_leaves_whole_records_and_no_process(submitted, cli):
 def test_a_full_disk_midway_through_a_record_loses_nothing(submitted, cli, step, error, regrading):
     if regrading:
         cli("grade", "mini")
-    real, calls = getattr(results, step), iter(range(6))
+    real, calls = getattr(writer, step), iter(range(6))
 
     def until_full(*arguments):
         if next(calls, None) is None:
@@ -93,7 +93,7 @@ def test_a_full_disk_midway_through_a_record_loses_nothing(submitted, cli, step,
         real(*arguments)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(results, step, until_full)
+        patch.setattr(writer, step, until_full)
         assert error.args[-1] in cli("grade", "mini", "--force", ok=False)
     assert recorded()
     assert status(cli)["stale" if regrading else "ungraded"]

@@ -2,18 +2,21 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import kendalltau
-from sklearn.cluster import DBSCAN, KMeans
+from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 
+from autograder.checks import Answer, Wrong, close
+from autograder.checks.kinds.kmeans import best_labels, is_best
+from autograder.checks.kinds.scaling import percentages
+from autograder.checks.kinds.summaries import SAME_INERTIA
+from autograder.checks.maths import cluster_means, inertia, silhouettes
 from autograder.dataset import SYNTHETIC_PREFIX
-from autograder.judge import Wrong
 from data.leicester import DATASET
-from solutions.checks.clustering import best_inertia, best_labels, is_best
-from solutions.checks.geodemographics import choosing_k, classification, shared
-from solutions.checks.geodemographics import gap as gap_checks
+from solutions.checks.geodemographics import choosing_k, classification, resampling
 from solutions.reference import areas, gap
-from solutions.reference.clustering import cluster_means, inertia
-from solutions.reference.families import dbscan_noise
+from tests.solutions.survey import best_inertia
+
+KS = choosing_k.runs.ks
 
 
 @pytest.fixture(scope="module")
@@ -32,8 +35,13 @@ def census(request):
 
 
 def variables(census, denominator="Total_Dwellings"):
-    five = areas.dwelling_shares(census, denominator)
-    return {"two": five[:, areas.TWO], "five": five, "ages": areas.age_shares(census)}
+    five = percentages(areas.counts(census, areas.DWELLINGS), census[denominator])
+    ages = percentages(areas.counts(census, areas.AGES), census["Total_Population"])
+    return {"two": five[areas.TWO].to_numpy(), "five": five.to_numpy(), "ages": ages.to_numpy()}
+
+
+def kendall(values):
+    return pd.DataFrame(values).corr("kendall").to_numpy()
 
 
 def test_the_dataset_describes_the_published_file(real):
@@ -54,10 +62,10 @@ def test_both_kinds_of_data_have_the_same_structure(census):
     assert (homes == census["Total_Household_Spaces"]).all()
     assert (homes >= census["Total_Dwellings"]).all()
     assert 0.08 < (homes > census["Total_Dwellings"]).mean() < 0.16
-    assert np.allclose(areas.age_shares(census).sum(axis=1), 100)
+    assert np.allclose(variables(census)["ages"].sum(axis=1), 100)
     five = variables(census)["five"]
     assert five.mean(axis=0) == pytest.approx([11, 36, 32, 21, 0], abs=5)
-    assert areas.correlations(five)[1, 3] == pytest.approx(-0.48, abs=0.1)
+    assert kendall(five)[1, 3] == pytest.approx(-0.48, abs=0.1)
 
 
 def test_shares_of_dwellings_pass_100_percent(real):
@@ -67,7 +75,7 @@ def test_shares_of_dwellings_pass_100_percent(real):
 
 def test_kendall_for_semi_detached_and_flats(real):
     five = variables(real)["five"]
-    tau = areas.correlations(five)[1, 3]
+    tau = kendall(five)[1, 3]
     assert tau == pytest.approx(kendalltau(five[:, 1], five[:, 3], variant="b").statistic)
     assert round(tau, 2) == -0.48
 
@@ -90,8 +98,7 @@ def test_the_best_known_wcss(real, name, denominator, k, wcss):
 
 def test_the_silhouettes(real):
     def curve(points):
-        means = choosing_k.silhouette_curve(points, [best_labels(points, k) for k in choosing_k.KS])
-        return dict(zip(choosing_k.KS, means, strict=True))
+        return {k: silhouettes(points, best_labels(points, k)).mean() for k in KS}
 
     two, five = (curve(variables(real)[name]) for name in ("two", "five"))
     assert [k for k in range(3, 8) if two[k - 1] < two[k] > two[k + 1]] == [3, 6]
@@ -125,32 +132,25 @@ def test_squared_dispersion_is_the_wcss(stand_in):
     assert gap.dispersion(points, labels) == pytest.approx(inertia(points, labels))
 
 
-def test_noise_is_what_scikit_learn_leaves_out(census):
-    points, neighbours = variables(census)["two"], len(census) // 40
-    noise = dbscan_noise(points, 6.001, neighbours)
-    assert (noise == (DBSCAN(6.001, min_samples=neighbours).fit_predict(points) == -1)).all()
-    assert 0.1 < noise.mean() < 0.6
-
-
 def test_the_sampler_test_passes_uniform_sets_and_fails_near_misses():
     for seed in range(100):
         rng = np.random.default_rng(seed)
-        points = gap_checks.lopsided_points(rng, 3)
+        points = resampling.lopsided_points(rng, 3)
         low, high = points.min(axis=0), points.max(axis=0)
-        gap_checks.expect_reference(points, gap.reference_sample(points, seed))
+        resampling.expect_reference(points, gap.reference_sample(points, seed))
         for wrong in (
             gap.reference_sample(points, seed, principal_axes=True),
             rng.triangular(low, (low + high) / 2, high, points.shape),
             low + (high - low) * rng.random((len(points), 1)),
         ):
             with pytest.raises(Wrong):
-                gap_checks.expect_reference(points, wrong)
+                resampling.expect_reference(points, wrong)
 
 
 def test_fresh_gap_curves_stop_where_planned_and_have_no_near_ties():
     for seed in range(200):
         stop = 1 + seed % 8
-        gaps, errors = gap_checks.fresh_gaps(np.random.default_rng(seed), 8, stop)
+        gaps, errors = choosing_k.fresh_gap(np.random.default_rng(seed), 8, stop)
         assert gap.one_se_rule(gaps, errors) == stop
         assert np.abs(np.diff(gaps) - errors[1:]).min() > 0.005
 
@@ -166,6 +166,10 @@ def test_one_start_finds_the_fresh_groups_by_a_wide_margin():
         assert right > max(fewer, more) + 0.08
 
 
+def same_profile(got, means):
+    return classification.profile_6.form.passes(Answer("It", got), pd.DataFrame(means))
+
+
 @pytest.mark.parametrize(("name", "k"), [("five", 6), ("ages", 4), ("ages", 9)])
 def test_centres_pass_as_a_profile_but_medians_and_pooled_shares_do_not(real, name, k):
     points = variables(real)[name]
@@ -176,9 +180,9 @@ def test_centres_pass_as_a_profile_but_medians_and_pooled_shares_do_not(real, na
         means = cluster_means(points, model.labels_)
         medians = np.array([np.median(points[rows], axis=0) for rows in members])
         pooled = np.array([np.average(points[rows], 0, totals[rows]) for rows in members])
-        assert shared.same_profile(model.cluster_centers_, means)
-        assert not shared.same_profile(medians, means)
-        assert not shared.same_profile(pooled, means)
+        assert same_profile(model.cluster_centers_, means)
+        assert not same_profile(medians, means)
+        assert not same_profile(pooled, means)
 
 
 def test_the_rule_picks_three_on_an_evenly_filled_triangle():
@@ -198,16 +202,16 @@ def test_forty_seeds_of_each_set_clustering_pass(census, denominator):
     two, five, _ = variables(census, denominator).values()
     for k in (6, 9):
         assert all(is_best(labels, five) for labels in forty_seeds(five, k))
-    for k in choosing_k.KS:
+    for k in KS:
         assert all(is_best(labels, two) for labels in forty_seeds(two, k))
-    for column, best in enumerate(classification.wcss_without_each(five)):
+    for column in range(five.shape[1]):
         rest = np.delete(five, column, axis=1)
         wcss = [inertia(rest, labels) for labels in forty_seeds(rest, 6)]
-        assert choosing_k.SAME_WCSS(wcss, [best] * 40)
+        assert close(wcss, [best_inertia(rest, 6)] * 40, rtol=SAME_INERTIA)
 
 
 @pytest.mark.slow
 def test_forty_seeds_pass_for_any_k_on_the_ages(census):
-    ages = areas.age_shares(census)
-    for k in classification.AGE_KS:
-        assert all(shared.is_good(labels, ages) for labels in forty_seeds(ages, k))
+    ages = variables(census)["ages"]
+    for k in range(3, 11):
+        assert all(is_best(labels, ages) for labels in forty_seeds(ages, k))

@@ -2,20 +2,27 @@
 
 import numpy as np
 import pytest
+from scipy.cluster.hierarchy import linkage
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
-from solutions.checks.clustering import best_inertia, best_labels
-from solutions.checks.household_exercises.describing import OVERCROWDED, nine
-from solutions.checks.household_exercises.three_components import three_scores
-from solutions.checks.household_types.alternatives import sample_tree, ward_rows
-from solutions.checks.household_types.choosing_k import mean_silhouettes, single_inertias
-from solutions.checks.household_types.earlier import KS
-from solutions.checks.households import read_survey
+from autograder.checks.kinds.kmeans import best_labels
+from autograder.checks.kinds.profiles import Columns
+from autograder.checks.maths import cluster_means
+from solutions.checks.household_types.alternatives import ward_rows
+from solutions.checks.household_types.choosing_k import single_inertias
 from solutions.reference.agreement import agreeing, cut_tree, kept_together
-from solutions.reference.clustering import cluster_means
-from solutions.reference.households import profile, z_of_one
+from solutions.reference.households import z_of_one
 from solutions.reference.targeting import precision, recall
+from tests.solutions.survey import (
+    KS,
+    OVERCROWDED,
+    best_inertia,
+    mean_silhouettes,
+    nine,
+    read_survey,
+    three_scores,
+)
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +31,11 @@ def survey(real_data):
 
 
 def largest_first(survey, labels):
-    return profile(survey.features, labels, survey.poor).sort_values("households", ascending=False)
+    return (
+        Columns("households", "poor")
+        .profile(survey.features, labels, survey.poor)
+        .sort_values("households", ascending=False)
+    )
 
 
 def test_the_blanks_are_filled_as_the_lesson_says(survey):
@@ -82,7 +93,7 @@ def test_the_ministers_proposal(survey):
 
 
 def test_ward_agrees_on_437_of_500(survey):
-    groups = cut_tree(sample_tree(survey.z, "ward"), 4)
+    groups = cut_tree(linkage(survey.z[ward_rows(len(survey.z))], "ward"), 4)
     assert agreeing(groups, best_labels(survey.z, 4)[ward_rows(len(survey.z))]) == 437
 
 

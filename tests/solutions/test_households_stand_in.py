@@ -2,12 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from autograder.checks.kinds.kmeans import best_labels, is_best
+from autograder.checks.maths import best_kmeans, principal_components, standardise
 from autograder.dataset import SYNTHETIC_PREFIX
 from data.households import DATASET
-from solutions.checks.clustering import best_labels, is_best
-from solutions.reference.clustering import best_kmeans, standardise
 from solutions.reference.households import build_features
-from solutions.reference.pca import principal_components
 
 HOUSEHOLDS = DATASET.stand_in()
 FEATURES = build_features(HOUSEHOLDS)

@@ -5,11 +5,14 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.cluster import KMeans
 
-from autograder.judge import same_partition
+from autograder.checks import same_partition
+from solutions.checks.kmeans_by_hand import on_paper
 from solutions.checks.kmeans_by_hand.fresh import MARGIN, Run, long_run, margin, short_runs
 from solutions.checks.kmeans_by_hand.loop import BEST, NINE
-from solutions.checks.kmeans_by_hand.on_paper import A_AND_D, FROM_AD, FROM_BF, SIX
 from solutions.reference.kmeans_steps import inertia, rounds, squared_distances, update
+
+SIX, A_AND_D = on_paper.SIX.to_numpy(), [0, 3]
+FROM_AD, FROM_BF = rounds(SIX, SIX[A_AND_D]), rounds(SIX, SIX[[1, 5]])
 
 
 def test_the_published_run_from_a_and_d():

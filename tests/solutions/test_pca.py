@@ -5,9 +5,9 @@ from numpy.testing import assert_allclose
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LinearRegression
 
+from autograder.checks.maths import principal_components, standardise
 from solutions.checks.pca.wealth import asset_tables
 from solutions.reference import pca
-from solutions.reference.clustering import standardise
 from solutions.reference.households import build_features
 
 PUBLISHED_LOADINGS = {
@@ -44,7 +44,7 @@ def test_the_published_share_of_age_and_schooling(households, features):
 
 
 def test_the_published_components_of_the_ten_features(features):
-    components = pca.principal_components(standardise(features.to_numpy()))
+    components = principal_components(standardise(features.to_numpy()))
     assert_allclose(components.shares[:6], [0.306, 0.147, 0.119, 0.104, 0.092, 0.072], atol=5e-4)
     assert pca.components_needed(components.shares, 0.8) == 6
     loadings = pd.DataFrame(components.loadings[:, :2], features.columns)
@@ -54,7 +54,7 @@ def test_the_published_components_of_the_ten_features(features):
 
 
 def test_unscaled_pc1_is_hours_against_age(features):
-    components = pca.principal_components(features.to_numpy())
+    components = principal_components(features.to_numpy())
     pc1 = pd.Series(components.loadings[:, 0], features.columns)
     pc1 *= np.sign(pc1["head_weekly_hours"])
     assert round(components.shares[0], 3) == 0.751

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection, PolyCollection, QuadMesh
-from matplotlib.colors import to_rgba
+from matplotlib.colors import to_rgba, to_rgba_array
 from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
@@ -15,19 +15,18 @@ from matplotlib.projections.polar import PolarAxes
 def describe(figure: Figure, number: int) -> list[dict[str, Any]]:
     """One entry for each panel. A colour bar is not a panel, but its label is kept."""
     colour_bars = [axes for axes in figure.axes if hasattr(axes, "_colorbar")]
-    shared = [text.get_text() for legend in figure.legends for text in legend.get_texts()]
-    shared += [axes.get_ylabel() or axes.get_xlabel() for axes in colour_bars]
     return [
-        _panel(figure, axes, shared) | {"figure": number}
+        _panel(figure, axes, colour_bars) | {"figure": number}
         for axes in figure.axes
         if axes not in colour_bars and axes.get_visible() and axes.has_data()
     ]
 
 
-def _panel(figure: Figure, axes: Axes, shared_texts: list[str]) -> dict[str, Any]:
-    legend = axes.get_legend()
-    texts = [*axes.texts, *([legend.get_title(), *legend.get_texts()] if legend else [])]
-    titles = [figure.get_suptitle(), axes.get_title("left"), axes.get_title()]
+def _panel(figure: Figure, axes: Axes, colour_bars: list[Axes]) -> dict[str, Any]:
+    legends = [legend for legend in (axes.get_legend(), *figure.legends) if legend]
+    texts = [*axes.texts, *(t for key in legends for t in (key.get_title(), *key.get_texts()))]
+    bar_labels = [bar.get_ylabel() or bar.get_xlabel() for bar in colour_bars]
+    titles = [figure.get_suptitle(), *(axes.get_title(at) for at in ("left", "center", "right"))]
     across = [axes, *axes.get_shared_x_axes().get_siblings(axes)]
     up = [axes, *axes.get_shared_y_axes().get_siblings(axes)]
     return {
@@ -35,7 +34,15 @@ def _panel(figure: Figure, axes: Axes, shared_texts: list[str]) -> dict[str, Any
         "xlabel": next(filter(None, (a.get_xlabel() for a in across)), "")
         or figure.get_supxlabel(),
         "ylabel": next(filter(None, (a.get_ylabel() for a in up)), "") or figure.get_supylabel(),
-        "texts": [text for text in (*(t.get_text() for t in texts), *shared_texts) if text],
+        "texts": [text for text in (*(t.get_text() for t in texts), *bar_labels) if text],
+        "notes": [(*at, text.get_text()) for text in axes.texts if (at := _place(text))],
+        "legend": [
+            (text.get_text(), _colour(handle))
+            for legend in legends
+            for text, handle in zip(legend.get_texts(), legend.legend_handles, strict=False)
+        ],
+        "colour_scale": [tick for bar in colour_bars for tick in _ticks([bar.yaxis, bar.xaxis])],
+        "sideways": any(getattr(c, "orientation", "") == "horizontal" for c in axes.containers),
         "xticks": _ticks([panel.xaxis for panel in across]),
         "yticks": _ticks([panel.yaxis for panel in up]),
         "polar": isinstance(axes, PolarAxes),
@@ -55,6 +62,22 @@ def _ticks(shared: list[Any]) -> list[tuple[float, str]]:
     return []
 
 
+def _place(text: Any) -> list[float]:
+    """Where a text stands in the data, if it is placed by numbers."""
+    at = getattr(text, "xy", text.get_position())
+    return list(at) if all(isinstance(part, int | float | np.number) for part in at) else []
+
+
+def _colour(handle: Any) -> list[float]:
+    """The red, green and blue of a legend's marker, or nothing if it has no one colour."""
+    try:
+        is_line = hasattr(handle, "get_markerfacecolor")
+        colours = to_rgba_array(handle.get_markerfacecolor() if is_line else handle.get_facecolor())
+    except (AttributeError, ValueError):
+        return []
+    return colours[0, :3].tolist() if len(np.unique(colours, axis=0)) == 1 else []
+
+
 def _numbers(values: Any) -> np.ndarray:
     return np.asarray(np.ma.filled(np.ma.asarray(values, dtype=float), np.nan))
 
@@ -68,7 +91,8 @@ def _marks(axes: Axes) -> list[np.ndarray]:
             groups.append((dots.get_offsets(), face if face.size else dots.get_edgecolor()))
     for line in axes.lines:
         if line.get_marker() not in ("None", "none", "", " ", None):
-            groups.append((line.get_xydata(), to_rgba(line.get_color())))
+            fill = to_rgba(line.get_markerfacecolor())
+            groups.append((line.get_xydata(), fill if fill[3] else to_rgba(line.get_color())))
     return [np.hstack([_numbers(xy), np.resize(rgba, (len(xy), 4))]) for xy, rgba in groups]
 
 

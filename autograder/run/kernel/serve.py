@@ -14,8 +14,9 @@ from matplotlib import font_manager, get_data_path
 from matplotlib.figure import Figure
 
 from autograder.run import values
-from autograder.run.kernel import figures, leftovers, older_libraries
+from autograder.run.kernel import figures, leftovers, older_libraries, variables
 from autograder.run.kernel.shell import Outputs, Shell, Stream, make_shell
+from autograder.run.kernel.tracing import first_call_into, note_clustered_columns
 
 PRELOADED = (
     "scipy.cluster.hierarchy", "scipy.spatial.distance", "scipy.stats", "sklearn.cluster",
@@ -43,12 +44,78 @@ def warm_up() -> Any:
     return shell
 
 
-class Kernel:
-    def __init__(self, shell: Shell) -> None:
-        self.shell: Any = shell
-        self.notes: set[str] = set()
+class Notebook:
+    """Answers the questions that checks ask about the variables and figures in `shell`."""
+
+    def __init__(self, shell: Any) -> None:
+        self.shell = shell
         self.drawn: list[Figure] = []
-        self.figures: dict[int, list[Figure]] = {}
+        self.figures: dict[int, list[Figure]] = {}  # by the cell that drew them
+        self.clustered: set[float] = set()
+
+    def reply(self, action: str, arguments: dict[str, Any]) -> bytes:
+        try:
+            reply = values.pack(getattr(self, action)(**arguments))
+        except BaseException as error:  # `sys.exit()` in a student's function, too
+            reply = values.pack({"error": _describe(error)})
+        if values.weight(reply) > values.MAX_REPLY_BYTES:
+            reply = values.pack({"error": ["ValueError", "the value is too large to grade", ""]})
+        return reply
+
+    def watch_figures(self) -> None:
+        """Catch each new figure, so that one that is saved or closed unseen still counts."""
+        create = Figure.__init__
+
+        @functools.wraps(create)
+        def create_and_keep(figure: Figure, *args: Any, **kwargs: Any) -> None:
+            create(figure, *args, **kwargs)
+            self.drawn.append(figure)
+
+        Figure.__init__ = create_and_keep  # type: ignore[method-assign, assignment]
+
+    def defines(self, name: str) -> dict[str, Any]:
+        return {"value": name in self.shell.user_ns}
+
+    def fetch(self, name: str) -> dict[str, Any]:
+        first, *attributes = name.split(".")
+        if first not in self.shell.user_ns:
+            return {"missing": True}
+        return {"value": functools.reduce(getattr, attributes, self.shell.user_ns[first])}
+
+    def call(
+        self, name: str, args: list[Any], kwargs: dict[str, Any], routines: list[str]
+    ) -> dict[str, Any]:
+        """Also reports the first of the library `routines` that the function calls."""
+        found = self.fetch(name)
+        if "missing" in found:
+            return found
+        if not callable(found["value"]):
+            return {"not_callable": True}
+        try:
+            with first_call_into(routines, self.shell.user_ns) as calls:
+                return {"value": found["value"](*args, **kwargs), "routine": calls}
+        finally:
+            plt.close("all")
+
+    def stamps(self, names: list[str]) -> dict[str, Any]:
+        known = self.shell.user_ns
+        stamps = {name: variables.stamp(known[name]) for name in names if name in known}
+        return {"value": [stamps, sorted(self.clustered)]}
+
+    def tables(self, rows: int) -> dict[str, Any]:
+        return {"value": variables.with_rows(self.shell.user_ns, rows)}
+
+    def panels(self, numbers: list[int]) -> dict[str, Any]:
+        drawn = [figure for number in numbers for figure in self.figures.get(number, [])]
+        return {"value": [p for i, f in enumerate(drawn) for p in figures.describe(f, i)]}
+
+
+class Kernel(Notebook):
+    """Also runs the cells."""
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.notes: set[str] = set()
 
     def start(self, files: dict[str, bytes], released: list[str], seed: int) -> dict[str, Any]:
         for name, content in files.items():
@@ -62,19 +129,9 @@ class Kernel:
         paths = {name: Path(name).resolve() for name in released}
         leftovers.forgive(self.shell, paths, self.notes.add)
         older_libraries.allow_older_habits(self.notes.add)
-        self._watch_figures()
+        self.watch_figures()
+        note_clustered_columns(self.clustered)
         return {}
-
-    def _watch_figures(self) -> None:
-        """Catch each new figure, so that one that is saved or closed unseen still counts."""
-        create = Figure.__init__
-
-        @functools.wraps(create)
-        def create_and_keep(figure: Figure, *args: Any, **kwargs: Any) -> None:
-            create(figure, *args, **kwargs)
-            self.drawn.append(figure)
-
-        Figure.__init__ = create_and_keep  # type: ignore[method-assign, assignment]
 
     def run(self, number: int, source: str, forgiving: bool, room: int) -> dict[str, Any]:
         outputs = self.shell.outputs = Outputs(room)
@@ -94,30 +151,6 @@ class Kernel:
             "error": _describe(result.error_before_exec or result.error_in_exec),
         }
 
-    def defines(self, name: str) -> dict[str, Any]:
-        return {"value": name in self.shell.user_ns}
-
-    def fetch(self, name: str) -> dict[str, Any]:
-        first, *attributes = name.split(".")
-        if first not in self.shell.user_ns:
-            return {"missing": True}
-        return {"value": functools.reduce(getattr, attributes, self.shell.user_ns[first])}
-
-    def call(self, name: str, args: list[Any], kwargs: dict[str, Any]) -> dict[str, Any]:
-        found = self.fetch(name)
-        if "missing" in found:
-            return found
-        if not callable(found["value"]):
-            return {"not_callable": True}
-        try:
-            return {"value": found["value"](*args, **kwargs)}
-        finally:
-            plt.close("all")
-
-    def panels(self, numbers: list[int]) -> dict[str, Any]:
-        drawn = [figure for number in numbers for figure in self.figures.get(number, [])]
-        return {"value": [p for i, f in enumerate(drawn) for p in figures.describe(f, i)]}
-
 
 def _describe(error: BaseException | None) -> list[str] | None:
     if error is None:
@@ -133,12 +166,7 @@ def serve(shell: Shell, requests: IO[bytes], replies: IO[bytes]) -> None:
             action, arguments = values.receive(requests, limit=float("inf"))
         except EOFError:
             return
-        try:
-            reply = values.pack(getattr(kernel, action)(**arguments))
-        except BaseException as error:  # `sys.exit()` in a student's function, too
-            reply = values.pack({"error": _describe(error)})
-        if values.weight(reply) > values.MAX_REPLY_BYTES:
-            reply = values.pack({"error": ["ValueError", "the value is too large to grade", ""]})
+        reply = kernel.reply(action, arguments)
         if os.getpid() != own_pid:  # a cell forked, and both halves came back
             return
         replies.write(reply)

@@ -1,11 +1,12 @@
 """Fresh inputs for the student's functions, with no ties and no empty clusters."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from autograder.judge import Array
-from solutions.checks.kmeans_by_hand.mistakes import ABSOLUTE_DIFFERENCES, wrong_distances
+from autograder.checks import Array
+from solutions.checks.kmeans_by_hand.slips import ABSOLUTE_DIFFERENCES, DISTANCES
 from solutions.reference import kmeans_steps as steps
 
 # In every round, each point's second-nearest centroid is this much farther than its nearest.
@@ -13,7 +14,7 @@ from solutions.reference import kmeans_steps as steps
 MARGIN = 0.002
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Run:
     points: Array
     start: Array
@@ -21,14 +22,23 @@ class Run:
 
 
 def short_runs(rng: np.random.Generator) -> list[Run]:
-    """Three runs that differ in the number of points, of variables and of clusters."""
-    shapes = [(24, 2, 2), (30, 3, 4), (36, 4, 3)]
+    """Each number of variables meets each number of clusters, so a failure shows which matters."""
+    shapes = [(12, 2, 2), (16, 2, 3), (14, 3, 2), (24, 3, 3), (30, 4, 4), (28, 2, 4)]
     return [_run(rng, rows, columns, k, range(3, 9)) for rows, columns, k in shapes]
 
 
 def long_run(rng: np.random.Generator) -> Run:
     """Ten rounds are too few for every student, and twenty enough for every student."""
     return _run(rng, 150, 2, 4, range(12, 18))
+
+
+def swapping_run(rng: np.random.Generator) -> Run:
+    """In one round points change cluster, and yet every cluster keeps its size."""
+    while True:
+        run = _run(rng, 20, 2, 2, range(2, 9))
+        sizes = [np.bincount(state.labels).tolist() for state in run.rounds]
+        if any(before == after for before, after in pairwise(sizes[:-1])):
+            return run
 
 
 def _run(rng: np.random.Generator, rows: int, columns: int, k: int, lengths: range) -> Run:
@@ -51,5 +61,5 @@ def margin(run: Run) -> float:
 
 
 def _needs_squares(run: Run) -> bool:
-    nearest = wrong_distances(run.points, run.start)[ABSOLUTE_DIFFERENCES].argmin(axis=1)
+    nearest = DISTANCES[ABSOLUTE_DIFFERENCES](run.points, run.start).argmin(axis=1)
     return bool((nearest != run.rounds[0].labels).any())

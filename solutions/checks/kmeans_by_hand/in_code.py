@@ -1,119 +1,57 @@
-"""The student's own `assign`, `update` and `inertia`, called on fresh inputs."""
+"""Part 2: the student's own `assign`, `update` and `inertia`, called on fresh inputs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from autograder.judge import (
-    Mistake,
-    Student,
-    Wrong,
-    check,
-    close,
-    expect,
-    within,
-)
-from solutions.checks.clustering import NOT_SQUARED
-from solutions.checks.functions import call_each
+from autograder.checks import Array, Function, Labels, Student, close
+from autograder.checks.mistakes import MEAN_FOR_SUM, NOT_SQUARED
+from solutions.checks.kmeans_by_hand import slips
 from solutions.checks.kmeans_by_hand.fresh import short_runs
-from solutions.checks.kmeans_by_hand.mistakes import (
-    FARTHEST,
-    wrong_centroids,
-    wrong_distances,
-    wrong_inertias,
-)
 from solutions.reference import kmeans_steps as steps
 
-# Allows a result rounded to two decimals.
-ROUNDED = 0.0051
+
+def in_own_numbering(student: Student, points: Array, labels: Labels, last: Any) -> tuple[Any, ...]:
+    """The labels counted from 1, if the student's `assign` counts that way."""
+    own = student.earlier(lambda: student.call("assign", np.eye(2), np.eye(2)).vector())
+    return points, labels + (own is not None and close(own, [1, 2])), last
 
 
-def _expect_each(
-    got: list[Any],
-    right: list[Any],
-    wrong: list[dict[Mistake, Any]],
-    message: str,
-    same: Callable[[Any, Any], bool],
-) -> None:
-    """`expect` over several calls: a mistake is named only if it explains them all."""
-    expect(
-        got,
-        right,
-        message,
-        same=lambda mine, theirs: all(map(same, mine, theirs)),
-        mistakes={mistake: [each[mistake] for each in wrong] for mistake in wrong[0]},
-    )
-
-
-def _in_own_numbering(student: Student, judge: Callable[[int], None]) -> None:
-    """Judge with clusters numbered from 0, or from 1 if the student's `assign` counts that way."""
-    try:
-        judge(0)
-    except Wrong:
-        pair = np.eye(2)
-        labels = student.earlier(lambda: student.call("assign", pair, pair).vector())
-        if labels is None or not close(labels, [1, 2]):
-            raise
-        judge(1)
-
-
-@check("assign")
-def assign(student: Student) -> None:
-    """`assign` finds each point's nearest centroid"""
-    cases = [(run.points, run.start) for run in short_runs(student.rng)]
-    answers = call_each(student, "assign", cases)
-    _expect_each(
-        [answer.vector(len(points)) for answer, (points, _) in zip(answers, cases, strict=True)],
-        [steps.assign(*case) for case in cases],
-        [
-            {m: d.argmin(axis=1) for m, d in wrong_distances(*case).items() if m != NOT_SQUARED}
-            | {FARTHEST: steps.squared_distances(*case).argmax(axis=1)}
-            for case in cases
-        ],
-        "On new points, `assign` does not always give the row number of the nearest centroid. "
-        "It is tried with two to four variables and two to four centroids.",
-        lambda got, labels: close(got, labels) or close(got, labels + 1),
-    )
-
-
-@check("update")
-def update(student: Student) -> None:
-    """`update` finds each cluster's mean"""
-    cases = []
-    for run in short_runs(student.rng):
+def unsorted_clusters(rng: np.random.Generator) -> Iterator[tuple[Array, Labels, int]]:
+    """The first point is never in cluster 0, so the order of appearance is never right."""
+    for run in short_runs(rng):
         labels, k = run.rounds[0].labels, len(run.start)
-        # The first point is never in cluster 0, so the order of appearance is never right.
-        cases.append((run.points, (labels - labels[0] + 1) % k, k))
-
-    def judge(first: int) -> None:
-        answers = call_each(student, "update", [(x, labels + first, k) for x, labels, k in cases])
-        _expect_each(
-            [a.matrix(k, x.shape[1]) for a, (x, _, k) in zip(answers, cases, strict=True)],
-            [steps.update(*case) for case in cases],
-            [wrong_centroids(points, labels) for points, labels, _ in cases],
-            "On new points, row `j` of the result of `update` is not the mean of cluster `j`.",
-            within(ROUNDED),
-        )
-
-    _in_own_numbering(student, judge)
+        yield run.points, (labels - labels[0] + 1) % k, k
 
 
-@check("inertia")
-def inertia(student: Student) -> None:
-    """`inertia` adds up the squared distances"""
-    runs = short_runs(student.rng)
-    cases = [(run.points, run.rounds[-1].labels, run.rounds[-1].centroids) for run in runs]
+def nearest_by(distances: Callable[[Array, Array], Array]) -> Callable[[Array, Array], Labels]:
+    return lambda points, centroids: np.asarray(distances(points, centroids).argmin(axis=1))
 
-    def judge(first: int) -> None:
-        answers = call_each(student, "inertia", [(x, labels + first, c) for x, labels, c in cases])
-        _expect_each(
-            [answer.number() for answer in answers],
-            [steps.inertia(*case) for case in cases],
-            [wrong_inertias(*case) for case in cases],
-            "On new points, `inertia` is not the total of each point's squared distance to its "
-            "own centroid. It is tried with two to four variables and two to four clusters.",
-            within(ROUNDED),
-        )
 
-    _in_own_numbering(student, judge)
+def total_of(distances: Callable[[Array, Array], Array]) -> Callable[..., float]:
+    return lambda x, labels, centroids: distances(x, centroids)[np.arange(len(x)), labels].sum()
+
+
+WRONG_INERTIAS = {mistake: total_of(wrong) for mistake, wrong in slips.DISTANCES.items()} | {
+    MEAN_FOR_SUM: lambda points, *rest: steps.inertia(points, *rest) / len(points),
+    slips.ALL_DISTANCES: lambda x, _, centroids: steps.squared_distances(x, centroids).sum(),
+}
+
+assign = Function(
+    "assign", steps.assign, lambda rng: [(run.points, run.start) for run in short_runs(rng)],
+    check="assign", holds="the row number of each point's nearest centroid", own_code=True,
+    also=[lambda *x: steps.assign(*x) + 1],
+    mistakes={m: nearest_by(wrong) for m, wrong in slips.DISTANCES.items() if m != NOT_SQUARED}
+    | {slips.FARTHEST: nearest_by(lambda *x: -steps.squared_distances(*x))},
+)
+update = Function(
+    "update", steps.update, unsorted_clusters, check="update", own_code=True,
+    holds="the mean of cluster `j` in row `j`", mistakes=slips.CENTROIDS, adapt=in_own_numbering,
+)
+inertia = Function(
+    "inertia", steps.inertia,
+    lambda rng: [(r.points, r.rounds[-1].labels, r.rounds[-1].centroids) for r in short_runs(rng)],
+    check="inertia", holds="the total of each point's squared distance to its own centroid",
+    own_code=True, mistakes=WRONG_INERTIAS, adapt=in_own_numbering,
+)

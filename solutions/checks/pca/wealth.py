@@ -1,17 +1,28 @@
 """The student's wealth index, called on fresh, synthetic tables of assets."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
-from autograder.judge import Array, Mistake, Student, Wrong, check, close
-from solutions.checks.clustering import NOT_SCALED
-from solutions.checks.components import RESCALED_SCORES
-from solutions.checks.functions import call_each
-from solutions.checks.pca.mistakes import COUNTED_ASSETS, SMALLEST_FIRST, WRONG_WAY_UP
-from solutions.checks.pca.survey import ROUNDED
-from solutions.reference.clustering import standardise
-from solutions.reference.pca import principal_components, wealth_index
+from autograder.checks import Array, Function, Like, Mistake, Numeric
+from autograder.checks.kinds.components import ROUNDED
+from autograder.checks.maths import floats, principal_components, standardise
+from autograder.checks.mistakes import NOT_SCALED, RESCALED_SCORES, SMALLEST_FIRST
+from solutions.reference.pca import wealth_index
 
+WRONG_WAY_UP = Mistake(
+    "Index upside down",
+    "The index is right but for its sign, which the software picks arbitrarily. Look at the "
+    "first column's loading, and flip the scores when it is negative.",
+    "index-upside-down",
+)
+COUNTED_ASSETS = Mistake(
+    "Assets counted",
+    "This adds up the columns with equal weights. Let the first component choose the weights.",
+    "assets-counted",
+)
 ASSETS = ("fridge", "car", "computer", "washing_machine", "internet", "water_heater")
 HARDSHIPS = ("earth_floor", "no_piped_water", "open_fire", "leaking_roof")
 # A function that leaves the sign to its library must not get them all right by luck.
@@ -45,40 +56,23 @@ def asset_tables(rng: np.random.Generator) -> list[pd.DataFrame]:
     return tables
 
 
-@check("wealth-index")
-def wealth(student: Student) -> None:
-    """`wealth_index` scores households on the first component of their assets"""
-    frames = asset_tables(student.rng)
-    answers = call_each(student, "wealth_index", [(frame,) for frame in frames])
-    tables = [frame.to_numpy(dtype=float) for frame in frames]
-    got = [answer.vector(len(table)) for answer, table in zip(answers, tables, strict=True)]
-    if all(
-        any(close(index, wealth_index(table, ddof), ROUNDED) for ddof in (0, 1))
-        for index, table in zip(got, tables, strict=True)
-    ):
-        return
-    causes = {_cause(index, table) for index, table in zip(got, tables, strict=True)}
-    cause = causes.pop() if len(causes) == 1 else None
-    raise Wrong(
-        "On new tables of assets, `wealth_index` does not always give the index described.",
-        cause,
-        credit=0.5 if cause in (WRONG_WAY_UP, RESCALED_SCORES) else 0,
-        seen="" if cause else "another index",
-    )
+def with_either_sign(index: Callable[[Array, int], Array]) -> list[Callable[[pd.DataFrame], Like]]:
+    def result(assets: pd.DataFrame, ddof: int) -> Like:
+        return Like(index(floats(assets), ddof), Numeric(ROUNDED, any_sign=True).same)
+
+    return [partial(result, ddof=ddof) for ddof in (0, 1)]
 
 
-def _cause(index: Array, table: Array) -> Mistake | None:
-    """What explains this index, if its sign is set aside."""
-    for ddof in (0, 1):
-        z, right = standardise(table, ddof), wealth_index(table, ddof)
-        candidates = {
-            WRONG_WAY_UP: right,
-            RESCALED_SCORES: standardise(right, ddof),
-            NOT_SCALED: principal_components(table).scores[:, 0],
-            SMALLEST_FIRST: principal_components(z).scores[:, -1],
-            COUNTED_ASSETS: table.sum(axis=1),
-        }
-        for mistake, wrong in candidates.items():
-            if close(index, wrong, ROUNDED) or close(-index, wrong, ROUNDED):
-                return mistake
-    return None
+WRONG_INDEXES: dict[Mistake, Callable[[Array, int], Array]] = {
+    WRONG_WAY_UP: lambda x, ddof: -wealth_index(x, ddof),
+    RESCALED_SCORES: lambda x, ddof: standardise(wealth_index(x, ddof), ddof),
+    NOT_SCALED: lambda x, _: principal_components(x).scores[:, 0],
+    SMALLEST_FIRST: lambda x, ddof: principal_components(standardise(x, ddof)).scores[:, -1],
+    COUNTED_ASSETS: lambda x, _: x.sum(axis=1),
+}
+wealth = Function(
+    "wealth_index", wealth_index, asset_tables, check="wealth-index", returns=Numeric(ROUNDED),
+    holds="the index that is described", also=[partial(wealth_index, ddof=1)],
+    mistakes={mistake: with_either_sign(index) for mistake, index in WRONG_INDEXES.items()},
+    credit={WRONG_WAY_UP: 0.5, RESCALED_SCORES: 0.5},
+)

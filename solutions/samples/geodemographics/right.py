@@ -235,4 +235,19 @@ SAMPLES = [
         "A filled radar", {"radar-answer": Swap("ax.plot(angles,", "ax.fill_between(angles, 0,")}
     ),
     Sample("scikit-learn's helpers, and three age clusters", SCIKIT_LEARN),
+    Sample(
+        "Fractions displayed in percent, and a column of labels that is never clustered",
+        {
+            "profile-answer": """
+shares["cluster"] = labels_6
+profile_6 = shares.groupby("cluster").mean()
+""",
+            "heatmap-answer": """
+import seaborn as sns
+sns.heatmap(profile_6 / 100, annot=True, fmt=".0%")
+""",
+            "leave-out-answer": Swap("shares.", "shares[DWELLINGS]."),
+            "nine-clusters-answer": Swap("fit_predict(shares)", "fit_predict(shares[DWELLINGS])"),
+        },
+    ),
 ]

@@ -1,11 +1,15 @@
 """Typical wrong answers. Each loses marks where its mistakes are, and nowhere else."""
 
-from autograder.judge import Mistake
+from autograder.checks import Mistake
+from autograder.checks import mistakes as known
 from autograder.samples import Sample, Swap
-from solutions.checks.clustering import LOCAL_MINIMUM, MEAN_FOR_SUM, NOT_SQUARED
-from solutions.checks.curves import POSITIONS_FOR_K
-from solutions.checks.functions import TYPED_IN
-from solutions.checks.geodemographics import mistakes as m
+from solutions.checks.geodemographics import (
+    choosing_k,
+    classification,
+    families,
+    first_steps,
+    resampling,
+)
 
 PERCENT = '100 * counts.div(totals, axis="index")'
 SQUARES = "((members - members.mean(axis=0)) ** 2).sum()"
@@ -51,33 +55,39 @@ def sample(name: str, **slips: tuple[str | Swap, Mistake | None]) -> Sample:
 SAMPLES = [
     sample(
         "Counts throughout",
-        shares=("shares = areas[DWELLINGS]", m.COUNTS),
-        age_shares=("age_shares = areas[AGES]", m.COUNTS),
+        shares=("shares = areas[DWELLINGS]", known.COUNTS),
+        age_shares=("age_shares = areas[AGES]", known.COUNTS),
         within_ss=(
             Swap(SQUARES, "np.linalg.norm(members - members.mean(0), axis=1).sum()"),
-            NOT_SQUARED,
+            known.NOT_SQUARED,
         ),
-        one_se_rule=("def choose_k(gap, se):\n    return np.argmax(gap) + 1", m.LARGEST_GAP),
+        one_se_rule=(
+            "def choose_k(gap, se):\n    return np.argmax(gap) + 1",
+            choosing_k.LARGEST_GAP,
+        ),
     ),
     sample(
         "Proportions throughout",
-        percentages=(Swap("100 * ", ""), m.PROPORTIONS),
-        by_size=(Swap("-np.bincount", "np.bincount"), m.SMALLEST_FIRST),
-        gap_statistic=(Swap(GAP, "np.log(simulated.mean(axis=0) / observed)"), m.LOG_OF_MEAN),
+        percentages=(Swap("100 * ", ""), known.PROPORTIONS),
+        by_size=(Swap("-np.bincount", "np.bincount"), first_steps.SMALLEST_CLUSTER_FIRST),
+        gap_statistic=(
+            Swap(GAP, "np.log(simulated.mean(axis=0) / observed)"),
+            choosing_k.LOG_OF_MEAN,
+        ),
     ),
     sample(
         "Standardised shares throughout",
-        shares=(Swap("shares.describe().round(1)", f"shares = {Z_SHARES}"), m.STANDARDISED),
-        kendall=(Swap('method="kendall"', ""), m.PEARSON),
-        reference_sample=(Swap("(axis=0)", "()"), m.ONE_RANGE),
-        bagged=(SINGLE_LINKAGE, m.OTHER_LINKAGE),
+        shares=(Swap("shares.describe().round(1)", f"shares = {Z_SHARES}"), known.STANDARDISED),
+        kendall=(Swap('method="kendall"', ""), first_steps.PEARSON),
+        reference_sample=(Swap("(axis=0)", "()"), resampling.ONE_RANGE),
+        bagged=(SINGLE_LINKAGE, known.OTHER_LINKAGE),
     ),
     sample(
         "Standardised before clustering",
-        leave_out=(Swap("fit(shares", "fit((shares / shares.std(ddof=0))"), m.STANDARDISED),
-        curves=(Swap("(two", "(two / two.std(axis=0)"), m.STANDARDISED),
-        one_se_rule=(Swap("se[i + 1]", "se[i]"), m.OWN_ERROR),
-        bootstrap=(Swap("replace=True", "replace=False"), m.NO_REPLACEMENT),
+        leave_out=(Swap("fit(shares", "fit((shares / shares.std(ddof=0))"), known.STANDARDISED),
+        curves=(Swap("(two", "(two / two.std(axis=0)"), known.STANDARDISED),
+        one_se_rule=(Swap("se[i + 1]", "se[i]"), choosing_k.OWN_ERROR),
+        bootstrap=(Swap("replace=True", "replace=False"), resampling.NO_REPLACEMENT),
     ),
     Sample(
         "Slips that are repeated, and `shares` overwritten after its check",
@@ -90,65 +100,74 @@ SAMPLES = [
             "by-size-answer": LARGEST_ONLY,
         },
         {
-            "reference-sample": m.NOT_SEEDED,
-            "five-clusters": m.STANDARDISED,
+            "reference-sample": resampling.NOT_SEEDED,
+            "five-clusters": known.STANDARDISED,
             "two-plot": None,
             "by-size": None,
         },
     ),
     sample(
         "One unlucky start",
-        nine_clusters=(WORST_START, LOCAL_MINIMUM),
-        kendall=(Swap('"kendall"', '"spearman"'), m.SPEARMAN),
-        gap_statistic=(Swap(GAP, f"-({GAP})"), m.GAP_REVERSED),
+        nine_clusters=(WORST_START, known.LOCAL_MINIMUM),
+        kendall=(Swap('"kendall"', '"spearman"'), first_steps.SPEARMAN),
+        gap_statistic=(Swap(GAP, f"-({GAP})"), known.SIGN_REVERSED),
         best_k=(
             Swap("max(scores, key=scores.get)", "np.argmax([*scores.values()])"),
-            m.POSITION_FOR_K,
+            choosing_k.POSITION_FOR_K,
         ),
-        leave_out=(OLD_LABELS, m.NOT_CLUSTERED_AFRESH),
+        leave_out=(OLD_LABELS, classification.NOT_CLUSTERED_AFRESH),
     ),
     sample(
         "Typed-in numbers",
-        within_ss=("def within_ss(points, labels):\n    return 8", TYPED_IN),
-        one_se_rule=("def choose_k(gap, se):\n    return 2", TYPED_IN),
-        best_k=("def best_k(points, ks):\n    return 3", TYPED_IN),
-        bootstrap=(Swap("default_rng(seed)", "default_rng()"), m.NOT_SEEDED),
-        reference_sample=(Swap("default_rng(seed)", "default_rng(42)"), m.SEED_IGNORED),
+        within_ss=("def within_ss(points, labels):\n    return 8", known.TYPED_IN),
+        one_se_rule=("def choose_k(gap, se):\n    return 2", known.TYPED_IN),
+        best_k=("def best_k(points, ks):\n    return 3", known.TYPED_IN),
+        bootstrap=(Swap("default_rng(seed)", "default_rng()"), resampling.NOT_SEEDED),
+        reference_sample=(Swap("default_rng(seed)", "default_rng(42)"), resampling.SEED_IGNORED),
         families=(Swap('"density"', '"centroid"'), None),
     ),
     sample(
         "Counts clustered and drawn",
-        pair_plot=(Swap("shares.drop", "areas[DWELLINGS].drop"), m.COUNTS),
-        two_clusters=(Swap("(two)", '(areas[["semi_detached", "terraced"]])'), m.COUNTS),
-        profile=(Swap("shares.groupby", "areas[DWELLINGS].groupby"), m.COUNTS),
-        age_clusters=(Swap("fit_predict(age_shares)", "fit_predict(areas[AGES])"), m.COUNTS),
-        reference_sample=(Swap(UNIFORM, "rng.permuted(points, axis=0)"), m.DATA_AS_REFERENCE),
-        gap_statistic=(Swap(" * np.sqrt(1 + 1 / len(logs))", ""), m.BARE_DEVIATION),
+        pair_plot=(Swap("shares.drop", "areas[DWELLINGS].drop"), known.COUNTS),
+        two_clusters=(Swap("(two)", '(areas[["semi_detached", "terraced"]])'), known.COUNTS),
+        profile=(Swap("shares.groupby", "areas[DWELLINGS].groupby"), known.COUNTS),
+        age_clusters=(Swap("fit_predict(age_shares)", "fit_predict(areas[AGES])"), known.COUNTS),
+        reference_sample=(
+            Swap(UNIFORM, "rng.permuted(points, axis=0)"),
+            resampling.DATA_AS_REFERENCE,
+        ),
+        gap_statistic=(Swap(" * np.sqrt(1 + 1 / len(logs))", ""), choosing_k.BARE_DEVIATION),
     ),
     sample(
         "Wrong totals",
-        percentages=(Swap("div(totals", "div(counts.sum(axis=1)"), m.ROW_SUMS),
+        percentages=(Swap("div(totals", "div(counts.sum(axis=1)"), known.ROW_SUMS),
         age_shares=(
             'age_shares = 100 * areas[AGES].div(areas["Total_Dwellings"], axis=0)',
-            m.WRONG_TOTAL,
+            first_steps.WRONG_TOTAL,
         ),
-        within_ss=(Swap("return total", "return total / len(points)"), MEAN_FOR_SUM),
-        gap_statistic=(Swap("* np.sqrt(1 + 1 / len(logs))", "/ len(logs) ** 0.5"), m.ERROR_OF_MEAN),
-        bagged=(WARD_ON_POINTS, m.GROUPED_POINTS),
+        within_ss=(Swap("return total", "return total / len(points)"), known.MEAN_FOR_SUM),
+        gap_statistic=(
+            Swap("* np.sqrt(1 + 1 / len(logs))", "/ len(logs) ** 0.5"),
+            choosing_k.ERROR_OF_MEAN,
+        ),
+        bagged=(WARD_ON_POINTS, families.GROUPED_POINTS),
     ),
     sample(
         "The wrong way round",
-        percentages=(Swap(PERCENT, "100 * counts / counts.sum()"), m.COLUMN_SUMS),
-        by_size=(Swap("new_number[label]", "largest_first[label]"), m.ORDER_FOR_RANK),
-        one_se_rule=(Swap("return i + 1", "return i"), m.POSITION_FOR_K),
+        percentages=(Swap(PERCENT, "100 * counts / counts.sum()"), known.COLUMN_SUMS),
+        by_size=(Swap("new_number[label]", "largest_first[label]"), first_steps.ORDER_FOR_RANK),
+        one_se_rule=(Swap("return i + 1", "return i"), choosing_k.POSITION_FOR_K),
     ),
     sample(
         "Figures that mislead",
         two_plot=(Swap('c=labels_two, cmap="tab10", ', ""), None),
-        curves_plot=(Swap("list(wcss_by_k), ", ""), POSITIONS_FOR_K),
-        heatmap=(Swap("imshow(profile_6,", "imshow(profile_6 / profile_6.max(),"), None),
+        curves_plot=(Swap("list(wcss_by_k), ", ""), known.POSITIONS_FOR_K),
+        heatmap=(
+            Swap("imshow(profile_6,", "imshow(profile_6 / profile_6.max(),"),
+            known.RESCALED_PROFILE,
+        ),
         radar=(Swap("ax.plot(angles,", "ax.plot(np.linspace(0, 2.5 * np.pi, 6),"), None),
-        dbscan=("labels_dbscan = DBSCAN().fit_predict(two)", None),
+        dbscan=("labels_dbscan = DBSCAN().fit_predict(two)", known.OTHER_DENSITY),
         reference_sample=(
             Swap(UNIFORM, "rng.normal(points.mean(0), points.std(0), points.shape)"),
             None,
@@ -171,16 +190,29 @@ for name in DWELLINGS:
             "age-clusters-answer": Swap("labels_age).mean()", "labels_age).median()"),
         },
         {
-            "within-ss": None,
-            "two-plot": None,
-            "gap-statistic": m.WRONG_BASE,
-            "heatmap": None,
-            "age-clusters": m.MEDIANS,
+            "within-ss": known.ROOT_TAKEN,
+            "two-plot": known.WRONG_NAMES,
+            "gap-statistic": choosing_k.WRONG_BASE,
+            "heatmap": known.WRONG_NAMES,
+            "age-clusters": known.MEDIAN_FOR_MEAN,
         },
     ),
     Sample(
         "Both curves on one axis",
         {"curves-plot-answer": Swap("right.plot", "left.plot")},
         {"curves-plot": None},
+    ),
+    sample(
+        "The labels stored as a column of `shares`",
+        profile=(
+            'shares["cluster"] = labels_6\nprofile_6 = shares.groupby("cluster").mean()',
+            known.EXTRA_COLUMN,
+        ),
+    ),
+    sample(
+        "Names on the wrong spokes, DBSCAN's clusters merged, and fractions with no % sign",
+        radar=(Swap("profile_6.columns", "sorted(DWELLINGS)"), known.WRONG_NAMES),
+        dbscan=(Swap("fit_predict(two)", "fit_predict(two).clip(max=0)"), None),
+        heatmap=(Swap("imshow(profile_6,", "imshow(profile_6 / 100,"), known.PROPORTIONS),
     ),
 ]

@@ -1,17 +1,7 @@
+from autograder.checks import mistakes as known
 from autograder.samples import Sample, Swap
-from solutions.checks.clustering import LOCAL_MINIMUM, NOT_SCALED
-from solutions.checks.components import FIRST_COLUMNS, RESCALED_SCORES
-from solutions.checks.functions import TYPED_IN
-from solutions.checks.household_exercises import nine_features, six_clusters, three_components
-from solutions.checks.household_exercises.describing import OUT_OF_ORDER, STILL_DROPPED
-from solutions.checks.household_profiles import MEDIAN_PROFILES, SHARE_OF_THE_POOR, Z_PROFILES
-from solutions.checks.households import (
-    INCOME_AS_INPUT,
-    MIN_MAX,
-    ONLY_CENTRED,
-    POOR_AS_INPUT,
-    SHARES_FOR_COUNTS,
-)
+from solutions.checks import households
+from solutions.checks.household_exercises import exercises
 
 
 def with_column(name: str) -> str:
@@ -33,7 +23,7 @@ SAMPLES = [
             "standardise-answer": "Z = features.copy()",
             "agreement-answer": "agreement = (base == labels_pc).mean()",
         },
-        {"standardise": NOT_SCALED, "agreement": three_components.LABELS_COMPARED},
+        {"standardise": known.NOT_SCALED, "agreement": known.LABELS_COMPARED},
     ),
     Sample(
         "clusters on poverty, and gives shares for counts",
@@ -43,9 +33,9 @@ SAMPLES = [
             "flows-answer": 'flows = pd.crosstab(base, labels_6, normalize="index")',
         },
         {
-            "standardise": POOR_AS_INPUT,
-            "destinations": SHARES_FOR_COUNTS,
-            "flows": SHARES_FOR_COUNTS,
+            "standardise": households.POOR_AS_INPUT,
+            "destinations": known.SHARES_FOR_COUNTS,
+            "flows": known.SHARES_FOR_COUNTS,
         },
     ),
     Sample(
@@ -56,7 +46,7 @@ SAMPLES = [
                 "table.groupby(labels).mean()", "table.groupby(labels).median()"
             ),
         },
-        {"standardise": INCOME_AS_INPUT, "profile-function": MEDIAN_PROFILES},
+        {"standardise": households.INCOME_AS_INPUT, "profile-function": known.MEDIAN_FOR_MEAN},
     ),
     Sample(
         "only centres, and types in the example's result",
@@ -66,9 +56,9 @@ SAMPLES = [
             "destinations-answer": "destinations = np.bincount(labels_9)",
         },
         {
-            "standardise": ONLY_CENTRED,
-            "kept-together": TYPED_IN,
-            "destinations": nine_features.EVERYONE_COUNTED,
+            "standardise": known.ONLY_CENTRED,
+            "kept-together": known.TYPED_IN,
+            "destinations": known.EVERY_ROW_COUNTED,
         },
     ),
     Sample(
@@ -81,9 +71,9 @@ SAMPLES = [
             "kept-together-answer": kept_together("counts.max(axis=1) / len(before)"),
         },
         {
-            "standardise": MIN_MAX,
-            "profile-function": SHARE_OF_THE_POOR,
-            "kept-together": six_clusters.SHARE_OF_EVERYONE,
+            "standardise": known.MIN_MAX,
+            "profile-function": known.SHARE_OF_THE_CASES,
+            "kept-together": exercises.SHARE_OF_EVERYONE,
         },
     ),
     Sample(
@@ -95,15 +85,15 @@ SAMPLES = [
             "three-scores-answer": Swap("pca.transform(Z)", "Z.iloc[:, :3]"),
         },
         {
-            "nine-features": nine_features.ROWS_DROPPED,
+            "nine-features": known.ROWS_DROPPED,
             "destinations": None,
-            "three-scores": FIRST_COLUMNS,
+            "three-scores": known.FIRST_COLUMNS,
         },
     ),
     Sample(
         "drops the column from Z itself",
         {"nine-features-answer": 'Z = Z_9 = Z.drop(columns="overcrowded")'},
-        {"three-scores": STILL_DROPPED},
+        {"nine-features": known.CHANGED},
     ),
     Sample(
         "discards the result of drop, rescales the scores, and clusters them again",
@@ -113,9 +103,9 @@ SAMPLES = [
             "six-clusters-answer": Swap("fit_predict(Z)", "fit_predict(PCA(3).fit_transform(Z))"),
         },
         {
-            "nine-features": nine_features.STILL_THERE,
-            "three-scores": RESCALED_SCORES,
-            "six-clusters": six_clusters.STILL_ON_SCORES,
+            "nine-features": exercises.STILL_THERE,
+            "three-scores": known.RESCALED_SCORES,
+            "six-clusters": exercises.STILL_ON_SCORES,
         },
     ),
     Sample(
@@ -126,9 +116,9 @@ SAMPLES = [
             "six-clusters-answer": Swap("(Z)", "(Z_9)"),
         },
         {
-            "nine-clusters": nine_features.STILL_THERE,
-            "three-clusters": three_components.NOT_ON_SCORES,
-            "six-clusters": STILL_DROPPED,
+            "nine-clusters": exercises.STILL_THERE,
+            "three-clusters": known.WRONG_INPUT,
+            "six-clusters": exercises.STILL_DROPPED,
         },
     ),
     Sample(
@@ -143,10 +133,10 @@ agreement = rand_score(base, labels_pc)
 """,
         },
         {
-            "nine-profile": Z_PROFILES,
-            "three-profile": Z_PROFILES,
+            "nine-profile": known.Z_PROFILES,
+            "three-profile": known.Z_PROFILES,
             "six-profile": None,
-            "agreement": three_components.UNADJUSTED_RAND,
+            "agreement": known.UNADJUSTED_RAND,
         },
     ),
     Sample(
@@ -161,15 +151,15 @@ labels_6 = max(runs, key=lambda run: run.inertia_).labels_
             "kept-together-answer": kept_together("counts.max() / counts.sum()"),
         },
         {
-            "six-clusters": LOCAL_MINIMUM,
-            "three-scores": three_components.ONE_COMPONENT,
-            "kept-together": six_clusters.WRONG_WAY_ROUND,
+            "six-clusters": known.LOCAL_MINIMUM,
+            "three-scores": known.ONE_COMPONENT,
+            "kept-together": exercises.WRONG_WAY_ROUND,
         },
     ),
     Sample(
         "stores the labels as a column of Z",
         {"nine-clusters-answer": Swap("labels_9 = ", 'labels_9 = Z["cluster"] = ')},
-        {"three-scores": three_components.EXTRA_COLUMN},
+        {"nine-clusters": known.EXTRA_COLUMN},
     ),
     Sample(
         "overwrites Z_9 and the scores after their own questions",
@@ -178,8 +168,8 @@ labels_6 = max(runs, key=lambda run: run.inertia_).labels_
             "three-clusters-answer": Swap("labels_pc = ", "scores_3 = Z\nlabels_pc = "),
         },
         {
-            "nine-clusters": nine_features.STILL_THERE,
-            "three-clusters": three_components.NOT_ON_SCORES,
+            "nine-clusters": exercises.STILL_THERE,
+            "three-clusters": known.CHANGED,
         },
     ),
     Sample(
@@ -192,7 +182,7 @@ destinations = features["overcrowded"].groupby(labels_9).sum().tolist()[::-1]
                 "(counts.max(axis=1) / counts.sum(axis=1)).tolist()[::-1]"
             ),
         },
-        {"destinations": OUT_OF_ORDER, "kept-together": OUT_OF_ORDER},
+        {"destinations": known.OUT_OF_ORDER, "kept-together": known.OUT_OF_ORDER},
     ),
     Sample(
         "further slips on top of min-max scaling",
@@ -202,9 +192,22 @@ destinations = features["overcrowded"].groupby(labels_9).sum().tolist()[::-1]
             "six-clusters-answer": Swap("(Z)", "(scores_3)"),
         },
         {
-            "standardise": MIN_MAX,
-            "three-clusters": RESCALED_SCORES,
-            "six-clusters": six_clusters.STILL_ON_SCORES,
+            "standardise": known.MIN_MAX,
+            "three-clusters": known.RESCALED_SCORES,
+            "six-clusters": exercises.STILL_ON_SCORES,
         },
+    ),
+    Sample(
+        "standardises only in the last answer",
+        {
+            "standardise-answer": "Z = features.copy()",
+            "kept-together-answer": Swap("def kept", "Z = (Z - Z.mean()) / Z.std()\ndef kept"),
+        },
+        {"standardise": known.NOT_SCALED},
+    ),
+    Sample(
+        "profiles the labels of the first exercise again",
+        {"three-profile-answer": Swap("labels_pc", "labels_9")},
+        {"three-profile": known.WRONG_INPUT},
     ),
 ]

@@ -20,6 +20,7 @@ U, S, Vt = np.linalg.svd(Z, full_matrices=False)
 share = S**2 / (S**2).sum()
 plt.scatter(-U[:, 0] * S[0], U[:, 1] * S[1], c=labels_4, s=3)
 plt.colorbar(label="cluster")
+plt.title("Cuatro grupos de hogares")
 plt.xlabel(f"Component 1: {100 * share[0]:.2f} per cent")
 plt.ylabel(f"Component 2: {100 * share[1]:.2f} per cent")
 """,
@@ -61,6 +62,8 @@ for cluster in range(4):
     plt.plot(mine[:, 0].mean(), mine[:, 1].mean(), "kx")
 plt.xlabel(f"PC1 (share of variance {pca.explained_variance_ratio_[0]:.2f})")
 plt.ylabel(f"PC2 (share of variance {pca.explained_variance_ratio_[1]:.2f})")
+plt.legend()
+plt.suptitle("Four clusters, not natural types")
 """,
 }
 
@@ -107,7 +110,7 @@ pd.Series(inertias, index=range(2, 7)).plot(marker="o", xlabel="k", ylabel="iner
 pca = PCA(2).fit(Z)
 scores = pd.DataFrame(pca.transform(Z), columns=["x", "y"]).assign(cluster=labels_4)
 x, y = (f"PC{i + 1}, {share:.1%}" for i, share in enumerate(pca.explained_variance_ratio_))
-scores.plot.scatter("x", "y", c="cluster", cmap="tab10", xlabel=x, ylabel=y)
+scores.plot.scatter("x", "y", c="cluster", cmap="tab10", xlabel=x, ylabel=y, title="Clusters")
 """,
     "bars-answer": 'profiles["head_age"].sort_values().plot.barh(xlabel="Years of age")',
 }
@@ -123,6 +126,7 @@ x, y = pca.transform(Z).T
 ax = sns.scatterplot(x=x, y=y, hue=labels_4.astype(str), s=5)
 ax.set_xlabel(f"PC 1 [{pca.explained_variance_ratio_[0]:.1%}]")
 ax.set_ylabel(f"PC 2 [{pca.explained_variance_ratio_[1]:.1%}]")
+ax.set_title("The clusters overlap")
 """,
     "bars-answer": """
 sns.barplot(x=labels_4, y=features["head_age"], errorbar=None).set(ylabel="Age (yrs)")
@@ -194,6 +198,21 @@ medians.set_ylabel("Age in years")
             "ward-answer": Swap(
                 'fcluster(tree, 4, criterion="maxclust")',
                 'pd.Series(fcluster(tree, 4, criterion="maxclust"), index=ward_rows)',
+            ),
+        },
+    ),
+    Sample(
+        "a panel for each cluster",
+        {
+            "map-answer": """
+import seaborn as sns
+pca = PCA(2).fit(Z)
+table = pd.DataFrame(pca.transform(Z), columns=["x", "y"]).assign(c=labels_4)
+grid = sns.relplot(table, x="x", y="y", hue="c", col="c", height=2, s=4)
+grid.set_axis_labels(*(f"PC{i + 1} ({s:.0%})" for i, s in enumerate(pca.explained_variance_ratio_)))
+""",
+            "profiles-answer": Swap(
+                "profiles.insert", "Z_plus = np.column_stack([Z, labels_4])\nprofiles.insert"
             ),
         },
     ),

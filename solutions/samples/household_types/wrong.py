@@ -1,12 +1,7 @@
+from autograder.checks import mistakes as known
 from autograder.samples import Sample, Swap
-from solutions.checks.clustering import LOCAL_MINIMUM, NOT_SCALED
-from solutions.checks.components import FIRST_COLUMNS, RESCALED_SCORES
-from solutions.checks.curves import POSITIONS_FOR_K
-from solutions.checks.functions import TYPED_IN
-from solutions.checks.household_profiles import Z_PROFILES
-from solutions.checks.household_types import alternatives, audit, choosing_k, features
-from solutions.checks.household_types.policy import PRECISION_FOR_RECALL
-from solutions.checks.households import INCOME_AS_INPUT, POOR_AS_INPUT, SHARES_FOR_COUNTS
+from solutions.checks import households
+from solutions.checks.household_types import alternatives, audit, choosing_k, features, policy
 
 WORKERS_MEDIAN = "hours[employed].median()"
 
@@ -28,7 +23,7 @@ SAMPLES = [
             "hours": features.UNKNOWN_AS_ZERO,
             "hand-silhouette": choosing_k.SQUARED_DISTANCES,
             "silhouette-function": choosing_k.SQUARED_DISTANCES,
-            "targeting": PRECISION_FOR_RECALL,
+            "targeting": policy.PRECISION_FOR_RECALL,
         },
     ),
     Sample(
@@ -45,7 +40,7 @@ SAMPLES = [
             "learning": None,
             "claims": audit.NATURAL_TYPES,
             "map": audit.INVENTED_VARIANCE,
-            "bars": Z_PROFILES,
+            "bars": known.Z_PROFILES,
         },
     ),
     Sample(
@@ -59,10 +54,10 @@ SAMPLES = [
         },
         {
             "hours": features.MEDIAN_OF_EVERYONE,
-            "rare": features.VARIANCE_FOR_SPREAD,
-            "elbow": POSITIONS_FOR_K,
+            "rare": known.DIVIDED_BY_VARIANCE,
+            "elbow": known.POSITIONS_FOR_K,
             "claims": audit.CAUSAL_CLAIM,
-            "map": FIRST_COLUMNS,
+            "map": known.FIRST_COLUMNS,
         },
     ),
     Sample(
@@ -76,8 +71,8 @@ SAMPLES = [
         {
             "hours": features.EVERYONE_WORKS,
             "single-runs": choosing_k.SAME_RUN,
-            "ward": alternatives.OTHER_LINKAGE,
-            "map": RESCALED_SCORES,
+            "ward": known.OTHER_LINKAGE,
+            "map": known.RESCALED_SCORES,
         },
     ),
     Sample(
@@ -92,7 +87,7 @@ SAMPLES = [
             "hours": features.MEAN_FILLED,
             "features": features.BLANK_AS_OVERCROWDED,
             "silhouette-function": choosing_k.SELF_COUNTED,
-            "ward-agreement": SHARES_FOR_COUNTS,
+            "ward-agreement": known.SHARES_FOR_COUNTS,
         },
     ),
     Sample(
@@ -103,9 +98,9 @@ SAMPLES = [
             "rare-answer": "def z_of_one(p):\n    return 1",
         },
         {
-            "features": POOR_AS_INPUT,
+            "features": households.POOR_AS_INPUT,
             "hand-silhouette": choosing_k.CLUSTERS_POOLED,
-            "rare": TYPED_IN,
+            "rare": known.TYPED_IN,
         },
     ),
     Sample(
@@ -116,7 +111,7 @@ SAMPLES = [
             "map-answer": Swap("s=4,", 's=4, color="grey",'),
             "bars-answer": Swap(" (years)", ""),
         },
-        {"features": INCOME_AS_INPUT, "elbow": None, "map": None, "bars": None},
+        {"features": households.INCOME_AS_INPUT, "elbow": None, "map": None, "bars": None},
     ),
     Sample(
         "never scales, and reports the proposal's precision",
@@ -126,9 +121,9 @@ SAMPLES = [
             "unscaled-answer": Swap("features.var()", "features.std()"),
         },
         {
-            "standardise": NOT_SCALED,
-            "proposal": PRECISION_FOR_RECALL,
-            "unscaled": alternatives.SPREAD_FOR_VARIANCE,
+            "standardise": known.NOT_SCALED,
+            "proposal": policy.PRECISION_FOR_RECALL,
+            "unscaled": known.SPREAD_FOR_VARIANCE,
         },
     ),
     Sample(
@@ -142,7 +137,7 @@ SAMPLES = [
             ),
             "unscaled-answer": Swap("fit_predict(features)", "fit_predict(Z)"),
         },
-        {"best-runs": LOCAL_MINIMUM, "unscaled": alternatives.SCALED_AFTER_ALL},
+        {"best-runs": known.LOCAL_MINIMUM, "unscaled": known.STANDARDISED},
     ),
     Sample(
         "mixes up the scaled and the unscaled features",
@@ -153,9 +148,9 @@ SAMPLES = [
             "ward-agreement-answer": Swap("axis=1", "axis=0"),
         },
         {
-            "silhouettes": NOT_SCALED,
-            "profiles": Z_PROFILES,
-            "ward": NOT_SCALED,
+            "silhouettes": known.NOT_SCALED,
+            "profiles": known.Z_PROFILES,
+            "ward": known.NOT_SCALED,
             "ward-agreement": alternatives.MATCHED_BACKWARDS,
         },
     ),
@@ -168,7 +163,7 @@ SAMPLES = [
                 'schooling = households["head_schooling_years"]',
             )
         },
-        {"features": features.HOUSEHOLDS_DROPPED},
+        {"features": known.ROWS_DROPPED},
     ),
     Sample(
         "takes five clusters, adds them to Z and features, and draws a bar for each household",
@@ -183,7 +178,7 @@ Z = np.column_stack([Z, labels_4])
             "map-answer": Swap("range(4)", "range(5)"),
             "bars-answer": 'plt.bar(labels_4[:200], features.head_age[:200])\nplt.ylabel("Years")',
         },
-        {"profiles": None, "ward": alternatives.Z_CHANGED, "bars": None},
+        {"profiles": known.EXTRA_COLUMN, "bars": None},
     ),
     Sample(
         "makes later answers trivial, and draws one cluster only",
@@ -193,7 +188,7 @@ Z = np.column_stack([Z, labels_4])
             "ward-agreement-answer": "agreeing = len(ward_rows)",
             "map-answer": Swap("range(4)", "[np.bincount(labels_4).argmax()]"),
         },
-        {"proposal": None, "ward": None, "ward-agreement": None, "map": None},
+        {"proposal": None, "ward": None, "ward-agreement": None, "map": known.SOME_POINTS},
     ),
     Sample(
         "the mean of the other clusters, and the pair in the other order",
@@ -206,6 +201,37 @@ Z = np.column_stack([Z, labels_4])
                 "poor.sum(), reached / paid.sum()", "paid.sum(), reached / poor.sum()"
             ),
         },
-        {"silhouette-function": choosing_k.CLUSTERS_POOLED, "targeting": PRECISION_FOR_RECALL},
+        {
+            "silhouette-function": choosing_k.CLUSTERS_POOLED,
+            "targeting": policy.PRECISION_FOR_RECALL,
+        },
+    ),
+    Sample(
+        "keeps the flawed title without a legend, and sorts the bars but not their names",
+        {
+            "map-answer": Swap(
+                '"Four k-means clusters of households")\nax.legend(markerscale=3)',
+                '"The four natural types of household")',
+            ),
+            "bars-answer": Swap("astype(str), ages)", "astype(str), np.roll(ages, 1))"),
+        },
+        {"map": audit.NATURAL_TYPES, "bars": known.WRONG_NAMES},
+    ),
+    Sample(
+        "a legend in the wrong order, and the subsidy paid to another cluster",
+        {
+            "map-answer": Swap("Cluster {cluster}", "Cluster {3 - cluster}"),
+            "elbow-answer": Swap('xlabel="Number of clusters, k", ylabel=', 'ylabel="k", xlabel='),
+            "proposal-answer": Swap("idxmax", "idxmin"),
+        },
+        {"map": known.WRONG_NAMES, "elbow": known.WRONG_NAMES, "proposal": policy.OTHER_CLUSTER},
+    ),
+    Sample(
+        "leaves out a twin, and gives shares of the two components drawn",
+        {
+            "silhouette-function-answer": Swap("(own.sum() - 1)", "(distances[own] > 0).sum()"),
+            "map-answer": Swap("variance_ratio_", "variance_ / pca.explained_variance_.sum()"),
+        },
+        {"silhouette-function": None, "map": known.SHARE_OF_THOSE_KEPT},
     ),
 ]

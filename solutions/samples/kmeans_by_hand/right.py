@@ -23,13 +23,13 @@ final_clusters_bf = [0, 0, 0, 1, 1, 1]
 SAMPLES = [
     Sample("pencil and paper", PENCIL),
     Sample(
-        "decimals cut off, clusters numbered the other way",
+        "decimals cut off, clusters numbered from 1",
         PENCIL
         | {
-            "first-clusters-answer": "clusters_ad = (2, 2, 2, 1, 1, 1)",
-            "new-centroids-answer": "centroids_ad = [[-0.46, 0.66], [1.0, -0.5]]",
+            "first-clusters-answer": "clusters_ad = (1, 1, 1, 2, 2, 2)",
+            "new-centroids-answer": "centroids_ad = [[1.0, -0.5], [-0.46, 0.66]]",
             "convergence-answer": """
-distances_next = [[3.47, 0], [5.51, 0.29], [2.02, 0.29], [0.4, 6.25], [0.08, 3.37], [0.43, 1.85]]
+distances_next = [[0, 3.47], [0.29, 5.51], [0.29, 2.02], [6.25, 0.4], [3.37, 0.08], [1.85, 0.43]]
 movers = 0
 """,
             "six-inertia-answer": "inertia_ad = 1.49",
@@ -65,7 +65,7 @@ def kmeans(points, start):
         },
     ),
     Sample(
-        "SciPy",
+        "SciPy's distances, and its `vq` to compare",
         {
             "distances-answer": """
 from scipy.spatial.distance import cdist
@@ -75,7 +75,9 @@ distances_ad = cdist(six, six.loc[["A", "D"]], "sqeuclidean")
 from scipy.cluster.vq import vq
 
 def assign(points, centroids):
-    return vq(points, centroids)[0]
+    return cdist(points, centroids).argmin(axis=1)
+
+assert list(assign(six.values, six.values[:2])) == list(vq(six.values, six.values[:2])[0])
 """,
             "inertia-answer": """
 def inertia(points, labels, centroids):

@@ -1,9 +1,8 @@
 """Known mistakes. Each must cost marks where it is made, and nowhere after."""
 
+from autograder.checks import mistakes as known
 from autograder.samples import Sample, Swap
-from solutions.checks.clustering import MEAN_FOR_SUM, NOT_SQUARED
-from solutions.checks.functions import TYPED_IN
-from solutions.checks.kmeans_by_hand import mistakes as known
+from solutions.checks.kmeans_by_hand import slips
 from solutions.samples.kmeans_by_hand.right import PENCIL
 
 NO_SQUARES = Swap("** 2).sum(axis=1)", "** 2).sum(axis=1) ** 0.5")
@@ -19,7 +18,7 @@ SAMPLES = [
                 "np.linalg.norm(points - centroids[labels], axis=1)",
             ),
         },
-        {"distances": NOT_SQUARED, "inertia": NOT_SQUARED},
+        {"distances": known.NOT_SQUARED, "inertia": known.NOT_SQUARED},
     ),
     Sample(
         "sum for mean",
@@ -37,7 +36,7 @@ SAMPLES = [
             ),
             "loop-answer": Swap("range(100)", "range(1)"),
         },
-        {"second-start": known.ONE_STEP, "loop": known.ONE_STEP},
+        {"second-start": slips.ONE_STEP, "loop": slips.ONE_STEP},
     ),
     Sample(
         "absolute differences",
@@ -47,7 +46,7 @@ distances_ad = np.column_stack([(six - six.loc[name]).abs().sum(axis=1) for name
 """,
             "assign-answer": Swap("((points - centroid) ** 2)", "np.abs(points - centroid)"),
         },
-        {"distances": known.ABSOLUTE_DIFFERENCES, "assign": known.ABSOLUTE_DIFFERENCES},
+        {"distances": slips.ABSOLUTE_DIFFERENCES, "assign": slips.ABSOLUTE_DIFFERENCES},
     ),
     Sample(
         "standardised again, and ten rounds only",
@@ -58,7 +57,7 @@ distances_ad = np.column_stack([((six - six.loc[name]) ** 2).sum(axis=1) for nam
 """,
             "loop-answer": Swap("range(100)", "range(10)"),
         },
-        {"distances": known.STANDARDISED_AGAIN, "loop": known.STOPPED_EARLY},
+        {"distances": slips.STANDARDISED_AGAIN, "loop": slips.STOPPED_EARLY},
     ),
     Sample(
         "one household misplaced, and the farthest centroid",
@@ -67,7 +66,7 @@ distances_ad = np.column_stack([((six - six.loc[name]) ** 2).sum(axis=1) for nam
             "assign-answer": Swap("argmin", "argmax"),
             "local-minimum-answer": 'stuck_start = ["P", "Q", "U"]\nstuck_inertia = 9.11',
         },
-        {"first-clusters": None, "assign": known.FARTHEST},
+        {"first-clusters": None, "assign": slips.FARTHEST},
     ),
     Sample(
         "centroids never moved, and medians",
@@ -80,7 +79,7 @@ distances_ad = np.column_stack([((six - six.loc[name]) ** 2).sum(axis=1) for nam
         },
         {
             "new-centroids": None,
-            "convergence": known.OLD_CENTROIDS,
+            "convergence": slips.OLD_CENTROIDS,
             "update": known.MEDIAN_FOR_MEAN,
         },
     ),
@@ -92,9 +91,9 @@ distances_ad = np.column_stack([((six - six.loc[name]) ** 2).sum(axis=1) for nam
             "local-minimum-answer": Swap('["P", "Q", "U"]', '["Q", "T", "X"]'),
         },
         {
-            "six-inertia": MEAN_FOR_SUM,
-            "inertia": MEAN_FOR_SUM,
-            "local-minimum": known.BEST_START,
+            "six-inertia": known.MEAN_FOR_SUM,
+            "inertia": known.MEAN_FOR_SUM,
+            "local-minimum": slips.BEST_START,
         },
     ),
     Sample(
@@ -105,7 +104,7 @@ distances_ad = np.column_stack([((six - six.loc[name]) ** 2).sum(axis=1) for nam
                 "((points - centroid) ** 2).sum(axis=1)", "(points - centroid).sum(axis=1) ** 2"
             ),
         },
-        {"new-centroids": known.DIVIDED_BY_ALL, "assign": known.SQUARED_SUM},
+        {"new-centroids": known.DIVIDED_BY_ALL, "assign": slips.SQUARED_SUM},
     ),
     Sample(
         "the examples' results typed in",
@@ -117,7 +116,8 @@ distances_ad = np.column_stack([((six - six.loc[name]) ** 2).sum(axis=1) for nam
             "loop-answer": "def kmeans(points, start):\n    return [0, 0, 1, 1], [[1, 0], [10, 0]]",
             "local-minimum-answer": 'stuck_start = ["P", "Q", "U"]\nstuck_inertia = 8',
         },
-        dict.fromkeys(("assign", "update", "inertia", "loop"), TYPED_IN) | {"local-minimum": None},
+        dict.fromkeys(("assign", "update", "inertia", "loop"), known.TYPED_IN)
+        | {"local-minimum": None},
     ),
     Sample(
         "an arithmetic slip, and only two variables",
@@ -135,5 +135,73 @@ distances_ad = np.column_stack([((six - six.loc[name]) ** 2).sum(axis=1) for nam
             "update-answer": Swap("points[labels == j]", "points[labels == j, :2]"),
         },
         {"distances": None, "update": None},
+    ),
+    Sample(
+        "argmax, and a second guess at the movers in the last cell",
+        {
+            "first-clusters-answer": Swap("argmin", "argmax"),
+            "convergence-answer": Swap("print(", "movers = 1\nprint("),
+            "local-minimum-answer": Swap("stuck_start = ", "movers = 0\nstuck_start = "),
+        },
+        {"first-clusters": slips.FARTHEST, "convergence": None},
+    ),
+    Sample(
+        "constants of the right shapes",
+        {
+            "assign-answer": "def assign(x, centroids):\n    return np.zeros(len(x), int)",
+            "update-answer": "def update(x, labels, k):\n    return np.zeros((k, x.shape[1]))",
+            "loop-answer": "def kmeans(x, start):\n    return assign(x, start), 0 * start",
+        },
+        dict.fromkeys(("assign", "update", "loop"), known.TYPED_IN) | {"local-minimum": None},
+    ),
+    Sample(
+        "a ready-made routine in a helper of assign",
+        {
+            "assign-answer": """
+from sklearn.metrics import pairwise_distances_argmin as closest
+
+def helper(points, centroids):
+    return closest(points, centroids)
+
+def assign(points, centroids):
+    return helper(points, centroids)
+"""
+        },
+        {"assign": known.LIBRARY_CALL},
+    ),
+    Sample(
+        "KMeans in the loop",
+        {
+            "loop-answer": """
+def kmeans(points, start):
+    from sklearn.cluster import KMeans as Model
+    model = Model(len(start), init=start, n_init=1, tol=0).fit(points)
+    return model.labels_, model.cluster_centers_
+"""
+        },
+        {"loop": known.LIBRARY_CALL},
+    ),
+    Sample(
+        "inertia divided by six after wrong distances, and labels compared after overwriting",
+        {
+            "distances-answer": NO_SQUARES,
+            "convergence-answer": NO_SQUARES,
+            "six-inertia-answer": Swap(".sum()", ".sum() / 6"),
+            "loop-answer": Swap(
+                "previous, labels = labels, assign(points, centroids)",
+                "previous = labels = assign(points, centroids)",
+            ),
+        },
+        {"distances": known.NOT_SQUARED, "six-inertia": known.MEAN_FOR_SUM, "loop": slips.ONE_STEP},
+    ),
+    Sample(
+        "stops when the sizes stay the same",
+        {"loop-answer": Swap("labels, previous)", "np.bincount(labels), np.bincount(previous))")},
+        {"loop": slips.STOPPED_EARLY},
+    ),
+    Sample(
+        "a ready-made routine imported as assign",
+        {"assign-answer": "from sklearn.metrics import pairwise_distances_argmin as assign"},
+        {"assign": known.LIBRARY_CALL},
     ),
 ]

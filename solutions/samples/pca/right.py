@@ -123,7 +123,7 @@ share_age_schooling = round(pc1_share(r_age_schooling), 2)
             "loadings-answer": "loadings = pca.components_.T * np.resize([-1, 1, -1], 10)",
             "scores-plot-answer": """
 import seaborn as sns
-sample = households.assign(x=scores[:, 0], y=scores[:, 1]).sample(1000, random_state=0)
+sample = households.assign(x=scores[:, 0], y=scores[:, 1]).sample(frac=1, random_state=0)
 ax = sns.scatterplot(sample, x="x", y="y", hue="area", s=8)
 ax.set(xlabel=f"PC1, {shares[0]:.3f} of variance", ylabel=f"PC2, {shares[1]:.3f} of variance")
 """,

@@ -1,10 +1,8 @@
 """Known mistakes. Each must cost marks where it is made, and nowhere after."""
 
+from autograder.checks import mistakes as known
 from autograder.samples import Sample, Swap
-from solutions.checks.clustering import NOT_SCALED
-from solutions.checks.components import FIRST_COLUMNS, RESCALED_SCORES
-from solutions.checks.functions import TYPED_IN
-from solutions.checks.pca import mistakes as known
+from solutions.checks.pca import ten_features, two_variables, wealth
 from solutions.samples.pca.right import FROM_LOADINGS
 
 SAMPLES = [
@@ -16,9 +14,9 @@ SAMPLES = [
             "wealth-index-answer": Swap("StandardScaler().fit_transform(assets)", "assets"),
         },
         {
-            "any-share": known.NO_ABSOLUTE_VALUE,
-            "standardise": NOT_SCALED,
-            "wealth-index": NOT_SCALED,
+            "any-share": two_variables.NO_ABSOLUTE_VALUE,
+            "standardise": known.NOT_SCALED,
+            "wealth-index": known.NOT_SCALED,
         },
     ),
     Sample(
@@ -32,10 +30,10 @@ SAMPLES = [
             "wealth-index-answer": Swap(" if model.components_[0, 0] > 0 else -index", ""),
         },
         {
-            "one-share": known.R_SQUARED,
-            "any-share": known.R_SQUARED,
-            "loadings": known.TRANSPOSED,
-            "wealth-index": known.WRONG_WAY_UP,
+            "one-share": two_variables.R_SQUARED,
+            "any-share": two_variables.R_SQUARED,
+            "loadings": known.TRANSPOSED_LOADINGS,
+            "wealth-index": wealth.WRONG_WAY_UP,
         },
     ),
     Sample(
@@ -46,10 +44,10 @@ SAMPLES = [
             "wealth-index-answer": Swap("n_components=1", "n_components=1, whiten=True"),
         },
         {
-            "any-share": TYPED_IN,
+            "any-share": known.TYPED_IN,
             "age-schooling": None,
-            "scores": RESCALED_SCORES,
-            "wealth-index": RESCALED_SCORES,
+            "scores": known.RESCALED_SCORES,
+            "wealth-index": known.RESCALED_SCORES,
         },
     ),
     Sample(
@@ -61,9 +59,9 @@ SAMPLES = [
             "wealth-index-answer": "def wealth_index(assets):\n    return assets.sum(axis=1)",
         },
         {
-            "one-share": known.NO_ABSOLUTE_VALUE,
-            "scores": FIRST_COLUMNS,
-            "wealth-index": known.COUNTED_ASSETS,
+            "one-share": two_variables.NO_ABSOLUTE_VALUE,
+            "scores": known.FIRST_COLUMNS,
+            "wealth-index": wealth.COUNTED_ASSETS,
         },
     ),
     Sample(
@@ -82,9 +80,9 @@ n_for_80 = PCA(0.8).fit(Z).n_components_
         {
             "one-share": known.VARIANCE_FOR_SHARE,
             "shares": known.VARIANCE_FOR_SHARE,
-            "uncorrelated": known.CORRELATION_FOR_COVARIANCE,
-            "unscaled": known.STILL_SCALED,
-            "regression": FIRST_COLUMNS,
+            "uncorrelated": ten_features.CORRELATION_FOR_COVARIANCE,
+            "unscaled": known.STANDARDISED,
+            "regression": known.FIRST_COLUMNS,
         },
     ),
     Sample(
@@ -104,7 +102,7 @@ plt.ylabel("PC2")
         {
             "standardise": known.MIN_MAX,
             "scores-plot": known.NO_SHARE_IN_LABELS,
-            "regression": known.ONE_AT_A_TIME,
+            "regression": ten_features.ONE_AT_A_TIME,
         },
     ),
     Sample(
@@ -128,7 +126,7 @@ plt.ylabel("PC2")
             "scores-plot-answer": Swap(":.1%}", ":.2f}%"),
         },
         {
-            "shares": known.ONE_SHORT,
+            "shares": known.OFF_BY_ONE,
             "loadings": known.STRETCHED_LOADINGS,
             "scores-plot": known.FRACTION_AS_PERCENT,
         },
@@ -147,7 +145,7 @@ raw_share, raw_loadings = s[0] ** 2 / (s**2).sum(), Vt[0]
 """,
         },
         {
-            "shares": known.SINGULAR_VALUES,
+            "shares": known.SPREAD_FOR_VARIANCE,
             "loadings": known.SMALLEST_FIRST,
             "unscaled": known.NOT_CENTRED,
         },
@@ -159,7 +157,7 @@ raw_share, raw_loadings = s[0] ** 2 / (s**2).sum(), Vt[0]
             "scores-answer": Swap("transform(Z)", "transform(features)"),
             "regression-answer": Swap("transform(Z)", "transform(features)"),
         },
-        {"shares": NOT_SCALED},
+        {"shares": known.NOT_SCALED},
     ),
     Sample(
         "the raw features transformed, twice",
@@ -167,7 +165,7 @@ raw_share, raw_loadings = s[0] ** 2 / (s**2).sum(), Vt[0]
             "scores-answer": Swap("transform(Z)", "transform(features)"),
             "regression-answer": Swap("transform(Z)", "transform(features)"),
         },
-        {"scores": NOT_SCALED},
+        {"scores": known.NOT_SCALED},
     ),
     Sample(
         "made-up values that would make the next answer free",
@@ -177,7 +175,12 @@ raw_share, raw_loadings = s[0] ** 2 / (s**2).sum(), Vt[0]
             "scores-answer": "scores = Z[:, :3]",
             "wealth-index-answer": Swap("model.components_[0, 0]", 'index @ assets["fridge"]'),
         },
-        {"age-schooling": None, "loadings": None, "scores": FIRST_COLUMNS, "wealth-index": None},
+        {
+            "age-schooling": None,
+            "loadings": None,
+            "scores": known.FIRST_COLUMNS,
+            "wealth-index": None,
+        },
     ),
     Sample(
         "the wrong pair of variables, the wrong components plotted, the first PCA overwritten",
@@ -186,7 +189,11 @@ raw_share, raw_loadings = s[0] ** 2 / (s**2).sum(), Vt[0]
             "age-schooling-answer": Swap("head_schooling_years", "household_size"),
             "scores-plot-answer": Swap("[:, :2]", "[:, 1:]"),
         },
-        {"age-schooling": None, "scores-plot": None, "regression": known.UNSCALED_COMPONENTS},
+        {
+            "age-schooling": None,
+            "scores-plot": known.OTHER_COMPONENTS,
+            "regression": ten_features.UNSCALED_COMPONENTS,
+        },
     ),
     Sample(
         "further slips on top of min-max scaling, and the sign from the count of 1s",
@@ -199,8 +206,34 @@ raw_share, raw_loadings = s[0] ** 2 / (s**2).sum(), Vt[0]
         },
         {
             "standardise": known.MIN_MAX,
-            "regression": known.UNSCALED_COMPONENTS,
-            "wealth-index": known.WRONG_WAY_UP,
+            "regression": ten_features.UNSCALED_COMPONENTS,
+            "wealth-index": wealth.WRONG_WAY_UP,
         },
+    ),
+    Sample(
+        "Z overwritten before the fit, and a plot of 300 households",
+        {
+            "shares-answer": Swap("pca = PCA()", "Z = features.to_numpy()\npca = PCA()"),
+            "scores-plot-answer": Swap('pc1, pc2, c=features["head_age"]', "pc1[:300], pc2[:300]"),
+        },
+        {"shares": known.NOT_SCALED, "scores-plot": known.SOME_POINTS},
+    ),
+    Sample(
+        "fitted to the raw features but applied to Z, and PC2 across under PC1's label",
+        {
+            "shares-answer": Swap("fit(Z)", "fit(features)"),
+            "scores-plot-answer": Swap("scatter(pc1, pc2", "scatter(pc2, pc1"),
+        },
+        {"shares": known.NOT_SCALED, "scores-plot": known.AXES_SWAPPED},
+    ),
+    Sample(
+        "only the quantities scaled",
+        {
+            "standardise-answer": """
+Z = features.copy()
+Z.iloc[:, :4] = StandardScaler().fit_transform(Z.iloc[:, :4])
+"""
+        },
+        {"standardise": known.PARTLY_SCALED},
     ),
 ]

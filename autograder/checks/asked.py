@@ -1,0 +1,99 @@
+"""An answer that is asked for: how it is judged, and what is kept of it for later answers."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeAlias, TypedDict, Unpack
+
+from autograder.checks import mistakes as known
+from autograder.checks.answers import Answer
+from autograder.checks.failures import Mistake, Wrong
+from autograder.checks.forms import Form, Part, as_lists
+from autograder.checks.graph import Formula, Inputs, Mistakes, Value
+from autograder.checks.snapshots import take_snapshot
+from autograder.checks.student import Student
+from autograder.checks.trial import Trial
+
+Marks: TypeAlias = list[tuple[float, Wrong | None]]  # each share, and what is wrong with it
+
+
+class Options(TypedDict, total=False):
+    """What every kind of answer takes. docs/writing-checks.md explains each."""
+
+    check: str
+    holds: str
+    title: str
+    weight: float
+    mistakes: Mistakes
+    credit: Mapping[Mistake, float]
+    also: Sequence[Formula]
+    instead: Mapping[Mistake, Value | Sequence[Value]]
+    named_as: Mapping[Mistake, Mistake]
+    repeats: Value | Sequence[Value]
+    follow_if: Callable[..., bool]
+
+
+class Asked(Value):
+    """The base of the kinds. Without a `check` it is only a value that later answers rest on."""
+
+    verb = "comes from"  # "This comes from `other`."
+
+    def __init__(
+        self,
+        name: str,
+        compute: Formula,
+        of: Inputs,
+        form: Form,
+        usual: Mistakes,
+        description: str,
+        **options: Unpack[Options],
+    ) -> None:
+        """`usual` holds the kind's own mistakes, and `description` is the default of `holds`."""
+        if unknown := options.keys() - Options.__annotations__.keys():
+            raise TypeError(f"{type(self).__name__} has no option {min(unknown)!r}.")
+        super().__init__(name, compute, of, usual)
+        for mistake, ways in as_lists(options.get("mistakes", {})).items():
+            self.mistakes[mistake] = [*self.mistakes.get(mistake, ()), *ways]
+        self.stand_ins = set(options.get("mistakes", {}))
+        self.form = form
+        self.check = options.get("check", "")
+        self.holds = options.get("holds", description)
+        self.title = options.get("title", "")
+        self.weight = options.get("weight", 1)
+        self.credit = {known.OUT_OF_ORDER: 0.5, known.SHARES_FOR_COUNTS: 0.5}
+        self.credit |= options.get("credit", {})
+        self.also = list(options.get("also", ()))
+        self.instead = {m: _several(v) for m, v in options.get("instead", {}).items()}
+        self.named_as = options.get("named_as", {})
+        self.repeats = _several(options.get("repeats", ()))
+        self.follow_if = options.get("follow_if", self.follow_if)
+        self.parts = [Part(1, form, f"`{name}` does not hold {self.holds}.")]
+
+    @property
+    def forms(self) -> list[Form]:
+        return [part.form for part in self.parts]
+
+    def judge(self, student: Student) -> Marks:
+        try:
+            trial = Trial(self, student, self.fetch(student))
+        except Wrong as wrong:
+            return [(1, wrong)]
+        marks = self.assess(trial)
+        trial.close()
+        if self.name:
+            is_wrong = bool(trial.slips) or any(wrong for _, wrong in marks)
+            take_snapshot(self, student, trial.answer, trial.matched, is_wrong)
+        return marks
+
+    def fetch(self, student: Student) -> Answer:
+        return student[self.name]
+
+    def assess(self, trial: Trial) -> Marks:
+        return [(part.share, trial.fault(part.form, part.message)) for part in self.parts]
+
+    def wrong(self, message: str, mistake: Mistake, detail: str = "") -> Wrong:
+        """With the name and the credit that this question gives the mistake."""
+        named = self.named_as.get(mistake, mistake)
+        return Wrong(message, named, credit=self.credit.get(named, 0), detail=detail)
+
+
+def _several(values: Value | Sequence[Value]) -> tuple[Value, ...]:
+    return (values,) if isinstance(values, Value) else tuple(values)

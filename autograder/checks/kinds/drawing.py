@@ -1,0 +1,34 @@
+"""What the kinds of plot share."""
+
+from typing import Unpack
+
+from autograder.checks.answers import Answer
+from autograder.checks.asked import Asked, Marks, Options
+from autograder.checks.forms import Form
+from autograder.checks.graph import Formula, Inputs, Mistakes
+from autograder.checks.student import Student
+from autograder.checks.trial import Trial
+
+
+class Drawing(Asked):
+    """The base of the kinds that are judged from the question's figures."""
+
+    verb = "draws"
+
+    def __init__(
+        self,
+        compute: Formula,
+        of: Inputs,
+        form: Form,
+        usual: Mistakes,
+        shows: str,
+        **options: Unpack[Options],
+    ) -> None:
+        super().__init__("", compute, of, form, usual, shows, **options)
+        self.message = f"The plot does not show {self.holds}."
+
+    def fetch(self, student: Student) -> Answer:
+        return Answer("The plot", student.plots())
+
+    def assess(self, trial: Trial) -> Marks:
+        return [(1, trial.fault(self.form, self.message))]

@@ -1,0 +1,82 @@
+"""A check is all that judges one test cell. Declare one by hand, and run one to a verdict."""
+
+import inspect
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from autograder.checks.changes import charge_clustered, notice_changes
+from autograder.checks.failures import Blocked, Wrong
+from autograder.checks.graph import Value
+from autograder.checks.student import Student
+from autograder.model.results import Finding, Outcome, Verdict
+
+
+@dataclass(frozen=True)
+class Check:
+    id: str
+    title: str
+    judge: Callable[[Student], None]
+    values: tuple[Value, ...] = ()  # all that the assignment declares
+    watched: tuple[Value, ...] = ()  # the variables that this question or a later one needs
+
+
+def check(check_id: str) -> Callable[[Callable[[Student], None]], Check]:
+    """Make a function a check. The first line of its docstring is the title that students see."""
+
+    def declare(function: Callable[[Student], None]) -> Check:
+        return Check(check_id, (inspect.getdoc(function) or check_id).splitlines()[0], function)
+
+    return declare
+
+
+def run_check(check: Check, student: Student, code_seen: str = "") -> Verdict:
+    """`code_seen` stands for a wrong function, whose results differ with each student's inputs."""
+    parts, memory = student.parts, student.memory
+    memory.current, memory.values = check.id, check.values
+    clustered = notice_changes(student, check.watched)
+    try:
+        check.judge(student)
+    except Wrong as wrong:
+        parts.append((1 - sum(share for share, _ in parts), wrong))
+    charge_clustered(memory, clustered)
+    if not student.examined:
+        raise ValueError(f"The check {check.id!r} never looks at the student's work.")
+    if not parts:
+        parts.append((1.0, None))
+    shares = [share for share, _ in parts]
+    if min(shares) <= 0 or not math.isclose(sum(shares), 1):
+        raise ValueError(f"The parts of the check {check.id!r} do not add up to 1: {shares}.")
+
+    wrongs = [wrong for _, wrong in parts if wrong]
+    credit = round(sum(share * (wrong.credit if wrong else 1) for share, wrong in parts), 9)
+    memory.credits[check.id] = credit
+    if not wrongs:
+        outcome = Outcome.PASSED
+    elif credit > 0:
+        outcome = Outcome.PARTLY
+    elif not student.attempted:
+        outcome = Outcome.NOT_ATTEMPTED
+    elif all(isinstance(wrong, Blocked) for wrong in wrongs):
+        outcome = Outcome.BLOCKED
+    else:
+        outcome = Outcome.FAILED
+    findings = (_finding(wrong, code_seen if student.called else "") for wrong in wrongs)
+    return Verdict(outcome, credit, check.title, tuple(dict.fromkeys(findings)))
+
+
+def surcharged(verdict: Verdict, wrong: Wrong | None) -> Verdict:
+    """The verdict of a question whose code has spoilt what a later answer used."""
+    if wrong is None:
+        return verdict
+    outcome = Outcome.PARTLY if verdict.credit else verdict.outcome
+    findings = (*verdict.findings, _finding(wrong, ""))
+    return replace(
+        verdict, outcome=outcome, credit=verdict.credit * wrong.credit, findings=findings
+    )
+
+
+def _finding(wrong: Wrong, code_seen: str) -> Finding:
+    if mistake := wrong.mistake:
+        return Finding(str(wrong), mistake.name, mistake.hint, "", mistake.id, wrong.detail)
+    return Finding(str(wrong), seen=wrong.seen and (code_seen or wrong.seen), detail=wrong.detail)

@@ -1,7 +1,0 @@
-from typing import TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
-
-Array: TypeAlias = NDArray[np.float64]
-Labels: TypeAlias = NDArray[np.intp]
