@@ -18,7 +18,7 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-# Every sample on the real data, and 40 seeds of each clustering.
+# Every sample on the real data, every known mistake at every question, and 40 seeds of each clustering.
 verify: $(READY)
 	$(BIN)/pytest -n logical -m slow
 

@@ -74,7 +74,7 @@ def _notice(value: Value, student: Student) -> None:
     if not added:
         earlier = (v for v in snapshots if not value.is_costly and not v.changes & memory.unpaid)
         for version in (*value.outcomes(student, cases, value.target), *earlier):
-            if all(form.passes(answer, version.value) for form in value.forms):
+            if all(value.passes(form, answer, version) for form in value.forms):
                 return take_snapshot(value, student, answer, version, is_wrong=False)
     kept = keep(value, student, answer, whole=True)
     mistake, detail = _account(value, student, kept, list(added))

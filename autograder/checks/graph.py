@@ -11,7 +11,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from autograder.checks.caching import cached
+from autograder.checks.answers import Answer
+from autograder.checks.caching import cached, fingerprint
 from autograder.checks.failures import Mistake, Wrong
 from autograder.checks.forms import Form, Like, as_lists
 from autograder.checks.memory import Slip, Version
@@ -181,6 +182,14 @@ class Value:
                 raise
 
         return Version(key, lambda: cached((key, slip), make), own, slip, _changes(case))
+
+    def passes(self, form: Form, answer: Answer, version: Version, test: str = "same") -> bool:
+        """A costly comparison is made once for all the students who have the same answer."""
+        if self.is_costly and isinstance(answer.value, np.ndarray) and answer.value.dtype != object:
+            seen = answer.remembered("fingerprint", None, lambda: fingerprint(answer.value))
+            key = (form, test, version.key, seen)
+            return cached(key, lambda: form.passes(answer, version.value, test))
+        return form.passes(answer, version.value, test)
 
     def finish(self, result: Any, inputs: Sequence[Any]) -> Any:
         """A formula's result in the type that later answers take."""

@@ -68,7 +68,7 @@ class Trial:
     def _passes(self, form: Form, version: Version, test: str = "same") -> bool:
         test = "follows" if test == "same" and version.slip else test
         try:
-            return form.passes(self.answer, version.value, test)
+            return self.asked.passes(form, self.answer, version, test)
         except MISFITS:
             if version.own or version.slip:  # what follows from a wrong value may be anything
                 return False

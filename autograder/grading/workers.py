@@ -45,6 +45,7 @@ def grade_here(
 def _tune_memory() -> None:
     """New pages are slow, above all in a VM, so freed ones are kept, as in the kernels."""
     gc.freeze()  # the libraries' objects stay for good, so collections need not visit them
+    gc.set_threshold(20_000)
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold = -1, -3
         ctypes.CDLL(None).mallopt(trim_threshold, 64 * MB)

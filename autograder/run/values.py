@@ -38,7 +38,7 @@ class BadMessage(Exception):
 def pack(value: Any) -> bytes:
     blob = io.BytesIO()
     tree = json.dumps(_encode(value, blob, 0), separators=(",", ":")).encode()
-    return HEADER.pack(len(tree), blob.tell()) + tree + blob.getvalue()
+    return b"".join([HEADER.pack(len(tree), blob.tell()), tree, blob.getbuffer()])
 
 
 def column_sums(table: np.ndarray) -> list[float]:

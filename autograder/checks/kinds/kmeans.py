@@ -91,7 +91,7 @@ def is_best(labels: Labels, points: Any, starts: int = 24) -> bool:
 class BestKMeans(Partition):
     """The expected value is the table that should have been clustered."""
 
-    ks: Sequence[int] = ()
+    ks: tuple[int, ...] = ()
 
     def read(self, answer: Answer, expected: Any) -> pd.Series:
         got = super().read(answer, expected)
@@ -165,7 +165,7 @@ class KMeansLabels(_OfKMeans):
         copy_of: Value | None = None,
         **options: Unpack[Options],
     ) -> None:
-        ks = [k] if isinstance(k, int) else list(k)
+        ks = (k,) if isinstance(k, int) else tuple(k)
         description = f"the best k-means clustering of `{of.name or 'the table'}`"
         compute = partial(best_labels, k=ks[len(ks) // 2])
         super().__init__(name, compute, of, BestKMeans(ks=ks), description, **options)
@@ -223,7 +223,7 @@ class KMeansRuns(_OfKMeans):
         self.parts = [
             Part(
                 1 / len(ks),
-                Piece(partial(form.entry, k), lambda x: x, BestKMeans(ks=[k])),
+                Piece(partial(form.entry, k), lambda x: x, BestKMeans(ks=(k,))),
                 self.parts[0].message,
             )
             for k in ks
