@@ -97,6 +97,8 @@ class Function(Asked):
         calls = self._calls(student)
         failures = [call.result for call in calls if isinstance(call.result, Wrong)]
         borrowed = [wrong for wrong in failures if wrong.mistake == known.LIBRARY_CALL]
+        if borrowed:
+            student.memory.snapshots[self] = []
         if borrowed or len(failures) == len(calls):
             return [(1, [*borrowed, *failures][0])]
         rights = [self.reference, *self.also]
@@ -116,7 +118,8 @@ class Function(Asked):
 
     def versions(self, student: Student) -> list[Version]:
         def own(*arguments: Any) -> Any:
-            result, like = self._call(student, arguments), self.reference(*arguments)
+            result = self._call(student, arguments, own_code=False)
+            like = self.reference(*arguments)
             if self.items:
                 return tuple(
                     self.form.keep(self._item(at, result), one) for at, one in enumerate(like)
@@ -132,8 +135,8 @@ class Function(Asked):
             for way in self.mistakes[mistake]:
                 yield mistake, Version(way, partial(partial, result_of, way), slip=True)
 
-    def _call(self, student: Student, arguments: Arguments) -> Answer:
-        call = student.call_own_code if self.own_code else student.call
+    def _call(self, student: Student, arguments: Arguments, *, own_code: bool) -> Answer:
+        call = student.call_own_code if own_code else student.call
         return call(self.name, *(self.adapt(student, *arguments) if self.adapt else arguments))
 
     def _calls(self, student: Student) -> list[Call]:
@@ -141,7 +144,9 @@ class Function(Asked):
         for case in self.make_cases(student.rng):
             arguments = case if isinstance(case, tuple) else (case,)
             try:
-                calls.append(Call(arguments, self._call(student, arguments)))
+                calls.append(
+                    Call(arguments, self._call(student, arguments, own_code=self.own_code))
+                )
             except (Blocked, NotAttempted) as unwritten:
                 return [Call(arguments, unwritten)]
             except Wrong as wrong:

@@ -200,8 +200,11 @@ def kmeans(points, start):
         {"loop": slips.STOPPED_EARLY},
     ),
     Sample(
-        "a ready-made routine imported as assign",
-        {"assign-answer": "from sklearn.metrics import pairwise_distances_argmin as assign"},
-        {"assign": known.LIBRARY_CALL},
+        "a ready-made routine imported as assign, and medians",
+        {
+            "assign-answer": "from sklearn.metrics import pairwise_distances_argmin as assign",
+            "update-answer": Swap("points[labels == j].mean(", "np.median(points[labels == j], "),
+        },
+        {"assign": known.LIBRARY_CALL, "update": known.MEDIAN_FOR_MEAN},
     ),
 ]
