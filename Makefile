@@ -1,8 +1,9 @@
 PYTHON ?= python3
+CONDA ?= micromamba
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: demo test lint verify benchmark
+.PHONY: demo test lint verify conda lowest benchmark
 
 demo: $(READY)
 	rm -rf .venv/demo
@@ -21,6 +22,25 @@ lint: $(READY)
 # Every sample on the real data, every known mistake at every question, and 40 seeds of each clustering.
 verify: $(READY)
 	$(BIN)/pytest -n logical -m slow
+
+# The demo on conda-forge's Python, which is built without some system calls.
+conda: $(READY)
+	rm -rf .venv/conda .venv/conda-demo
+	$(CONDA) create --yes --quiet --prefix "$(CURDIR)/.venv/conda" --override-channels --channel conda-forge python=3.12
+	$(BIN)/uv pip install --quiet --python .venv/conda/bin/python .
+	.venv/conda/bin/clusterlab demo .venv/conda-demo > .venv/conda-demo.txt
+	grep ", confined with" .venv/conda-demo.txt
+
+# The demo, every sample and the repairs at the lowest declared versions. That is pandas 2.2, as in Colab.
+lowest: $(READY)
+	rm -rf .venv/lowest .venv/lowest-demo
+	$(BIN)/uv venv --quiet --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct .
+	.venv/lowest/bin/clusterlab demo .venv/lowest-demo > .venv/lowest-demo.txt
+	grep ", confined with" .venv/lowest-demo.txt
+	cd .venv/lowest-demo && ../lowest/bin/clusterlab verify
+	$(BIN)/uv pip install --quiet --python .venv/lowest hypothesis playwright
+	.venv/lowest/bin/pytest -q tests/run/test_leftovers.py tests/run/test_older_libraries.py
 
 benchmark: $(READY)
 	$(BIN)/python -m tests.benchmarks.grading $(DATA)

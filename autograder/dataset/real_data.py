@@ -14,13 +14,13 @@ HEADER_WITHIN = 20  # rows
 
 
 def download(dataset: Dataset) -> bytes:
-    import pooch
     import requests
 
     with tempfile.TemporaryDirectory(prefix="clusterlab-") as folder:
         path = Path(folder, dataset.filename)
         try:
-            pooch.HTTPDownloader(timeout=60)(dataset.url, str(path), None)
+            response = requests.get(dataset.url, timeout=60)
+            response.raise_for_status()
         except requests.RequestException as error:
             status = error.response.status_code if error.response is not None else None
             raise UserError(
@@ -28,6 +28,7 @@ def download(dataset: Dataset) -> bytes:
                 f"({f'HTTP {status}' if status else type(error).__name__}). "
                 "Get the file in another way, and run `clusterlab data add FILE`."
             ) from error
+        path.write_bytes(response.content)
         return recognise(path, [dataset])[1]
 
 

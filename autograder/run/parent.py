@@ -34,7 +34,7 @@ def main(plan: dict[str, Any]) -> None:
         return _serve_cold(plan)
     shell = warm_up()
     view = paths.student_view(plan["private"], plan["shared"])
-    with contextlib.suppress(RuntimeError, OSError):  # each kernel reports it if it matters
+    with contextlib.suppress(Exception):  # each kernel reports it if it matters
         for private_files in (True, False):
             seccomp.program(private_files, None)
     sys.path[:] = ["", *plan["libraries"]]

@@ -10,6 +10,7 @@ import functools
 import os
 import socket
 import struct
+import tempfile
 
 from autograder.run.confine import libc
 
@@ -81,7 +82,7 @@ def program(private_files: bool, only_pid: int | None) -> bytes:
     rules.add_rule(seccomp.ERRNO(errno.EACCES), "socket")
     for name in ("kill", "tgkill"):
         allow(name) if only_pid is None else allow(name, equals(0, only_pid))
-    with os.fdopen(os.memfd_create("filter"), "w+b") as file:
+    with tempfile.TemporaryFile() as file:
         rules.export_bpf(file)
         file.seek(0)
         return file.read()
