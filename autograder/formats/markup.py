@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import unquote
 
 import mistune
 import nh3
@@ -11,7 +12,7 @@ from latex2mathml.converter import convert
 
 MAX_MARKDOWN = 30_000  # characters; beyond it, text is shown plain
 MAX_FORMULA = 2_000
-IMAGE = re.compile(r"data:image/(png|jpeg|svg\+xml);base64,[A-Za-z0-9+/=\s]+")
+IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=\s]+")
 MACROS = re.compile(r"\\(def|let|(re)?new|Declare)")  # they can expand without bound
 TAGS = """
     a b blockquote br caption code dd del details div dl dt em h1 h2 h3 h4 h5 h6 hr i img li ol p
@@ -32,12 +33,14 @@ ATTRIBUTES = {
 }
 
 
-def clean(markup: str, images: Mapping[str, str] | None = None) -> str:
+def clean(markup: str, images: Mapping[str, str] | None = None, *, once: bool = False) -> str:
     """An image stays only if its data is in the page. In an `img`, even SVG cannot run."""
+    known = dict(images or {})
+    find = known.pop if once else known.get
 
     def checked(tag: str, attribute: str, value: str) -> str | None:
         if attribute == "src":
-            value = (images or {}).get(value.removeprefix("attachment:"), value)
+            value = find(unquote(value.removeprefix("attachment:")), value)
             return value if IMAGE.fullmatch(value) else None
         if attribute == "href":
             return value if value.startswith(("https://", "http://")) else None
@@ -53,11 +56,11 @@ def clean(markup: str, images: Mapping[str, str] | None = None) -> str:
 
 
 def student_markdown(text: str, images: Mapping[str, str] | None = None) -> str:
-    """HTML that a student typed is shown as text."""
+    """Typed HTML is shown as text. An image shows once, or a short text could fill gigabytes."""
     if len(text) > MAX_MARKDOWN:
         return f"<pre>{html.escape(text)}</pre>"
     try:
-        return clean(str(_parser(escape=True)(text)), images)
+        return clean(str(_parser(escape=True)(text)), images, once=True)
     except RecursionError:
         return f"<pre>{html.escape(text)}</pre>"
 

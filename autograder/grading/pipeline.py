@@ -8,10 +8,12 @@ from collections.abc import Mapping
 from autograder.checks.verdicts import Check
 from autograder.course.assignment import Assignment
 from autograder.course.code import describe_error
-from autograder.judge.runner import judge_notebook
+from autograder.judge.runner import Judged, judge_notebook
+from autograder.judge.secrecy import judge_discreetly
 from autograder.judge.transcript import transcript
 from autograder.model.results import Graded, Result
 from autograder.model.submission import Submission
+from autograder.rebuild.assemble import Rebuilt
 from autograder.rebuild.choose import Ungradable, choose_notebooks
 from autograder.run.launcher import Launcher
 from autograder.run.session import Session
@@ -37,20 +39,21 @@ def _grade(
     own_modules = any(n.endswith(".py") and c != assignment.files.get(n) for n, c in files.items())
     graded: list[Graded] = []
     repairs, stops, notebooks = list(chosen.repairs), [], {}
-    for rebuilt in chosen.notebooks:
-        name = rebuilt.notebook.name
+
+    def judge(rebuilt: Rebuilt) -> Judged:
         seed_for = functools.partial(
-            _seed, assignment.seed, submission.student, assignment.id, name
+            _seed, assignment.seed, submission.student, assignment.id, rebuilt.notebook.name
         )
         session = Session(launcher, files, list(assignment.files), seed_for(""))
         with contextlib.closing(session):
-            judged = judge_notebook(
-                rebuilt, session, checks, assignment.files, seed_for, own_modules
-            )
+            return judge_notebook(rebuilt, session, checks, assignment.files, seed_for, own_modules)
+
+    for rebuilt in chosen.notebooks:
+        judged = judge_discreetly(rebuilt, judge)
         graded += judged.graded.values()
         repairs += judged.repairs
         stops += judged.stops
-        notebooks[name] = transcript(rebuilt, judged)
+        notebooks[rebuilt.notebook.name] = transcript(rebuilt, judged)
     return Result(
         tuple(graded),
         tuple(dict.fromkeys(repairs)),

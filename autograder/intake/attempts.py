@@ -1,12 +1,14 @@
 """Every attempt is kept in `attempts/`, and the latest is the one in `submitted/`."""
 
+import contextlib
 import hashlib
+import re
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import takewhile
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from sqlite3 import Row
 
 from autograder.course.folder import Course
@@ -17,6 +19,8 @@ from autograder.rebuild.parse import Unreadable, parse_notebook
 from autograder.record.deadlines import stored_time
 from autograder.record.gradebook import Book
 from autograder.record.writer import withdraw_feedback
+
+COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))(?=\.\w+$)")  # an LMS or a browser adds it to a name
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,10 @@ def keep(
         return set()
     _write(folder, attempt.files)
     row["work"] = _work_digest(attempt.files)
+    for other in _attempts_of(book, assignment_id, student):  # an upgrade may compare differently
+        if (kept := folder.with_name(other["folder"])).is_dir():
+            update = "UPDATE clusterlab_attempt SET work = ? WHERE rowid = ?"
+            book.execute(update, [_work_digest(_read(kept)), other["arrival"]])
     columns, values = ", ".join(row), ", ".join(f":{column}" for column in row)
     book.execute(  # an update keeps the row's id, which is the order of arrival
         f"""INSERT INTO clusterlab_attempt ({columns}) VALUES ({values})
@@ -183,14 +191,15 @@ def _write(folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 def _work_digest(files: Mapping[str, bytes]) -> str:
-    """The same for the same work, though renamed, or run and saved again."""
-    digests = []
+    """The same for the same work, though a notebook was renamed, or run and saved again."""
+    facts = []
     for name, content in files.items():
-        try:
-            cells = parse_notebook(content, "").cells
-            content = repr([(c.source, c.images) for c in cells if c.source.strip()]).encode()
-        except Unreadable:
-            pass
+        # Code can read any other file, so its name and every byte of it count.
+        fact: object = (COPY_NUMBER.sub("", PurePosixPath(name).name), content)
+        if name.casefold().endswith(".ipynb"):
+            with contextlib.suppress(Unreadable):
+                cells = parse_notebook(content, "").cells
+                fact = [(c.cell_type, c.source, c.images) for c in cells if c.source.strip()]
         if name != SECRET:
-            digests.append(hashlib.sha256(content).hexdigest())
-    return hashlib.sha256("".join(sorted(digests)).encode()).hexdigest()
+            facts.append(hashlib.sha256(repr(fact).encode()).hexdigest())
+    return hashlib.sha256("".join(sorted(facts)).encode()).hexdigest()

@@ -1,5 +1,6 @@
 """Score an ordinary nbgrader test cell, which runs in the student's kernel."""
 
+import builtins
 import re
 
 from autograder.course.notebook import Cell
@@ -23,7 +24,7 @@ def judge_plain_test(cell: Cell, run: CellRun) -> Verdict:
         shown = "an error" if has_hidden_part(cell) else str(run.error)
         if run.error.kind == "AssertionError" and has_hidden_part(cell):
             return _failed("A test in this cell did not pass.", note)
-        if re.fullmatch(r"[A-Z][A-Za-z]*Error", run.error.kind) and has_hidden_part(cell):
+        if hasattr(builtins, run.error.kind) and has_hidden_part(cell):
             shown = f"`{run.error.kind}`"
         return _failed(f"The tests stopped with {shown}.", note)
     if run.wrote_stderr:

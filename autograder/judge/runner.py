@@ -2,7 +2,7 @@
 
 import contextlib
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from autograder.checks.memory import Memory
@@ -13,6 +13,7 @@ from autograder.judge.plain import judge_plain_test
 from autograder.judge.running import Asker, Running
 from autograder.model.results import Finding, Graded, Outcome, Verdict
 from autograder.rebuild.assemble import Rebuilt, Step
+from autograder.rebuild.python import names_in
 from autograder.run.replies import CellRun, is_missing
 from autograder.run.session import Session, Stopped
 
@@ -43,6 +44,7 @@ def judge_notebook(
     named = [position for position, cell in tests.items() if cell.check]
     ends = {position: running.end_of_question(position) for position in named}
     answers = {i: _answer(running, i) for i, step in enumerate(steps) if step.kind in GRADED}
+    needed = _tests_that_work_needs(steps, named)
     verdicts: dict[int, Verdict] = {}
     memory = Memory(frozenset(checks))
 
@@ -62,6 +64,8 @@ def judge_notebook(
     for position, step in enumerate(steps):
         if position in tests and position not in named:
             verdicts[position] = run_plain_test(position)
+        elif position in needed:
+            session.run(position, step.source)
         elif position not in tests and step.cell_type == "code":
             is_setup = not has_own_modules and all(map(_is_the_courses, steps[: position + 1]))
             run = running.runs[position] = session.run(
@@ -104,9 +108,26 @@ def judge_notebook(
     }
     runs = sorted(running.runs.items())
     repairs += [note for _, run in runs for note in run.notes]
+    repairs += [
+        f"{steps[i].label} has code that cannot run here, and went on without it: {cause}."
+        for i, run in runs
+        for cause in run.skipped
+    ]
     repairs += [f"{steps[i].label} had its output cut short." for i, run in runs if run.cut]
     stops = [f"{steps[i].label} {run.stopped}." for i, run in runs if run.stopped]
     return Judged(graded, running.runs, repairs, [*stops, *running.stops.values()])
+
+
+def _tests_that_work_needs(steps: Sequence[Step], named: list[int]) -> set[int]:
+    """A named check's visible test runs only if the student uses a name that comes from it."""
+    defined: set[str] = set()
+    borrowed: set[str] = set()
+    for position, step in enumerate(steps):
+        if step.cell_type == "code" and position not in named:
+            sets, takes = names_in(step.source)
+            borrowed |= takes - defined
+            defined |= sets
+    return {position for position in named if names_in(steps[position].source)[0] & borrowed}
 
 
 def _is_the_courses(step: Step) -> bool:

@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.checks.failures import Blocked, NotAttempted, Wrong
@@ -28,6 +28,12 @@ class Running:
     weights: list[int] = field(default_factory=list)  # of those replies
     missing: list[tuple[str, dict[str, Any]]] = field(default_factory=list)  # requests
     unsurveyable: list[str] = field(default_factory=list)
+
+    def behind(self, error: Raised) -> Raised:
+        """For a name that a skipped line would have set, that line's error says more."""
+        causes = (run.unset.get(error.missing_name) for run in reversed(self.runs.values()))
+        cause = next(filter(None, causes), error)
+        return replace(cause, missing_name=error.missing_name)
 
     def answers_to(self, test: int) -> list[int]:
         """The answer cells since the last graded cell, or else those of the test before."""
@@ -163,8 +169,10 @@ class Asker:
             raise Wrong(f"`{name}` should be a function, written with `def`, but it is a value.")
         own, owner = self.running.answers_to(self.test), self._owner(name.partition(".")[0])
         if error := reply["error"]:
+            error = self.running.behind(error)
             raise self._blame(error, owner or own, f"{doing} `{name}` raised {error}.")
-        wrong = self._why_missing(owner or own, f"`{name}` is not defined", "Check its spelling.")
+        what, variable = f"`{name}` is not defined", name.partition(".")[0]
+        wrong = self._why_missing(owner or own, what, "Check its spelling.", variable)
         if owner and not set(owner) & set(own):
             raise Blocked(f"This question needs an earlier answer. {wrong}")
         raise wrong
@@ -177,15 +185,18 @@ class Asker:
                 return [position]
         return []
 
-    def _why_missing(self, answers: list[int], what: str, advice: str) -> Wrong:
+    def _why_missing(self, answers: list[int], what: str, advice: str, name: str = "") -> Wrong:
         running = self.running
         for position in running.cells_of(answers):
             step, run = running.steps[position], running.runs.get(position, CellRun())
             if run.stopped:
                 return Wrong(f"{step.label} {run.stopped}, so {what}.")
             if run.error and not step.untouched:
-                message = f"{step.label} stopped with {run.error}, so {what}."
-                return self._blame(run.error, answers, message)
+                error = running.behind(run.error)
+                return self._blame(error, answers, f"{step.label} stopped with {error}, so {what}.")
+            if cause := run.unset.get(name) if name else next(iter(run.skipped), None):
+                message = f"{step.label} has a line that failed here with {cause}, so {what}."
+                return Wrong(message, seen=str(cause))
         return Wrong(f"{what[0].upper()}{what[1:]}. {advice}")
 
     def _blame(self, error: Raised, answers: list[int], message: str) -> Wrong:
@@ -197,6 +208,6 @@ class Asker:
             return Blocked(f"{message} It calls an earlier function that is not written yet.")
         owner = self._owner(error.missing_name)
         run = running.runs.get(owner[0]) if owner and owner[0] not in answers else None
-        if run and (run.error or run.stopped):
+        if run and (run.error or run.stopped or error.missing_name in run.unset):
             return Blocked(f"{message} That name comes from an earlier answer, which did not run.")
         return Wrong(message, seen=str(error))

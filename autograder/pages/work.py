@@ -28,13 +28,16 @@ def read_work(course: Course, assignment: Assignment, student: str, notebook: st
     path = course.student_folder("autograded", student, assignment.id) / f"{notebook}.ipynb"
     if not path.is_file():
         raise UserError(f"{course.shown(path)} is gone. Run `clusterlab grade {assignment.id}`.")
+    # Stock nbgrader, had it written this file, would have put a task's mark scheme back.
+    [book] = (book for book in assignment.notebooks if book.name == notebook)
+    tasks = {cell.id: cell for cell in book.cells if cell.kind is Kind.TASK}
     return [
         Shown(
             cell,
             Markup() if cell.cell_type == "code" else _markdown(cell, assignment),
             [] if cell.kind is Kind.TEST else [*map(_output, cell.node.get("outputs", ()))],
         )
-        for cell in read_notebook(path)[0]
+        for cell in (tasks.get(one.id, one) for one in read_notebook(path)[0])
     ]
 
 
@@ -49,7 +52,9 @@ def _markdown(cell: Cell, assignment: Assignment) -> Markup:
         if re.search(r"\.(png|jpe?g|svg)$", name) and name in cell.source:
             kind = mimetypes.guess_type(name)[0]
             images[name] = f"data:{kind};base64,{base64.b64encode(content).decode()}"
-    return Markup(markup.course_markdown(cell.source, images)) if images else prose(cell.source)
+    if images or "data:image/" in cell.source:  # too large to keep in the cache
+        return Markup(markup.course_markdown(cell.source, images))
+    return prose(cell.source)
 
 
 def _output(output: dict[str, Any]) -> Markup:

@@ -45,12 +45,14 @@ class Rebuilt:
     reordered: bool
 
 
-def rebuild(notebook: Notebook, typed: Sequence[Typed]) -> Rebuilt:
+def rebuild(notebook: Notebook, typed: Sequence[Typed], elsewhere: Sequence[Typed] = ()) -> Rebuilt:
+    """`elsewhere` stands in for each written answer that is nowhere in the notebook."""
     released, titles = notebook.cells, headings(notebook.cells)
     matches = match_cells(released, typed)
     repairs = _whole_notebook_repairs(released, typed, matches)
     added = _added_cells(released, typed, matches, repairs)
-    written = written_answers(released, typed, matches, added)
+    found = written_answers(released, typed, matches, added)
+    written = {position: pieces or list(elsewhere) for position, pieces in found.items()}
 
     def extras(position: int, heading: str) -> list[Step]:
         return [_added_step(mine, heading) for mine in added.get(position, [])]
@@ -136,8 +138,14 @@ def _added_cells(
 def _with_text(step: Step, pieces: list[Typed]) -> Step:
     if not pieces:
         return step
-    texts = (f"```\n{p.source}\n```" if p.cell_type == "code" else p.source for p in pieces)
-    images = {name: image for piece in pieces for name, image in piece.images.items()}
+    texts, images = [], dict[str, str]()
+    for number, piece in enumerate(pieces):
+        text = f"```\n{piece.source}\n```" if piece.cell_type == "code" else piece.source
+        for name, image in piece.images.items():
+            if images.setdefault(name, image) != image:  # Jupyter calls each one image.png
+                text = text.replace(f"attachment:{name}", f"attachment:{number}-{name}")
+                images[f"{number}-{name}"] = image
+        texts.append(text)
     return replace(step, source="\n\n".join(texts), untouched=False, images=images)
 
 

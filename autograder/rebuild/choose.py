@@ -1,7 +1,7 @@
 """Decide which submitted file is which released notebook, or why staff must decide."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from autograder.course.assignment import Assignment, Notebook
@@ -11,11 +11,14 @@ from autograder.rebuild import python
 from autograder.rebuild.assemble import Rebuilt, rebuild
 from autograder.rebuild.match import is_similar, is_unchanged, match_cells
 from autograder.rebuild.parse import Parsed, Typed, Unreadable, parse_notebook
+from autograder.rebuild.pictures import beside
 
 RECOGNISED = 0.5  # the share of the released text, or of the names asked for, that must be there
 EDITED = 0.4  # what a cell counts for that is only like the released one, as short tests all are
 OWN_NAME = 0.3  # what the right file name counts for, between an assignment's notebooks
 MAX_NOTEBOOKS = 30
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+DOCUMENTS = (".heic", ".pdf", ".doc", ".docx", ".odt", ".pages", ".rtf", ".txt", ".md")
 
 
 class Ungradable(Exception):
@@ -41,6 +44,8 @@ def choose_notebooks(assignment: Assignment, submission: Submission) -> Chosen:
         names = ", ".join(f"`{name}`" for name in list(submission.files)[:5]) or "no files"
         raise Ungradable(" ".join(strays + links) or f"There is no notebook, only: {names}.")
 
+    others = _other_files(assignment, submission, candidates)
+    unread = strays + links + [f"The work may be in `{name}`." for name in others[:5]]
     notebooks, sources, repairs = [], [], list(links)
     for notebook in assignment.notebooks:
         expected, found = f"{notebook.name}.ipynb", candidates[notebook.name]
@@ -50,8 +55,8 @@ def choose_notebooks(assignment: Assignment, submission: Submission) -> Chosen:
             raise Ungradable(f"There are different versions of the work: {names}.")
         name = next(iter(worked or found), None)
         # What could not be read may be the real work, unless that is plainly here.
-        if (strays or links) and not submission.chosen and not worked:
-            raise Ungradable(" ".join([*strays, *links, f"No other file answers `{expected}`."]))
+        if unread and not submission.chosen and not worked:
+            raise Ungradable(" ".join([*unread, f"No other file answers `{expected}`."]))
         if name is None:
             notebooks.append(_blank(notebook))
             repairs.append(f"`{expected}` was not handed in.")
@@ -60,7 +65,8 @@ def choose_notebooks(assignment: Assignment, submission: Submission) -> Chosen:
             if broken := [stray for stray in strays if stray.startswith(f"`{expected}`")]:
                 raise Ungradable(f"{broken[0]} `{name}` can be read, but may be an older version.")
             repairs.append(f"`{name}` was graded as `{expected}`.")
-        notebooks.append(rebuild(notebook, found[name].cells))
+        cells = [_with_photographs(mine, submission.files) for mine in found[name].cells]
+        notebooks.append(rebuild(notebook, cells, _on_paper(others, submission.files)))
         sources.append(name)
         prefix = f"{expected}: " if len(assignment.notebooks) > 1 else ""
         repairs += [prefix + repair for repair in (*found[name].repairs, *notebooks[-1].repairs)]
@@ -105,6 +111,43 @@ def _sort_files(
         elif any(cell.source.strip() for cell in parsed.cells):
             strays.append(f"`{name}` is not the notebook of {assignment.id}.")
     return candidates, strays
+
+
+def _other_files(
+    assignment: Assignment, submission: Submission, candidates: dict[str, dict[str, Parsed]]
+) -> list[str]:
+    """The student's own files that are no notebook, and that nothing they typed refers to."""
+    books = {name: parsed for found in candidates.values() for name, parsed in found.items()}
+    released = {cell.source for book in assignment.notebooks for cell in book.cells}
+    cells = (mine for parsed in books.values() for mine in parsed.cells)
+    typed = " ".join(mine.source for mine in cells if mine.source not in released)
+    modules = {f"{word}.py" for word in re.findall(r"\w+", typed)}
+    given = {b"".join(content.split()) for content in (b"", *assignment.files.values())}
+    return [
+        path
+        for path, content in submission.files.items()
+        if path not in (*books, *assignment.own_files) and ".ipynb" not in path.casefold()
+        if (name := PurePosixPath(path).name) not in modules
+        if not (name in typed and name.casefold().endswith(PICTURES))
+        if b"".join(content.split()) not in given
+    ]
+
+
+def _on_paper(others: list[str], files: dict[str, bytes]) -> list[Typed]:
+    """What to show staff in place of a blank written answer, which would otherwise be 0."""
+    lines = [
+        f"The answer may be in `{path}`, which was handed in beside the notebook."
+        + f"\n\n![](<{path}>)" * path.casefold().endswith(PICTURES)
+        for path in others
+        if path.casefold().endswith((*PICTURES, *DOCUMENTS))
+    ]
+    return [_with_photographs(Typed("markdown", line), files) for line in lines[:5]]
+
+
+def _with_photographs(mine: Typed, files: dict[str, bytes]) -> Typed:
+    if mine.cell_type == "code":
+        return mine
+    return replace(mine, images=beside(mine.source, files) | mine.images)
 
 
 def _resemblance(notebook: Notebook, typed: tuple[Typed, ...]) -> float:

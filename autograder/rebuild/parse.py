@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.course.notebook import text_of
+from autograder.rebuild.pictures import attached, lifted
 
 MAX_CELLS = 1000
 MAX_CHARACTERS = 1_000_000
@@ -64,19 +65,14 @@ def parse_notebook(content: bytes, kernel: str) -> Parsed:
 def _cell(node: dict[str, Any]) -> Typed:
     cell_type = {"code": "code", "raw": "raw"}.get(node.get("cell_type", ""), "markdown")
     source = text_of(node.get("source") or node.get("input") or "")
-    attached = node.get("attachments")
-    images = {
-        name: f"data:{kind};base64,{encoded}"
-        for name in (attached if isinstance(attached, dict) else ())
-        for kind in ("image/png", "image/jpeg")
-        if (encoded := _text_at(node, "attachments", name, kind))
-    }
+    source = source.replace("\r\n", "\n").encode(errors="replace").decode()
+    source, images = (source, {}) if cell_type == "code" else lifted(source)
     return Typed(
         cell_type,
-        source.replace("\r\n", "\n").encode(errors="replace").decode(),
+        source,
         _text_at(node, "metadata", "nbgrader", "grade_id"),
         _text_at(node, "id") or _text_at(node, "metadata", "id"),  # where Colab keeps it
-        images,
+        images | attached(node.get("attachments")),
     )
 
 

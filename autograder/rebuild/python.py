@@ -4,6 +4,8 @@ import ast
 import functools
 import re
 
+from autograder.rebuild.pictures import lifted
+
 MAX_PARSED = 50_000  # characters; Python's parser is not built for hostile input
 MAGIC = re.compile(r"^([ \t]*)(?:%%?[A-Za-z]|!(?!=)).*$", re.MULTILINE)
 FENCE = re.compile(r"^```\w*\n(.*?)^```", re.DOTALL | re.MULTILINE)
@@ -30,6 +32,27 @@ def binds(source: str) -> frozenset[str]:
     """The global names that the code assigns or defines. Imports are not among them."""
     tree = parse(source)
     return _bound(tree) if tree else frozenset()
+
+
+@functools.lru_cache(maxsize=2048)
+def names_in(source: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The global names that the code sets or imports, and those that it takes from other cells."""
+    tree = parse(source)
+    sets: set[str] = set()
+    takes: set[str] = set()
+    for statement in tree.body if tree else []:
+        nodes = list(ast.walk(statement))
+        used = [node for node in nodes if isinstance(node, ast.Name)]
+        own = {node.arg for node in nodes if isinstance(node, ast.arg)}
+        if not isinstance(statement, ast.Assign):  # where the right side is read first
+            own |= {name.id for name in used if isinstance(name.ctx, ast.Store)}
+        own |= {
+            n for node in nodes if isinstance(node, ast.comprehension) for n in _bound(node.target)
+        }
+        takes |= {name.id for name in used if isinstance(name.ctx, ast.Load)} - own - sets
+        imports = (node for node in nodes if isinstance(node, ast.alias))
+        sets |= _bound(statement) | {node.asname or node.name.split(".")[0] for node in imports}
+    return frozenset(sets), frozenset(takes)
 
 
 def _bound(node: ast.AST) -> frozenset[str]:
@@ -75,7 +98,7 @@ def unfenced(text: str) -> str:
 @functools.lru_cache(maxsize=2048)
 def squeezed(text: str) -> str:
     """For comparing cells, whatever an editor did to their white space."""
-    return " ".join(text.split())
+    return " ".join(lifted(text)[0].split())
 
 
 def stubs(source: str) -> frozenset[str]:

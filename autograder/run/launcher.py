@@ -109,6 +109,7 @@ class Launcher:
             "MALLOC_MMAP_THRESHOLD_": str(32 * MB),
             "MALLOC_TRIM_THRESHOLD_": str(128 * MB),
             "NBGRADER_EXECUTION": "autograde",
+            "PYTHONBREAKPOINT": "0",
             "PYTHONHASHSEED": "0",
             "USER": "student",
         }

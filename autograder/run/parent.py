@@ -6,15 +6,18 @@ student's work, and nothing of the checks, can be in the memory that a kernel in
     parent --fork--> warden (outside the confinement; ends and tidies up) --fork--> kernel
 """
 
+import concurrent.futures
 import contextlib
 import gc
 import json
+import multiprocessing.pool
 import os
 import select
 import signal
 import socket
 import sys
 import tempfile
+import threading
 import traceback
 from collections.abc import Callable
 from pathlib import Path
@@ -148,6 +151,7 @@ def _become_kernel(
         caps[resource.RLIMIT_NPROC] = 2 * limits.processes
     elif mode == "landlock":
         private_signals = landlock.restrict(view, scratch, landlock.abi_version())
+        _pool_with_threads()
     _move_into(scratch or namespaces.SCRATCH)
     for kind, cap in caps.items():
         hard = resource.getrlimit(kind)[1]
@@ -159,6 +163,13 @@ def _become_kernel(
     _tell(leash, ready=True)
     leash.close()
     serve(shell, channel.makefile("rb"), channel.makefile("wb"))
+
+
+def _pool_with_threads() -> None:
+    """A pool of processes needs `/dev/shm`, which Landlock cannot share safely."""
+    multiprocessing.context.BaseContext.Lock = lambda _: threading.Lock()  # type: ignore[method-assign, assignment, return-value]
+    vars(multiprocessing)["Pool"] = multiprocessing.pool.ThreadPool
+    vars(concurrent.futures)["ProcessPoolExecutor"] = concurrent.futures.ThreadPoolExecutor
 
 
 def _silence_stdio() -> None:

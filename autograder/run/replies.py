@@ -1,7 +1,8 @@
 """Read a kernel's replies. The student's code may have written any of them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from autograder.run.values import BadMessage
@@ -10,12 +11,7 @@ from autograder.run.values import BadMessage
 NOTES = {
     "chained": "A change to a column was written back to its table, as it was before pandas 3.",
     "install": "An install or download command was skipped: the grader has no network.",
-    "import": "An import of a package that the grader does not have was skipped.",
-    "input": "A request for keyboard input was answered with nothing.",
-    "exit": "A call to exit() was skipped.",
     "backend": "A choice of matplotlib backend was skipped: plots are drawn in the notebook.",
-    "colab": "A Google Colab command was skipped.",
-    "folder": "A change to a folder that the grader does not have was skipped.",
     "data": "Data read from another path or address was read from the released file.",
 }
 ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
@@ -41,12 +37,16 @@ class CellRun:
     wrote_stderr: bool = False
     result: str | None = None  # the text of its last expression
     notes: tuple[str, ...] = ()
+    skipped: tuple[Raised, ...] = ()  # why statements that need another machine were skipped
+    unset: dict[str, Raised] = field(default_factory=dict)  # the names that those would have set
 
 
 def read_error(reply: dict[str, Any]) -> Raised | None:
-    match reply.get("error"):
-        case None:
-            return None
+    return None if reply.get("error") is None else _raised(reply["error"])
+
+
+def _raised(raw: Any) -> Raised:
+    match raw:
         case [str(kind), str(message), str(name)]:
             return Raised(re.sub(r"\W", "", kind)[:60], message[:1000], name[:100])
     raise BadMessage("not an error")
@@ -105,6 +105,8 @@ def read_cell_run(reply: dict[str, Any], room: int) -> CellRun:
             "stderr": bool(stderr),
             "result": str() | None as result,
             "notes": list(keys),
+            "skipped": list(causes),
+            "unset": dict(names),
             "error": _,
         }:
             kept = []
@@ -113,7 +115,10 @@ def read_cell_run(reply: dict[str, Any], room: int) -> CellRun:
                 if room >= 0:
                     kept.append(output)
             notes = tuple(NOTES[key] for key in NOTES if key in map(str, keys))
-            return CellRun(tuple(kept), error, "", cut or room < 0, stderr, result, notes)
+            skipped = tuple(map(_raised, causes[:5]))
+            unset = {str(name): _raised(cause) for name, cause in islice(names.items(), 200)}
+            cut = cut or room < 0
+            return CellRun(tuple(kept), error, "", cut, stderr, result, notes, skipped, unset)
     raise BadMessage("not a cell's reply")
 
 

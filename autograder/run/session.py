@@ -35,7 +35,7 @@ class Session:
         self._room = int(self._limits.notebook_output_mb * MB)
 
     def run(self, number: int, source: str, *, forgiving: bool = True) -> CellRun:
-        """`forgiving` skips an import of a package that this machine does not have."""
+        """`forgiving` skips the statements that fail only because this is another machine."""
         room = min(self._room, int(self._limits.cell_output_mb * MB))
         try:
             self._revive()

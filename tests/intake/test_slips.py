@@ -1,6 +1,8 @@
 """A slip of the staff's costs nobody a mark. All names are synthetic."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -203,3 +205,23 @@ def test_a_list_that_a_spreadsheet_saved_again_keeps_its_zeros(course, cli):
     cli("roster", write(course / "class.csv", "Student ID,Name\n00101,Only One\n"))
     cli("roster", write(course / "class.csv", "Student ID,Name\n101,Only One\n"))
     assert {key: row["student_number"] for key, row in exported(cli).items()} == {"00101": "00101"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "days_late"),
+    [
+        ({"a.json": {"cells": [], "k": 3}}, {"a.json": {"cells": [], "k": 4}}, "5"),
+        ({"a.json": {"worksheets": [], "k": 3}}, {"a.json": {"worksheets": []}}, "5"),
+        ({"a.json": "3", "b.json": "4"}, {"a.json": "4", "b.json": "3"}, "5"),
+        ({"a.json": "3"}, {"a (1).json": "3"}, "0"),
+    ],
+)
+def test_a_changed_side_file_is_new_work(course, cli, right, first, second, days_late):
+    cli("release", "mini", "--due", "2027-03-04")
+    for day, side_files in (("01", first), ("09", second)):
+        files = {"mini.ipynb": right, **side_files}
+        prefix = f"L_a_attempt_2027-03-{day}-09-00-00_"
+        collect(cli, course, {prefix + name: content for name, content in files.items()})
+        with closing(sqlite3.connect("gradebook.db")) as book, book:
+            book.execute("UPDATE clusterlab_attempt SET work = 'as another release had it'")
+    assert exported(cli)["a"]["days_late"] == days_late

@@ -2,7 +2,18 @@
 
 import pytest
 
-from tests.support import answered, at, credits, loose
+from tests.support import (
+    answered,
+    at,
+    cell,
+    credits,
+    exported,
+    hidden,
+    loose,
+    notebook,
+    solution,
+    write,
+)
 
 NOTHING = {"centre": 0, "double": 0, "offsets": 0}
 EQUAL_TO_ALL = """
@@ -77,3 +88,29 @@ raise ValueError(names + [o for o in gc.get_objects() if type(o).__name__ in ("C
 """
     result = grade(answered(template, {"centre-answer": look}))
     assert "`ValueError: []`" in result.graded[0].verdict.findings[0].message
+
+
+@pytest.mark.parametrize(
+    "keeps",
+    [
+        "import io, sys\nsys.stdout = kept = io.StringIO()\nf = lambda x: 10 * x\nseen = kept.getvalue",
+        "kept = []\nf = lambda x: kept.append(x) or 10 * x\nseen = lambda: str(kept)",
+    ],
+)
+def test_what_a_hidden_test_prints_or_passes_in_stays_out_of_the_feedback(course, cli, keeps):
+    book = notebook(
+        cell("answer", "f", solution("f = lambda x: x * 10")),
+        cell("test", "secret", hidden("print(4242)\nassert f(4242) == 42420"), 1),
+        cell("answer", "g", solution("g = lambda: 1")),
+        cell("test", "visible", "assert g() == 1", 1),
+    )
+    write(course / "assignments/plain/plain.ipynb", book)
+    cli("release", "plain")
+    later = "def g():\n    raise ValueError(seen())\ndisplay('Shown ' + 'later', seen())\nopen('/' + seen())\npass"
+    work = answered(course, base={"f": keeps, "g": later}, path="plain/plain.ipynb")
+    write(course / "submitted/s1/plain/plain.ipynb", work)
+    cli("grade", "plain")
+    cli("feedback", "plain")
+    page = (course / "feedback/s1/plain/plain.html").read_text()
+    assert "4242" not in page and "Shown later" in page and "The tests stopped with" in page
+    assert exported(cli, "plain")["s1"]["secret"] == "1"

@@ -1,14 +1,12 @@
-"""Make harmless what students leave in a notebook from their own machine or from Colab.
+"""Stand in for what a notebook used on the student's machine, where skipping it would not do.
 
-Each stand-in calls `note` with a key of `autograder.run.replies.NOTES`.
+Data is read from the released files, wherever the student kept it. Each stand-in calls `note`
+with a key of `autograder.run.replies.NOTES`.
 """
 
-import ast
 import builtins
 import functools
-import getpass
 import io
-import os
 import re
 import sys
 import types
@@ -31,73 +29,42 @@ INSTALLS = re.compile(r"\b(pip3?|conda|mamba|apt(-get)?)\b.*\b(install|update)\b
 DOWNLOADS = re.compile(r"\s*(wget|curl|gdown|git\s+clone)\b")
 
 
-class OptionalImports(ast.NodeTransformer):
-    """A missing package then costs only the code that uses it, and not the rest of the cell."""
-
-    def visit_Module(self, node: ast.Module) -> ast.Module:
-        for position, statement in enumerate(node.body):
-            is_future = getattr(statement, "module", "") == "__future__"
-            if isinstance(statement, ast.Import | ast.ImportFrom) and not is_future:
-                guard: Any = ast.parse(
-                    "try: pass\nexcept ModuleNotFoundError: _skip_import()"
-                ).body[0]
-                guard.body = [statement]
-                node.body[position] = guard
-        return node
-
-
 def forgive(shell: Shell, released: dict[str, Path], note: Note) -> None:
-    def stand_in(key: str, result: Any = None) -> Callable[..., Any]:
-        def skipped(*args: Any, **kwargs: Any) -> Any:
-            note(key)
-            return result
-
-        return skipped
-
-    for magic in ("pip", "conda", "mamba", "micromamba", "uv"):
-        shell.magics_manager.register_function(stand_in("install"), "line", magic)
     system = shell.system
 
     def run_command(command: str) -> None:
+        # An install would wait for the network, and `wget -O` would empty the released file.
         if INSTALLS.search(command) or DOWNLOADS.match(command):
             note("install")
         else:
             system(command)
 
     shell.system = run_command  # type: ignore[method-assign, assignment]
-    builtins.input = getpass.getpass = stand_in("input", "")
-    vars(builtins)["_skip_import"] = stand_in("import")
-    matplotlib.use = stand_in("backend")
-    sys.breakpointhook = stand_in("input")
-    shell.user_ns["exit"] = shell.user_ns["quit"] = stand_in("exit")
-    _fake_colab(stand_in, released)
-    _forgive_chdir(note)
+    for magic in ("conda", "mamba", "micromamba", "uv"):
+        shell.magics_manager.register_function(lambda line: note("install"), "line", magic)
+    matplotlib.use = lambda *_, **__: note("backend")
+    _upload_in_colab(released, note)
     _redirect_reads(released, note)
 
 
-def _fake_colab(stand_in: Callable[..., Any], released: dict[str, Path]) -> None:
-    tables = {name: path.read_bytes() for name, path in released.items() if path.suffix == ".csv"}
-    parts = {
-        "drive": {"mount": stand_in("colab"), "flush_and_unmount": stand_in("colab")},
-        "files": {"upload": stand_in("colab", tables), "download": stand_in("colab")},
-    }
-    google = sys.modules.setdefault("google", types.ModuleType("google"))
-    colab = sys.modules["google.colab"] = vars(google)["colab"] = types.ModuleType("google.colab")
-    for name, functions in parts.items():
-        module = sys.modules[f"google.colab.{name}"] = vars(colab)[name] = types.ModuleType(name)
-        vars(module).update(functions)
+def _upload_in_colab(released: dict[str, Path], note: Note) -> None:
+    """Of `google.colab`, only `files.upload` gives something that an answer can need."""
 
+    def upload() -> dict[str, bytes]:
+        note("data")
+        return {name: path.read_bytes() for name, path in released.items() if path.suffix == ".csv"}
 
-def _forgive_chdir(note: Note) -> None:
-    chdir = os.chdir
+    def absent(name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        raise ModuleNotFoundError("No module named 'google.colab'")
 
-    def change_or_stay(path: Any) -> None:
-        try:
-            chdir(path)
-        except OSError:
-            note("folder")
-
-    os.chdir = change_or_stay
+    parent = sys.modules.setdefault("google", types.ModuleType("google"))
+    for name in ("google.colab", "google.colab.files"):
+        module = sys.modules[name] = types.ModuleType(name)
+        vars(module)["__getattr__"] = absent
+        vars(parent)[name.rpartition(".")[2]], parent = module, module
+    vars(parent)["upload"] = upload
 
 
 def _redirect_reads(released: dict[str, Path], note: Note) -> None:

@@ -1,5 +1,6 @@
 """The kernel's side of the conversation: run a cell, fetch a value, call a function."""
 
+import builtins
 import functools
 import importlib
 import os
@@ -14,8 +15,8 @@ from matplotlib import font_manager, get_data_path
 from matplotlib.figure import Figure
 
 from autograder.run import values
-from autograder.run.kernel import figures, leftovers, older_libraries, variables
-from autograder.run.kernel.shell import Outputs, Shell, Stream, make_shell
+from autograder.run.kernel import figures, leftovers, older_libraries, skipping, variables
+from autograder.run.kernel.shell import Outputs, Shell, make_shell, stream
 from autograder.run.kernel.tracing import first_call_into, note_clustered_columns
 
 PRELOADED = (
@@ -116,6 +117,7 @@ class Kernel(Notebook):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.notes: set[str] = set()
+        self.skipper = vars(builtins)[skipping.GUARD] = skipping.Skipper(shell.user_ns)
 
     def start(self, files: dict[str, bytes], released: list[str], seed: int) -> dict[str, Any]:
         for name, content in files.items():
@@ -125,10 +127,10 @@ class Kernel(Notebook):
         random.seed(seed)
         np.random.seed(seed % 2**32)
         vars(np.random.bit_generator)["randbits"] = random.Random(seed).getrandbits
-        sys.stdout, sys.stderr = Stream("stdout", self.shell), Stream("stderr", self.shell)
+        sys.stdout, sys.stderr = stream("stdout", self.shell), stream("stderr", self.shell)
         paths = {name: Path(name).resolve() for name in released}
         leftovers.forgive(self.shell, paths, self.notes.add)
-        older_libraries.allow_older_habits(self.notes.add)
+        older_libraries.allow_older_habits(self.shell.user_ns, self.notes.add)
         self.watch_figures()
         note_clustered_columns(self.clustered)
         return {}
@@ -137,10 +139,12 @@ class Kernel(Notebook):
         outputs = self.shell.outputs = Outputs(room)
         self.drawn = self.figures[number] = []
         self.notes.clear()
-        repairs = [leftovers.OptionalImports(), older_libraries.ChainedAssignments()]
+        repairs = [older_libraries.ChainedAssignments(), skipping.Guards()]
         self.shell.ast_transformers = repairs if forgiving else []
         # A test's hidden part stays out of `In`, from where a later cell could print it.
+        self.skipper.begin_cell(active=forgiving)
         result = self.shell.run_cell(source, store_history=forgiving)
+        self.skipper.end_cell()
         self.drawn = []
         return {
             "outputs": outputs.kept,
@@ -148,6 +152,8 @@ class Kernel(Notebook):
             "stderr": outputs.wrote_stderr,
             "result": outputs.result,
             "notes": sorted(self.notes),
+            "skipped": [_describe(cause) for cause in self.skipper.skipped.values()][:5],
+            "unset": {name: _describe(cause) for name, cause in self.skipper.unset.items()},
             "error": _describe(result.error_before_exec or result.error_in_exec),
         }
 

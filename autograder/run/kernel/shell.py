@@ -51,15 +51,24 @@ class Outputs:
             self.add({"output_type": "stream", "name": name, "text": fits})
 
 
-class Stream(io.TextIOBase):
-    encoding = "utf-8"
-
+class _Bytes(io.RawIOBase):
     def __init__(self, name: str, shell: "Shell") -> None:
         self.name, self._shell = name, shell
 
-    def write(self, text: str) -> int:
-        self._shell.outputs.add_text(self.name, text)
-        return len(text)
+    def writable(self) -> bool:
+        return True
+
+    def write(self, content: Any) -> int:
+        self._shell.outputs.add_text(self.name, bytes(content).decode(errors="replace"))
+        return len(content)
+
+    def close(self) -> None:
+        """A wrapper that a student puts around it closes it when it is replaced."""
+
+
+def stream(name: str, shell: "Shell") -> io.TextIOWrapper:
+    """As real a stream as a terminal's, with `reconfigure` and `buffer`."""
+    return io.TextIOWrapper(_Bytes(name, shell), "utf-8", "replace", write_through=True)
 
 
 class ResultHook(DisplayHook):
@@ -85,6 +94,9 @@ class Shell(InteractiveShell):
 
     def _showtraceback(self, etype: Any, evalue: Any, stb: list[str]) -> None:
         self.outputs.add({"output_type": "error", "traceback": "\n".join(stb)[-4000:]})
+
+    def ask_exit(self) -> None:
+        """`exit()` does nothing, so that later answers still run."""
 
     def enable_gui(self, gui: Any = None) -> None:
         pass

@@ -1,0 +1,34 @@
+"""Keep plain hidden tests out of what a student reads.
+
+They run in the student's kernel, where code can keep what they print or pass in, and show it in a
+later cell. So the marks come from a run with them, and every word shown from a run without them.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from autograder.course.notebook import Kind
+from autograder.judge.plain import has_hidden_part
+from autograder.judge.runner import Judged
+from autograder.model.results import Finding
+from autograder.rebuild.assemble import Rebuilt
+
+UNTOLD = (Finding("A test in this cell did not pass."),)
+
+
+def judge_discreetly(rebuilt: Rebuilt, judge: Callable[[Rebuilt], Judged]) -> Judged:
+    marked, steps, hidden = judge(rebuilt), list(rebuilt.steps), set()
+    for position, step in enumerate(steps):
+        if (cell := step.cell) and cell.kind is Kind.TEST and not cell.check:
+            if has_hidden_part(cell):
+                hidden.add(position)
+            steps[position] = replace(step, cell=replace(cell, staff_source=cell.source))
+    if not hidden:
+        return marked
+    shown = judge(replace(rebuilt, steps=tuple(steps)))
+    graded = dict(marked.graded)
+    for position, one in marked.graded.items():
+        if position not in hidden and one.verdict.findings:
+            findings = shown.graded[position].verdict.findings or UNTOLD
+            graded[position] = replace(one, verdict=replace(one.verdict, findings=findings))
+    return Judged(graded, shown.runs, shown.repairs, marked.stops)
