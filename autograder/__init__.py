@@ -14,7 +14,7 @@ def hidden_check(check_id: str) -> None:
     if os.environ.get("NBGRADER_EXECUTION") == "autograde":
         raise RuntimeError(
             f"The check {check_id!r} needs clusterlab's engine, but stock nbgrader is grading. "
-            "Repair nbgrader_config.py, or run `clusterlab grade`."
+            "Repair nbgrader_config.json, or run `clusterlab grade`."
         )
     from IPython import get_ipython
 

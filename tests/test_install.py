@@ -49,7 +49,7 @@ def test_an_ordinary_user_is_confined_and_the_installed_template_is_hidden(
     assert all(path.is_file() for path in secrets)
     submit(course, "honest")
     for number, path in enumerate(secrets):
-        submit(course, f"reader{number}", {"centre-answer": f"open('{path}'); centre = 35.5"})
+        submit(course, f"reader{number}", {"centre-answer": f"centre = open('{path}') and 35.5"})
     configure(course, f"c.Clusterlab.confinement = '{mode}'")
     command = [folder / "env/bin/clusterlab", "grade", "mini"]
     if os.getuid() == 0:

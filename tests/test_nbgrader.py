@@ -26,6 +26,8 @@ from tests.support import (
     write,
 )  # fmt: skip
 
+STOCK = ("autograder.nbgrader_plugin.Grade", "nbconvert.NotebookExporter")
+
 
 def scores(root, assignment):
     with Gradebook(f"sqlite:///{root}/gradebook.db", "course") as book:
@@ -73,7 +75,7 @@ def test_autograde_gives_the_scores_of_grade_confined_and_damaged_files_included
     submit(
         course,
         "reader",
-        {"centre-answer": f"open({str(course / 'gradebook.db')!r}); centre = 35.5"},
+        {"centre-answer": f"centre = open({str(course / 'gradebook.db')!r}) and 35.5"},
     )
     write(
         course / "submitted/renamed/mini/mine.ipynb",
@@ -102,13 +104,51 @@ def test_nbgrader_generates_the_same_release_and_feedback(course, cli):
     assert len(theirs) == 1 and theirs == snapshot(course / "feedback")
 
 
-def test_stock_grading_of_a_named_check_gives_no_marks(course, cli):
+def test_scores_that_stock_grading_wrote_are_stale(course, cli):
     submit(course, "s1")
-    edit(course / "nbgrader_config.py", "c.Autograde.exporter_class", "# ")
-    shell("nbgrader", "autograde", "mini", cwd=course)
+    cli("grade", "mini")
+    edit(course / "nbgrader_config.json", *STOCK)
+    shell("nbgrader", "autograde", "mini", "--force", cwd=course)
     assert "needs clusterlab's engine" in (course / "autograded/s1/mini/mini.ipynb").read_text()
     assert scores(course, "mini")["s1", "mini", "centre"] == 0
-    assert status(cli)["ungraded"] == ["s1"]
+    assert status(cli)["stale"] == ["s1"] and exported(cli)["s1"]["automatic"] == ""
+    assert "moved from 0 to 6" in cli("grade", "mini")
+
+
+def test_a_typo_in_the_settings_stops_nbgrader_even_in_an_older_course(course, cli, tmp_path):
+    (course / "nbgrader_config.json").unlink()
+    submit(course, "s1", {"why": "Mine."})
+    cli("grade", "mini")
+    before = scores(course, "mini")
+    submit(course, "s1", {"centre-answer": f"open({str(tmp_path / 'ran')!r}, 'w')"})
+    configure(course, "  c.Clusterlab.late_grace_minutes = 5")
+    printed = shell("nbgrader", "autograde", "mini", "--force", cwd=course, ok=False)
+    assert "nbgrader_config.py cannot be read" in printed
+    assert scores(course, "mini") == before and not (tmp_path / "ran").exists()
+
+
+def test_a_plug_in_that_the_settings_choose_is_not_overridden(course, cli):
+    (course / "nbgrader_config.json").unlink()
+    configure(course, "c.ExchangeFactory.collect = 'their.Collect'")
+    cli("status")
+    routes = json.loads((course / "nbgrader_config.json").read_text())
+    assert "Autograde" in routes and "ExchangeFactory" not in routes
+
+
+def test_nbgrader_exports_only_a_table_that_is_right(course, cli):
+    submit(course, "s1")
+    cli("grade", "mini")
+    assert "wrong for s1" in shell("nbgrader", "export", cwd=course, ok=False)
+    mark_in_formgrader("s1", "why", 3, "")
+    shell("nbgrader", "export", cwd=course)
+    assert ",9.0,10.0" in (course / "grades.csv").read_text()
+
+
+def test_a_failed_generate_leaves_the_last_release_whole(course):
+    before = snapshot(course / "release")
+    edit(course / "assignments/mini/mini.ipynb", "BEGIN HIDDEN", "START HIDDEN")
+    shell("nbgrader", "generate_assignment", "mini", "--force", cwd=course, ok=False)
+    assert snapshot(course / "release") == before
 
 
 FIRST = notebook(
@@ -158,7 +198,7 @@ def test_an_ordinary_assignment_gets_the_scores_of_stock_nbgrader(course, cli, t
             work = answered(course, base=answers, path=f"plain/{name}")
             write(course / f"submitted/{student}/plain/{name}", work)
     stock = shutil.copytree(course, tmp_path / "stock")
-    edit(stock / "nbgrader_config.py", "c.Autograde.exporter_class", "# ")
+    edit(stock / "nbgrader_config.json", *STOCK)
     shell("nbgrader", "autograde", "plain", cwd=stock, env=ENV)
 
     cli("grade", "plain")

@@ -13,9 +13,9 @@ from autograder.judge.registry import checks_of
 from autograder.model.errors import UserError
 from autograder.model.results import Outcome, Result, Verdict
 from autograder.model.submission import Submission
-from autograder.release.generate import student_version
+from autograder.release.student_copy import student_version
 from autograder.run.launcher import Launcher
-from autograder.run.sandbox import sandbox_for
+from autograder.run.sandbox import own_sandbox
 from autograder.run.selftest import prove_confinement
 from autograder.samples import Sample
 from autograder.samples.simulate import MODEL, handed_in, samples_of
@@ -49,8 +49,7 @@ class Proof:
 
 
 def own_launcher(course: Course) -> Launcher:
-    """These are the course's own notebooks, so they may run where nothing can be confined."""
-    launcher = Launcher(sandbox_for(course, (*course.confinement, "unconfined")))
+    launcher = Launcher(own_sandbox(course))
     try:
         prove_confinement(launcher)
     except BaseException:

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli import authoring, datasets, demo, grading, intake, returning, status
+from autograder.cli import authoring, datasets, demo, grading, intake, restoring, returning, status
 from autograder.cli.console import fail
 from autograder.model.errors import UserError
 
@@ -23,7 +23,7 @@ PANELS: dict[str, list[Callable[..., None]]] = {
         returning.feedback,
         returning.export,
     ],
-    "At any time": [status.status, intake.extend, returning.report],
+    "At any time": [status.status, intake.extend, returning.report, restoring.restore],
 }
 
 app = typer.Typer(
@@ -69,5 +69,5 @@ def main() -> None:
     except OSError as error:
         fail(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
     except sqlite3.DatabaseError as error:
-        fail(f"The gradebook cannot be used: {error}. What was recorded before is whole.")
+        fail(f"The gradebook cannot be used: {error}.")
     sys.exit(1)

@@ -1,6 +1,7 @@
 """Commands that prepare a course."""
 
 import contextlib
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -23,13 +24,18 @@ def init(
     from tzlocal import get_localzone_name
 
     from autograder.course.create import create_course
+    from autograder.course.folder import SPECIAL
 
     course = create_course(folder, timezone or get_localzone_name() or "UTC")
     say(f"Made the course in {folder}, readable by you alone.")
     say(f"Assignments: {', '.join(course.assignment_ids())}.")
     say(f"Time zone: {course.timezone}. Change it in nbgrader_config.py.")
+    if special := SPECIAL.search(str(course.root)):
+        warn(f"The path has a {special[0]}, so nbgrader's own commands may not work.")
     say("The data is synthetic until you add the real files.")
-    next_step(f"cd {folder}, then `clusterlab data fetch` and `clusterlab release ID`.")
+    next_step(
+        f"cd {shlex.quote(str(folder))}, then `clusterlab data fetch` and `clusterlab release ID`."
+    )
 
 
 def verify(
@@ -88,6 +94,7 @@ def release(
     course = find_course()
     assignment = course.require(assignment, released=False)
     wanted = None if due is None else parse_deadline(due, course.timezone)
+    say("Checking the student version, and grading the model answer.")
     made = publish(course, assignment)
     with open_gradebook(course) as book:
         if due is not None:

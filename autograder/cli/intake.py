@@ -17,12 +17,16 @@ def roster(
     file: Annotated[
         Path, typer.Argument(metavar="FILE", help="A class list or grade file, CSV or xlsx.")
     ],
+    renamed: Annotated[
+        list[str] | None,
+        typer.Option(metavar="STUDENT", help="This student's name has changed. May be repeated."),
+    ] = None,
 ) -> None:
     """Read the class list, so that students get their ids and missing work shows."""
     from autograder.course.folder import find_course
     from autograder.intake.roster import import_roster
 
-    enrolled = import_roster(find_course(), file)
+    enrolled = import_roster(find_course(), file, renamed or ())
     everyone = sorted([*enrolled.added, *enrolled.known], key=lambda person: person.id)
     table(
         ("Student", "Name", "Email", "Number"),

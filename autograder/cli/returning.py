@@ -1,5 +1,6 @@
 """Commands that turn marks into pages and tables."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -98,9 +99,9 @@ def export(
 ) -> None:
     """Write a CSV of totals and per-question scores, or fill in your LMS's grade file."""
     from autograder.course.folder import find_course
+    from autograder.course.outputs import write_output
     from autograder.export.grade_file import fill_in, require_own_worksheet
-    from autograder.export.table import grades_table
-    from autograder.formats.files import write_over_own
+    from autograder.export.table import TABLE_START, grades_table
     from autograder.formats.sheets import read_sheet
     from autograder.intake.attempts import moodle_participants
     from autograder.intake.class_list import read_class_list
@@ -110,7 +111,8 @@ def export(
     if (into and not assignment) or (not into and (column or out_of)):
         raise UserError("--into needs an assignment, and --column and --out-of need --into.")
     if into and assignment:
-        output = output or into.with_stem(f"{into.stem}-{course.require(assignment)}-filled")
+        usual = into.with_stem(f"{into.stem}-{course.require(assignment)}-filled")
+        output = output or usual
         if output.resolve() == into.resolve():
             raise UserError("--output must differ from --into, which is never changed.")
         listed = read_class_list(read_sheet(into), into.name)
@@ -126,7 +128,8 @@ def export(
                 out_of=out_of,
                 missing_as_zero=missing_as_zero,
             )
-        write_over_own(output, filled.sheet.to_bytes())
+        content = filled.sheet.to_bytes()
+        write_output(course, output, content, re.escape(content[:30]) if output == usual else None)
         scale = f"scaled from {released.points:g} to {filled.maximum:g}"
         say(f"Wrote {output}: {count(len(filled.written), 'grade')} in {filled.column!r}, {scale}.")
         for student, why in filled.left.items():
@@ -140,14 +143,14 @@ def export(
         next_step(f"upload {output.name} to your LMS.")
         return
     classes = {}
-    for assignment_id in [assignment] if assignment else course.assignment_ids("release"):
+    for assignment_id in [assignment] if assignment else course.assignments_in_use():
         with _class_of(course, assignment_id, allow_unmarked) as (_, released, everyone):
             classes[released.id] = released, everyone
     if not classes:
         raise UserError("Nothing is released yet. Run `clusterlab release ID`.")
     sheet = grades_table(classes, missing_as_zero=missing_as_zero)
     output = output or course.root / (f"grades-{released.id}.csv" if assignment else "grades.csv")
-    write_over_own(output, sheet.to_bytes())
+    write_output(course, output, sheet.to_bytes(), TABLE_START)
     students = count(len(sheet.rows) - 1, "student")
     say(f"Wrote {course.shown(output)}: {students}, {', '.join(classes)}.")
     next_step(f"`clusterlab report {released.id}` shows what the class misunderstood.")
@@ -161,14 +164,14 @@ def report(
 ) -> None:
     """Write one page on the class: scores, hard questions and common mistakes."""
     from autograder.course.folder import find_course
-    from autograder.formats.files import write_over_own
-    from autograder.pages.report import report_page
+    from autograder.course.outputs import write_output
+    from autograder.pages.report import REPORT_START, report_page
 
     course = find_course()
     with _class_of(course, assignment, allow_unmarked=True) as (_, released, everyone):
         if not any(standing.marks for standing in everyone):
             raise UserError(f"Nothing is graded yet. Run `clusterlab grade {released.id}`.")
     output = output or course.root / f"report-{released.id}.html"
-    write_over_own(output, report_page(released, everyone).encode())
+    write_output(course, output, report_page(released, everyone).encode(), REPORT_START)
     say(f"Wrote {course.shown(output)}. It names students, so it is for staff only.")
     next_step("open it in a browser.")

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from autograder.course import data
 from autograder.course.folder import CONFIG, Course, open_course, timezone_named
+from autograder.course.routing import write_routes
 from autograder.model.errors import UserError
 
 PACKAGE = Path(__file__).resolve().parents[1]
 CONTENT = ("assignments", "data", "solutions")
 SETTINGS = """\
-# The course's one settings file, read by clusterlab and by nbgrader. Keep imports out of it:
-# nbgrader only logs an error here, and then carries on without these settings.
+# The course's settings, read by clusterlab and by nbgrader.
 c = get_config()  # noqa
 
 c.CourseDirectory.course_id = "{course_id}"
@@ -31,12 +31,6 @@ c.Clusterlab.timezone = "{timezone}"
 
 # Each student's fresh inputs come from this. Keep it secret, and leave it unchanged.
 c.Clusterlab.seed = "{seed}"
-
-# These make nbgrader's commands and formgrader's buttons use clusterlab.
-c.GenerateAssignment.exporter_class = "autograder.release.generate.StudentVersion"
-c.ExchangeFactory.collect = "autograder.nbgrader_plugin.Collect"
-c.Autograde.exporter_class = "autograder.nbgrader_plugin.Grade"
-c.GenerateFeedback.exporter_class = "autograder.nbgrader_plugin.Feedback"
 """
 
 
@@ -55,5 +49,6 @@ def create_course(root: Path, timezone: str) -> Course:
     settings = SETTINGS.format(course_id=course_id, timezone=timezone, seed=secrets.token_hex(16))
     (root / CONFIG).write_text(settings, encoding="utf-8")
     course = open_course(root)
+    write_routes(course.root, course.config)
     data.place(course)
     return course

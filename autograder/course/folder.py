@@ -1,7 +1,9 @@
 """Open a course from its `nbgrader_config.py`, without the cost of importing nbgrader."""
 
+import contextlib
 import difflib
 import math
+import re
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -9,12 +11,14 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from jupyter_core.paths import jupyter_config_path
 from traitlets.config import Config
-from traitlets.config.loader import PyFileConfigLoader
+from traitlets.config.loader import JSONFileConfigLoader, PyFileConfigLoader
 
+from autograder.course.routing import ROUTING, write_routes
 from autograder.model.errors import UserError
 from autograder.model.limits import Limits
 
 CONFIG = "nbgrader_config.py"
+SPECIAL = re.compile(r"[\[*?%]")  # in a path, nbgrader takes these for a pattern or an address
 CONFINEMENTS = {
     "auto": ("namespaces", "landlock"),
     "namespaces": ("namespaces",),
@@ -29,6 +33,7 @@ DEFAULTS: dict[str, Any] = {
     "download_mb": 4096,
     "confinement": "auto",
     "readable_paths": [],
+    "extra_files": [],
     **LIMITS,
 }
 
@@ -44,6 +49,7 @@ class Course:
     download_mb: float
     confinement: tuple[str, ...]
     readable_paths: tuple[str, ...]
+    extra_files: tuple[str, ...]
     limits: Limits
 
     def step(self, name: str) -> Path:
@@ -71,6 +77,12 @@ class Course:
         found = {path.parent.name for path in self.step(step).glob("*/*.ipynb")}
         return sorted(name for name in found if not name.startswith("."))
 
+    def assignments_in_use(self) -> list[str]:
+        """Those that are released or have submissions, even if their release folder is gone."""
+        return sorted(
+            {*self.assignment_ids("release"), *filter(self.submitters, self.assignment_ids())}
+        )
+
     def require(self, assignment_id: str, *, released: bool = True) -> str:
         """The id as the course spells it. Shells complete a folder's name with its slash."""
         known = self.assignment_ids()
@@ -80,7 +92,11 @@ class Course:
                 f"There is no assignment {assignment_id!r}. This course has: {', '.join(known)}."
             )
         if released and wanted not in self.assignment_ids("release"):
-            raise UserError(f"{wanted} is not released yet. Run `clusterlab release {wanted}`.")
+            folder = self.shown(self.step("release") / wanted)
+            state = f"has submissions, but {folder} is gone" if self.submitters(wanted) else ""
+            raise UserError(
+                f"{wanted} {state or 'is not released yet'}. Run `clusterlab release {wanted}`."
+            )
         return wanted
 
     def submitters(self, assignment_id: str = ".") -> list[str]:
@@ -99,7 +115,10 @@ class Course:
 def find_course() -> Course:
     for folder in (Path.cwd(), *Path.cwd().parents):
         if (folder / CONFIG).is_file():
-            return open_course(folder)
+            course = open_course(folder)
+            with contextlib.suppress(OSError):  # a course that can only be read cannot be graded
+                write_routes(course.root, course.config)
+            return course
     raise UserError(
         f"This is not a course folder: it has no {CONFIG}. "
         "Change to one, or make one with `clusterlab init DIR`."
@@ -109,11 +128,12 @@ def find_course() -> Course:
 def open_course(root: Path) -> Course:
     config = Config()
     for folder in (*map(Path, reversed(jupyter_config_path())), root):
-        if (folder / CONFIG).is_file():
+        for name, loader in ((CONFIG, PyFileConfigLoader), (ROUTING, JSONFileConfigLoader)):
             try:
-                config.merge(PyFileConfigLoader(CONFIG, str(folder)).load_config())
+                if (folder / name).is_file():
+                    config.merge(loader(name, str(folder)).load_config())
             except Exception as error:
-                raise UserError(f"{folder / CONFIG} cannot be read: {error}") from error
+                raise UserError(f"{folder / name} cannot be read: {error}") from error
     for name in config.keys() - {"Clusterlab"}:
         if difflib.get_close_matches(name.casefold(), ["clusterlab"], cutoff=0.75):
             raise UserError(f"In {CONFIG}, c.{name} would be ignored. Write c.Clusterlab.")
@@ -134,6 +154,7 @@ def open_course(root: Path) -> Course:
         download_mb=settings["download_mb"],
         confinement=CONFINEMENTS[settings["confinement"]],
         readable_paths=tuple(str(root.resolve() / path) for path in settings["readable_paths"]),
+        extra_files=tuple(map(str, settings["extra_files"])),
         limits=Limits(**{name: float(settings[name]) for name in LIMITS}),
     )
 

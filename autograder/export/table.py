@@ -7,6 +7,7 @@ from autograder.formats.sheets import Sheet, as_text
 from autograder.record.standings import Standing, State
 
 SUMMARY = ("status", "total", "out_of", "automatic", "days_late", "late_penalty")
+TABLE_START = rb"\W*student,name,email,student_number,[^,]*status,[^,]*total,[^,]*out_of,"
 
 
 def number(value: float | None) -> str:

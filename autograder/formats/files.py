@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from autograder.model.errors import UserError
-
 
 def write_file(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -21,14 +19,6 @@ def write_file(path: Path, content: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def write_over_own(path: Path, content: bytes) -> None:
-    """For a name that the user chose. A file that does not start alike is not ours to replace."""
-    start = content[:30]
-    if path.is_file() and not start.startswith(path.read_bytes()[: len(start)]):
-        raise UserError(f"{path} exists and holds something else. Choose another --output.")
-    write_file(path, content)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from autograder.model.errors import UserError
 from autograder.model.limits import MB
@@ -52,6 +52,12 @@ def as_text(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) else text  # noqa: RUF001
 
 
+def read_text(content: bytes, encodings: list[str]) -> CharsetMatch | None:
+    """In the first of the encodings that fits."""
+    readings = from_bytes(content, cp_isolation=encodings, threshold=1.0)
+    return min(readings, key=lambda reading: encodings.index(reading.encoding), default=None)
+
+
 def read_sheet(path: Path) -> Sheet:
     if not path.is_file():
         raise UserError(f"There is no file {path}.")
@@ -60,8 +66,7 @@ def read_sheet(path: Path) -> Sheet:
     content = path.read_bytes()
     if content.startswith(b"PK\x03\x04"):
         return Sheet(_workbook_rows(path.name, content), encoding=None)
-    readings = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0)
-    decoded = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
+    decoded = read_text(content, ENCODINGS)
     if decoded is None or "\0" in (text := str(decoded)):
         raise UserError(f"{path.name} is not a table in text. Save it as CSV (UTF-8) or as xlsx.")
     try:

@@ -10,7 +10,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
 from autograder.model.results import Result
 from autograder.model.submission import Submission
-from autograder.record.gradebook import Book, open_gradebook, released_assignment
+from autograder.record.gradebook import open_gradebook, released_assignment
 from autograder.record.marks import Recorded, read_recorded
 from autograder.record.points import set_points
 from autograder.record.writer import current_submission, inputs_digest, record
@@ -44,26 +44,25 @@ def grade_class(
     progress: Callable[[int, int], None],
     tell: Callable[[str], None],
 ) -> Batch:
-    with _turn(course, assignment_id, tell), open_gradebook(course) as book:
+    with open_gradebook(course) as book, _turn(course, assignment_id, tell):
         assignment = released_assignment(course, book, assignment_id)
         students = list(filter(options.students, course.submitters(assignment_id)))
-        query = "SELECT student, inputs FROM clusterlab_result WHERE assignment = ?"
-        done = dict(map(tuple, book.execute(query, [assignment_id])))
+        done = read_recorded(book, assignment)
 
         def read(student: str) -> Submission:
             return current_submission(course, book, assignment_id, student)
 
         def is_fresh(student: str) -> bool:
             notebooks = course.student_folder("autograded", student, assignment_id).glob("*.ipynb")
-            if options.force or done.get(student) != inputs_digest(assignment, read(student)):
+            if options.force or done[student].inputs != inputs_digest(assignment, read(student)):
                 return False
-            return any(notebooks) or not _recorded(book, assignment, student).marks
+            return any(notebooks) or not done[student].marks
 
         fresh = {student for student in students if student in done and is_fresh(student)}
         todo = [student for student in students if student not in fresh]
         if not todo:
             return Batch(assignment, [], students, {})
-        before = {s: _sum(book, assignment, s) for s in todo if s in done}
+        before = {student: _sum(done[student]) for student in todo if student in done}
         with _workers(course, assignment, options, map(read, todo)) as (where, results):
             for notebook in assignment.notebooks:
                 set_points(book, assignment_id, notebook.name, notebook.cells)
@@ -71,23 +70,18 @@ def grade_class(
             for count, (submission, result) in enumerate(results, 1):
                 record(course, book, assignment, submission, result)
                 progress(count, len(todo))
-        after = {student: _sum(book, assignment, student) for student in before}
+        after = {student: _sum(one) for student, one in read_recorded(book, assignment).items()}
         moved = {
             student: (old, new)
             for student, old in before.items()
-            if old is not None and (new := after[student]) is not None and new != old
+            if old is not None and (new := after.get(student)) is not None and new != old
         }
         return Batch(assignment, todo, sorted(fresh), moved, where)
 
 
-def _recorded(book: Book, assignment: Assignment, student: str) -> Recorded:
-    return read_recorded(book, assignment, student).get(student, Recorded("", Result()))
-
-
-def _sum(book: Book, assignment: Assignment, student: str) -> float | None:
-    marks = _recorded(book, assignment, student).marks
-    given = (mark.automatic if mark.manual is None else mark.manual for mark in marks)
-    return round(sum(points or 0 for points in given), 4) if marks else None
+def _sum(recorded: Recorded) -> float | None:
+    given = (mark.automatic if mark.manual is None else mark.manual for mark in recorded.marks)
+    return round(sum(points or 0 for points in given), 4) if recorded.marks else None
 
 
 @contextlib.contextmanager

@@ -13,11 +13,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograder.formats.sheets import read_text
 from autograder.model.errors import UserError
 from autograder.model.limits import MB
 from autograder.model.submission import MAX_FILES, is_clutter
 
 MAX_ENTRIES = 200_000
+NAME_ENCODINGS = ["utf_8", "cp850"]  # the second is what Western Windows puts in a zip
+UTF_8 = 0x800
 DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
 
 
@@ -31,6 +34,7 @@ class Entry:
     size: int
     read: Callable[[], bytes]
     refusal: str = ""
+    guessed: bool = False  # its name was not in UTF-8, so a letter of it may be wrong
 
 
 @contextmanager
@@ -41,11 +45,7 @@ def open_download(path: Path, limit_mb: float) -> Iterator[list[Entry]]:
     if not path.is_file():
         raise UserError(f"There is no file or folder {path}.")
     try:
-        archive = zipfile.ZipFile(path, metadata_encoding="utf-8")
-    except UnicodeDecodeError:
-        raise UserError(
-            f"The names in {path.name} are not in UTF-8. Unzip it, and collect from the folder."
-        ) from None
+        archive = zipfile.ZipFile(path)
     except DAMAGED as error:
         raise UserError(f"{path.name} is not a zip file or a folder, or is incomplete.") from error
     with archive:
@@ -84,15 +84,21 @@ def _within_limits(path: Path, entries: list[Entry], limit_mb: float) -> list[En
     return sorted(entries, key=lambda entry: entry.name)
 
 
-def _tidy(name: str) -> str:
-    text = unicodedata.normalize("NFC", name.encode(errors="replace").decode())
-    return re.sub(r"[\x00-\x1f]", "_", text.replace("\\", "/"))
+def _name(raw: bytes) -> tuple[str, bool]:
+    """The name as text, and whether that is a guess."""
+    reading = None if raw.isascii() else read_text(raw, NAME_ENCODINGS)
+    text = unicodedata.normalize("NFC", str(reading or raw.decode(errors="replace")))
+    guessed = not raw.isascii() and getattr(reading, "encoding", "") != "utf_8"
+    return re.sub(r"[\x00-\x1f]", "_", text.replace("\\", "/")), guessed
 
 
 def _zip_entries(archive: zipfile.ZipFile) -> list[Entry]:
     entries = []
     for info in archive.infolist():
-        name = _tidy(info.filename)
+        # Unless a flag says UTF-8, `zipfile` has read the name as cp437. A Mac sets no flag.
+        name, guessed = _name(
+            info.orig_filename.encode("utf-8" if info.flag_bits & UTF_8 else "cp437")
+        )
         refusal = ""
         if name.startswith("/") or re.match(r"[A-Za-z]:", name) or ".." in name.split("/"):
             refusal = ESCAPES
@@ -102,7 +108,7 @@ def _zip_entries(archive: zipfile.ZipFile) -> list[Entry]:
             name = "/".join(part for part in name.split("/") if part not in ("", "."))
         if name and not info.filename.endswith(("/", "\\")):
             read = functools.partial(_unpack, archive, info)
-            entries.append(Entry(name, info.file_size, read, refusal))
+            entries.append(Entry(name, info.file_size, read, refusal, guessed))
     return entries
 
 
@@ -120,10 +126,10 @@ def _unpack(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
 def _folder_entries(root: Path) -> Iterator[Entry]:
     for folder, folders, files in os.walk(root):
         for path in (Path(folder, name) for name in (*folders, *files)):
-            status, name = path.lstat(), _tidy(path.relative_to(root).as_posix())
+            status = path.lstat()
+            name, guessed = _name(os.fsencode(path.relative_to(root).as_posix()))
             if stat.S_ISREG(status.st_mode):
-                yield Entry(
-                    name, status.st_size, path.read_bytes, ESCAPES * (".." in name.split("/"))
-                )
+                refusal = ESCAPES * (".." in name.split("/"))
+                yield Entry(name, status.st_size, path.read_bytes, refusal, guessed)
             elif not stat.S_ISDIR(status.st_mode):
                 yield Entry(name, 0, bytes, LINK)

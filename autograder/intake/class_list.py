@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from autograder.formats.sheets import Sheet, number_in
 from autograder.model.errors import UserError
-from autograder.record.people import SAFE_ID, Alias, Directory, Person, name_key
+from autograder.record.people import SAFE_ID, Alias, Directory, Person, name_key, words
 
 HEADER_WITHIN = 20  # rows
 HEADERS = {
@@ -15,8 +15,12 @@ HEADERS = {
     "number matricula numerodeid rut",
     "email": "email emailaddress mail correo direcciondecorreo correoelectronico",
     "name": "name fullname student studentname nombrecompleto estudiante alumno",
-    "first": "firstname first givenname forename nombre nombres",
-    "last": "lastname last surname familyname apellido apellidos",
+    "first": "firstname first givenname forename nombre nombres primernombre",
+    "middle": "middlename segundonombre",
+    "last": "lastname last surname familyname apellido apellidos apellidopaterno appaterno paterno "
+    "primerapellido apellido1 firstsurname surname1 lastname1",
+    "second": "apellidomaterno apmaterno materno segundoapellido apellido2 secondsurname surname2 "
+    "lastname2 secondlastname",
 }
 ROLES = {key: role for role, keys in HEADERS.items() for key in keys.split()}
 PARTICIPANT = re.compile(r"\D{4,}(\d+)")  # Moodle's "Participant 123", in any language
@@ -56,7 +60,14 @@ def moodle_alias(participant: str, name: str) -> Alias:
 def read_class_list(sheet: Sheet, filename: str) -> ClassList:
     header, maximum = _moodle_worksheet(sheet) or (_header_row(sheet, filename), None)
     keys = [name_key(title) for title in sheet.rows[header]]
-    columns = {ROLES[key]: at for at, key in reversed(list(enumerate(keys))) if key in ROLES}
+    # Of two columns with one role the first is taken, unless it only counts the rows.
+    ranked = sorted((_counts_rows(sheet, header, at), at) for at in range(len(keys)))
+    known = [
+        at for counts, at in ranked if keys[at] in ROLES and not (counts and keys[at] == "number")
+    ]
+    columns = {
+        ROLES[keys[at]]: at for at in reversed(known or range(len(keys))) if keys[at] in ROLES
+    }
     if {"student", "id"} <= set(keys) and {"sisuserid", "sisloginid", "section"} & set(keys):
         columns["canvas"] = keys.index("id")
         columns["number"] = keys.index("sisuserid") if "sisuserid" in keys else len(keys)
@@ -71,7 +82,10 @@ def read_class_list(sheet: Sheet, filename: str) -> ClassList:
     students = []
     for row in body:
         cells = {role: " ".join(sheet.cell(row, at).split()) for role, at in columns.items()}
-        first, last = cells.pop("first", ""), cells.pop("last", "")
+        first, last = (
+            f"{cells.pop(one, '')} {cells.pop(two, '')}".strip()
+            for one, two in (("first", "middle"), ("last", "second"))
+        )
         whole = cells.pop("name", "")
         if not (first and last):
             first, last = (whole, last) if whole and last else _split_name(whole or first or last)
@@ -98,6 +112,9 @@ def find_listed(directory: Directory, students: list[Listed]) -> list[set[str]]:
     by_id = [
         {s for alias in row.aliases.items() for s in directory.owners(alias)} for row in students
     ]
+    for row, found in zip(students, by_id, strict=True):
+        if any(is_renamed(directory, student, row) for student in found):
+            found |= directory.named(row.name)  # the id is one student's, and the name another's
     taken = set().union(*by_id)
     by_name = [
         {
@@ -122,10 +139,25 @@ def doubtful_rows(students: list[Listed], matches: list[set[str]]) -> set[int]:
     return {row.row for row, found in pairs if len(found) > 1 or any(claims[s] > 1 for s in found)}
 
 
+def is_renamed(directory: Directory, student: str, row: Listed) -> bool:
+    """Whether the row has another name than a roster gave the student. A fuller one is no other."""
+    old, new = set(words(directory.people[student].name)), set(words(row.name))
+    owners = directory.named(row.name)
+    if not directory.has(student, "roster") or student in owners or not (old and new):
+        return False
+    return bool(owners) or not (old <= new or new <= old)
+
+
 def lost_zeros(person: Person, row: Listed) -> bool:
     """A spreadsheet that saves the list again turns the id 00123 into 123."""
     padded = (known for known in (person.id, person.number) if known.startswith("0"))
     return any(known.lstrip("0") in row.aliases.values() for known in padded)
+
+
+def _counts_rows(sheet: Sheet, header: int, column: int) -> bool:
+    cells = (sheet.cell(row, column).rstrip(".") for row in range(header + 1, len(sheet.rows)))
+    numbers = [cell for cell in cells if cell.isdecimal()]
+    return bool(numbers) and numbers == [str(n) for n in range(1, len(numbers) + 1)]
 
 
 def _header_row(sheet: Sheet, filename: str) -> int:

@@ -56,7 +56,8 @@ def collect_download(
             account = Account(source, ignored=ignored)
             wanted = {name: one for name, one in named.items() if name not in skipped}
             given = assigned(directory, wanted, aliases)
-            students = _senders(book, directory, assignment_id, wanted, given, account)
+            garbled = {one.sender for name, one in wanted.items() if entries[name].guessed}
+            students = _senders(book, directory, assignment_id, wanted, given, garbled, account)
         # The mark of the attempts in a download that gives them none.
         digest = hashlib.sha256(repr(list(aliases.values())).encode()).hexdigest()
         found = (
@@ -119,11 +120,12 @@ def _senders(
     assignment_id: str,
     named: Mapping[str, Named],
     given: Mapping[Sender, str],
+    garbled: set[Sender],
     account: Account,
 ) -> dict[Sender, str]:
     everyone = dict.fromkeys(one.sender for one in named.values())
     known = [sender for sender in everyone if sender.wanted_id and sender not in given]
-    students, doubts = identify(book, directory, assignment_id, known)
+    students, doubts = identify(book, directory, assignment_id, known, garbled)
     students |= given
     for name, one in named.items():
         if one.sender in students:

@@ -1,7 +1,7 @@
 """Decide which student each sender is. A doubt goes to staff: two people are never merged."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from autograder.intake.lms_names import Sender
 from autograder.record.gradebook import Book
@@ -16,9 +16,16 @@ def sender_key(sender: Sender) -> str:
 
 
 def identify(
-    book: Book, directory: Directory, assignment_id: str, senders: Iterable[Sender]
+    book: Book,
+    directory: Directory,
+    assignment_id: str,
+    senders: Iterable[Sender],
+    garbled: Container[Sender],
 ) -> tuple[dict[Sender, str], dict[Sender, str]]:
-    """Each sender's student, made if new, and why the others need a decision."""
+    """Each sender's student, made if new, and why the others need a decision.
+
+    The names of the `garbled` may have been read in the wrong encoding, so they make nobody new.
+    """
     students: dict[Sender, str] = {}
     options: dict[Sender, set[str]] = {}
     for sender in senders:
@@ -50,6 +57,8 @@ def identify(
             students[sender] = min(found)
         elif found:
             doubts[sender] = f"may be from {' or '.join(sorted(found))}, or a namesake"
+        elif sender in garbled and not (sender.name + sender.alias[1]).isascii():
+            doubts[sender] = "is nobody's name here, and may be misread, since it is not in UTF-8"
         elif has_roster and sender.alias[0] == "file":
             doubts[sender] = "is not named after anyone on the roster"
         else:

@@ -1,5 +1,6 @@
 """Enter a class list in the gradebook. Nobody is ever removed, and no id ever changes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from autograder.intake.class_list import (
     Listed,
     doubtful_rows,
     find_listed,
+    is_renamed,
     lost_zeros,
     read_class_list,
 )
@@ -24,12 +26,14 @@ class Enrolled:
     not_listed: list[str]
 
 
-def import_roster(course: Course, path: Path) -> Enrolled:
+def import_roster(course: Course, path: Path, renamed: Sequence[str] = ()) -> Enrolled:
+    """`renamed` has the students whose names staff say have really changed."""
     students = _distinct(read_class_list(read_sheet(path), path.name).students, path.name)
     added: list[Person] = []
     known: list[Person] = []
     with open_gradebook(course) as book, transaction(book):
         directory = Directory(book, course.submitters())
+        _settle_new_names(directory, students, {directory.find(text) for text in renamed})
         matches = find_listed(directory, students)
         doubtful = doubtful_rows(students, matches)
         for row, found in zip(students, matches, strict=True):
@@ -51,6 +55,26 @@ def import_roster(course: Course, path: Path) -> Enrolled:
             (known if found else added).append(person)
     listed = {person.id for person in (*added, *known)}
     return Enrolled(added, known, sorted(directory.people.keys() - listed))
+
+
+def _settle_new_names(directory: Directory, students: list[Listed], allowed: set[str]) -> None:
+    """If ids have moved to other rows, as row numbers do, all the work would move with them."""
+    changes = {
+        student: row
+        for row in students
+        for alias in row.aliases.items()
+        for student in directory.owners(alias)
+        if is_renamed(directory, student, row)
+    }
+    if unasked := [student for student in changes if student not in allowed]:
+        lines = (f"\n  {s} is {directory.people[s].name}, not {changes[s]}." for s in unasked[:10])
+        raise UserError(
+            f"This list has other names under known ids, so nothing was changed.{''.join(lines)}\n"
+            "If a column of it only numbers the rows, delete that column and read the list again. "
+            f"If a student's name has really changed, add --renamed {unasked[0]}."
+        )
+    for student, row in changes.items():
+        directory.save(Person(student, row.name), row.first_name, row.last_name)
 
 
 def _slug_source(row: Listed) -> str:

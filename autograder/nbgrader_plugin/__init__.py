@@ -1,21 +1,13 @@
-"""Route nbgrader's commands and formgrader's buttons to clusterlab. See nbgrader_config.py.
+"""What nbgrader's commands and formgrader's buttons run. See `autograder.course.routing`."""
 
-nbgrader hard-codes its converters, and reads and copies a submission (following its links, and
-failing on a renamed or damaged file) before any preprocessor runs. But each converter builds the
-exporter that the settings name just before it converts, so these exporters take over from there.
-"""
-
-import fnmatch
-import functools
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from nbconvert.exporters.notebook import NotebookExporter
-from nbgrader.converters import NbGraderException
 from nbgrader.exchange.default import ExchangeCollect
+from nbgrader.plugins import CsvExportPlugin
 
 from autograder.course.folder import Course, open_course
+from autograder.course.nbgrader_apps import TakesOver, Wanted
 from autograder.grading.batch import Options, grade_class
 from autograder.intake.exchange import collect_exchange
 from autograder.model.errors import UserError
@@ -23,34 +15,8 @@ from autograder.pages.feedback import write_feedback
 from autograder.record.gradebook import open_gradebook, released_assignment
 from autograder.record.standings import State, require_finished, standings
 
-Wanted = Callable[[str], bool]
 
-
-class _TakesOver(NotebookExporter):
-    def __init__(self, parent: Any, **traits: Any) -> None:
-        super().__init__(parent=parent, **traits)  # type: ignore[no-untyped-call]
-        parent.convert_notebooks = functools.partial(self._run_all, parent)
-
-    def _run_all(self, converter: Any) -> None:
-        where = converter.coursedir
-
-        def wanted(student: str) -> bool:
-            excluded = student in where.student_id_exclude.split(",")
-            return not excluded and fnmatch.fnmatchcase(student, where.student_id)
-
-        try:
-            course = open_course(Path(where.root))
-            for assignment_id in fnmatch.filter(course.assignment_ids(), where.assignment_id):
-                self.run(course, course.require(assignment_id), wanted, converter)
-        except UserError as error:
-            converter.log.error("%s", error)
-            raise NbGraderException(str(error)) from error
-
-    def run(self, course: Course, assignment_id: str, wanted: Wanted, converter: Any) -> None:
-        raise NotImplementedError
-
-
-class Grade(_TakesOver):
+class Grade(TakesOver):
     def run(self, course: Course, assignment_id: str, wanted: Wanted, converter: Any) -> None:
         options = Options(students=wanted, force=converter.force)
         batch = grade_class(course, assignment_id, options, lambda *_: None, converter.log.info)
@@ -64,7 +30,7 @@ class Grade(_TakesOver):
             )
 
 
-class Feedback(_TakesOver):
+class Feedback(TakesOver):
     def run(self, course: Course, assignment_id: str, wanted: Wanted, converter: Any) -> None:
         with open_gradebook(course) as book:
             assignment = released_assignment(course, book, assignment_id)
@@ -88,3 +54,26 @@ class Collect(ExchangeCollect):  # type: ignore[misc]
         self.log.info("Collected new work from %d students.", len(account.changed))
         for entry, reason in (account.ignored | account.undecided).items():
             self.log.warning("%s %s.", entry, reason)
+
+
+class Export(CsvExportPlugin):  # type: ignore[misc]
+    """nbgrader's table counts an unmarked answer as 0, and knows no late policy."""
+
+    def export(self, gradebook: Any) -> None:
+        try:
+            course = open_course(Path(self.parent.coursedir.root))
+            chosen = {*map(str, self.student)}
+            with open_gradebook(course) as book:
+                for name in map(
+                    course.require, map(str, self.assignment or course.assignments_in_use())
+                ):
+                    assignment = released_assignment(course, book, name)
+                    everyone = standings(course, book, assignment, lambda s: s in (chosen or {s}))
+                    if wrong := [s.person.id for s in everyone if s.waiting_for or s.penalty]:
+                        raise UserError(
+                            f"In {name}, this table would be wrong for {', '.join(wrong[:10])}, "
+                            "whose work is unfinished or late. Run `clusterlab export`."
+                        )
+        except UserError as error:
+            self.parent.fail("%s", error)
+        super().export(gradebook)

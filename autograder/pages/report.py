@@ -9,6 +9,7 @@ from autograder.model.results import Finding, Outcome
 from autograder.pages.render import render
 from autograder.record.standings import Standing, State
 
+REPORT_START = rb'(?s)<!doctype html>.{,400}href="data:,">\s*<title>[^<]*: class report</title>'
 # Below this, a correlation's standard error is above 0.24, and the figure would mislead.
 SMALLEST_CLASS = 20
 SHARED_BY = 3  # students at least, and a twentieth of the class

@@ -9,6 +9,7 @@ from pathlib import Path
 from autograder.course.assignment import Assignment, load_assignment
 from autograder.course.folder import Course
 from autograder.model.errors import UserError
+from autograder.record.backups import back_up, backups, loss
 
 Book = sqlite3.Connection
 
@@ -46,30 +47,67 @@ WHERE assignment.name = ?
 
 @contextmanager
 def open_gradebook(course: Course) -> Iterator[Book]:
-    if not course.gradebook.exists() or course.gradebook.stat().st_size == 0:
-        _create(course)
-    with closing(sqlite3.connect(course.gradebook, WAIT_SECONDS, isolation_level=None)) as book:
-        book.row_factory = sqlite3.Row
-        version = book.execute("PRAGMA user_version").fetchone()[0]
-        if version > FORMAT:
-            raise UserError("A newer clusterlab has written this gradebook. Upgrade to open it.")
-        if version < FORMAT:
-            book.executescript(f"BEGIN IMMEDIATE; {TABLES} PRAGMA user_version = {FORMAT}; COMMIT;")
-        yield book
+    """Backs it up on the way in and out, so changes made in formgrader are kept too."""
+    if _is_absent(course):
+        if _was_used(course) or course.assignment_ids("release"):
+            raise loss(course, "is gone")
+        with empty_gradebook(course) as draft:
+            if _is_absent(course):
+                draft.replace(course.gradebook)
+    try:
+        with closing(sqlite3.connect(course.gradebook, WAIT_SECONDS, isolation_level=None)) as book:
+            book.row_factory = sqlite3.Row
+            version = book.execute("PRAGMA user_version").fetchone()[0]
+            if version > FORMAT:
+                raise UserError("A newer clusterlab wrote this gradebook. Upgrade to open it.")
+            if not version and _was_used(course):
+                raise loss(course, "was lost, and nbgrader has made an empty one")
+            if version < FORMAT:
+                _add_tables(book)
+            back_up(course, book)
+            yield book
+            back_up(course, book)
+    except sqlite3.DatabaseError as error:
+        if type(error) is not sqlite3.DatabaseError:  # a full disk or a lock leaves it whole
+            raise
+        raise loss(course, f"is damaged ({error})") from error
 
 
-def _create(course: Course) -> None:
-    from autograder.course.nbgrader_apps import (
-        create_gradebook,  # slow to import, and needed only once
-    )
+def is_usable(course: Course) -> bool:
+    try:
+        with open_gradebook(course):
+            return True
+    except UserError:
+        return False
+
+
+@contextmanager
+def empty_gradebook(course: Course) -> Iterator[Path]:
+    """A new one beside the course's, so that it can take that place whole or not at all."""
+    from autograder.course.nbgrader_apps import create_gradebook  # slow to import
 
     draft = Path(f"{course.gradebook}.{new_id()}.part")
     try:
-        create_gradebook(f"sqlite:///{draft}", course.config.CourseDirectory.get("course_id", ""))
-        if not course.gradebook.exists() or course.gradebook.stat().st_size == 0:
-            draft.replace(course.gradebook)
+        create_gradebook(draft, course.config.CourseDirectory.get("course_id", ""))
+        with closing(sqlite3.connect(draft)) as book:
+            _add_tables(book)
+        yield draft
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _add_tables(book: Book) -> None:
+    book.executescript(f"BEGIN IMMEDIATE; {TABLES} PRAGMA user_version = {FORMAT}; COMMIT;")
+
+
+def _is_absent(course: Course) -> bool:
+    return not course.gradebook.exists() or course.gradebook.stat().st_size == 0
+
+
+def _was_used(course: Course) -> bool:
+    """Whether clusterlab has had a gradebook here."""
+    traces = (course.state.glob("*.lock"), (course.root / "attempts").glob("*"), backups(course))
+    return any(map(any, traces))
 
 
 @contextmanager

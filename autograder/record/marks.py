@@ -3,14 +3,14 @@
 import hashlib
 import json
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from autograder.course.assignment import Assignment, Question
 from autograder.course.notebook import Kind
 from autograder.model.errors import UserError
 from autograder.model.results import Result, Verdict
 from autograder.record.gradebook import Book, transaction
-from autograder.record.writer import read_result
+from autograder.record.writer import automatic_score, read_result
 
 MAX_COMMENT = 5000
 SUBMITTED = """
@@ -119,6 +119,8 @@ def read_recorded(
                 tuple(json.loads(row["ticked"] or "[]")),
             )
             entry.marks.append(mark)
+            if mark.automatic != automatic_score(graded.verdict, mark.question.cell.points):
+                recorded[owner] = replace(entry, inputs="")  # another grader has written here
     return recorded
 
 

@@ -70,7 +70,9 @@ class Standing:
             unmarked = (mark for mark in self.marks if mark.unmarked)
             return ", ".join(f"{mark.question.column} ({mark.unmarked})" for mark in unmarked)
         if self.state is State.STALE:
-            return "the work, the checks or the points changed since it was graded"
+            return (
+                "the work, the checks, the points or an automatic score changed since it was graded"
+            )
         if self.state is State.UNGRADED:
             return self.recorded.result.problem or "not graded yet"
         return ""

@@ -80,6 +80,12 @@ def read_result(stored: str) -> Result:
     return Result(**fields | lists | {"graded": graded})
 
 
+def automatic_score(verdict: Verdict, points: float) -> float | None:
+    if verdict.outcome is Outcome.FOR_STAFF:
+        return None
+    return points if verdict.credit == 1 else round(verdict.credit * points, 2)
+
+
 def _row_id(book: Book, table: str, defaults: dict[str, Any], **key: str) -> str:
     """The id of nbgrader's row with this key, which is made if it is new."""
     where = " AND ".join(f"{column} = :{column}" for column in key)
@@ -114,9 +120,7 @@ def _write_grade(book: Book, grade_id: str, points: float, graded: Graded | None
     """A manual mark always stays. It is flagged for another look only if its answer changed."""
     score, changed = None, False
     if graded:
-        if graded.verdict.outcome is not Outcome.FOR_STAFF:
-            credit = graded.verdict.credit
-            score = points if credit == 1 else round(credit * points, 2)
+        score = automatic_score(graded.verdict, points)
         answer = hashlib.sha256(" ".join(graded.answer.split()).encode()).hexdigest()
         book.execute("INSERT OR IGNORE INTO clusterlab_mark (grade_id) VALUES (?)", [grade_id])
         [before] = book.execute(

@@ -19,3 +19,8 @@ def sandbox_for(course: Course, modes: tuple[str, ...]) -> Sandbox:
     private = [course.root, course.gradebook, Path.home(), *map(course.step, steps)]
     private += [course.root / "solutions", course.state, Path(course.exchange or course.root)]
     return Sandbox(modes, course.limits, tuple(map(os.fspath, private)), course.readable_paths)
+
+
+def own_sandbox(course: Course) -> Sandbox:
+    """For the course's own notebooks, which may run where nothing can be confined."""
+    return sandbox_for(course, (*course.confinement, "unconfined"))

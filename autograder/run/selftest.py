@@ -69,7 +69,7 @@ def find_escapes(launcher: Launcher) -> str:
             pid=os.getpid(),
         )
         try:
-            run = session.run(0, probe)
+            run = session.run(0, probe, forgiving=False)
         except CannotStart as error:
             return str(error)
         if run.stopped or run.error:

@@ -15,7 +15,7 @@ from autograder.dataset import Dataset
 
 DATASET = Dataset(
     "points.csv", "test points", "The tests' own", "{url}/points.csv", "id", 3, {{"x": 12.5}},
-    lambda: pd.DataFrame({{"id": ["SYNTHETIC-1"], "x": [1.0], "area": ["urban"]}}),
+    lambda: pd.DataFrame({{"id": ["SYNTHETIC-1"] * 3, "x": [1.0, 2, 6], "area": "urban"}}),
     {{"area": {{"urban": 2, "rural": 1}}}},
 )
 """

@@ -1,26 +1,31 @@
 import json
+import shutil
 import stat
 import subprocess
 import sys
 import zipfile
+from importlib.metadata import version
 
 import pytest
 
 from autograder.course.create import create_course
 from autograder.course.folder import open_course
-from autograder.course.notebook import Kind, read_notebook
+from autograder.course.notebook import Kind, read_cell, read_notebook
 from autograder.course.rubric import read_rubric
 from autograder.model.submission import Submission
 from autograder.rebuild.choose import Ungradable, choose_notebooks
+from autograder.release.fill_in import filled_in
 from autograder.release.publish import release
 from autograder.samples.simulate import MODEL, handed_in
-from tests.support import MINI, cell, edit, snapshot, submit, write
+from tests.support import MINI, add_mini, cell, edit, exported, shell, snapshot, submit, write
 
 
 @pytest.fixture(scope="module")
 def shipped(tmp_path_factory):
     course = create_course(tmp_path_factory.mktemp("shipped") / "course", "UTC")
-    return course, [release(course, name) for name in course.assignment_ids()]
+    with pytest.MonkeyPatch.context() as patch:  # `verify` grades these model answers
+        patch.setattr("autograder.release.publish.rehearse", lambda *_: None)
+        return course, [release(course, name) for name in course.assignment_ids()]
 
 
 def test_a_course_is_private_and_is_never_made_over_something(shipped, cli):
@@ -141,3 +146,49 @@ def test_help_loads_neither_nbgrader_nor_the_scientific_stack():
         "sklearn",
         "matplotlib",
     }
+
+
+def test_export_does_not_drop_an_assignment_whose_release_is_gone(course, cli):
+    submit(course, "s1")
+    shutil.rmtree(course / "release/mini")
+    assert "release/mini is gone" in cli("export", "--allow-unmarked", ok=False)
+
+
+@pytest.mark.parametrize(
+    ("second", "first_is_worth"),
+    [
+        ("### 2. Two (5 points)", "2 points"),
+        ("#### 1b. Two (3 marks)", "2 points"),
+        ("### 2. Two", "2 points"),
+        ("#### A hint", "5 points"),
+        ("```python\n### a comment\n```", "5 points"),
+    ],
+)
+def test_a_heading_counts_only_its_own_points(second, first_is_worth):
+    nodes = [
+        cell("text", "part", "## Part A ({{points}})"),
+        cell("text", "one", "### 1. One ({{points}})"),
+        cell("written", "a", "Because.", 2),
+        cell("text", "two", second),
+        cell("written", "b", "Because.", 3),
+    ]
+    part, one, *_ = filled_in([read_cell(node) for node in nodes], "")
+    assert (part, one) == ("## Part A (5 points)", f"### 1. One ({first_is_worth})")
+
+
+@pytest.mark.parametrize("name", ["Stats [2027]", "what?", "100%20 *"])
+def test_a_course_works_under_any_name_and_writes_nothing_outside(cli, tmp_path, monkeypatch, name):
+    root = tmp_path / "courses" / name
+    cli("init", root)
+    monkeypatch.chdir(root)
+    add_mini(root)
+    cli("release", "mini")
+    submit(root, "s1")
+    cli("grade", "mini")
+    assert exported(cli)["s1"]["automatic"] == "6"
+    assert "?" not in name or "s1" in shell("nbgrader", "db", "student", "list", cwd=root)
+    assert list(root.parent.iterdir()) == [root]
+
+
+def test_the_version_is_shown(cli):
+    assert cli("--version").split() == ["clusterlab", version("clusterlab")]

@@ -66,3 +66,45 @@ def test_a_bad_list_is_refused_whole(course, cli, content, says):
 def test_names_stay_text_and_ids_stay_inside_the_course(course, cli):
     cli("roster", write(course / "class.csv", "username,name,email\n../../x,=1+1 Name,@SUM(A1)\n"))
     assert listed(cli) == [("x", "'=1+1 Name", "'@SUM(A1)")]
+
+
+@pytest.mark.parametrize("title", ["#", "No.", "Number", "ID"])
+def test_row_numbers_never_move_work_to_the_next_student(course, cli, title):
+    def read(*names, ok=True):
+        rows = [f"{number},{name}" for number, name in enumerate(names, 1)]
+        return cli(
+            "roster", write(course / "class.csv", "\n".join([f"{title},Name", *rows])), ok=ok
+        )
+
+    read("A One", "C Three")
+    before = listed(cli)
+    printed = read("A One", "B Two", "C Three", ok=title != "ID")
+    assert set(before) <= set(listed(cli))
+    assert ("2 is C Three, not B Two (line 3)" if title == "ID" else "Added 1 student") in printed
+
+
+def test_of_two_columns_of_ids_the_one_that_counts_rows_is_left_out(course, cli):
+    cli("roster", write(course / "class.csv", "ID,RUT,Name\n1,70,A One\n2,80,B Two\n"))
+    assert [student for student, _, _ in listed(cli)] == ["70", "80"]
+
+
+def test_a_changed_name_needs_a_decision_and_a_fuller_one_does_not(course, cli):
+    cli("roster", write(course / "class.csv", CLEAN))
+    cli("roster", write(course / "class.csv", CLEAN.replace("One Other", "One Middle Other")))
+    path = write(course / "class.csv", CLEAN.replace("One Other", "One Married"))
+    assert "--renamed 00124" in cli("roster", path, ok=False)
+    cli("roster", path, "--renamed", "00124")
+    assert listed(cli)[1][:2] == ("00124", "One Married")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "RUT;Nombres;Apellido Paterno;Apellido Materno\n7;Éa Uno;Dos;Ñuño",
+        "RUT,Ap. Materno,Ap. Paterno,Nombre\n7,Ñuño,Dos,Éa Uno",
+        "RUT,Primer nombre,Segundo nombre,Primer apellido,Segundo apellido\n7,Éa,Uno,Dos,Ñuño",
+    ],
+)
+def test_both_surnames_are_kept(course, cli, text):
+    cli("roster", write(course / "class.csv", text))
+    assert listed(cli) == [("7", "Éa Uno Dos Ñuño", "")]

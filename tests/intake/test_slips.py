@@ -1,5 +1,6 @@
 """A slip of the staff's costs nobody a mark. All names are synthetic."""
 
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -225,3 +226,42 @@ def test_a_changed_side_file_is_new_work(course, cli, right, first, second, days
         with closing(sqlite3.connect("gradebook.db")) as book, book:
             book.execute("UPDATE clusterlab_attempt SET work = 'as another release had it'")
     assert exported(cli)["a"]["days_late"] == days_late
+
+
+@pytest.mark.parametrize("as_folder", [False, True])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp850", "cp1252"])
+def test_a_name_in_another_encoding_is_never_a_new_student(course, cli, right, encoding, as_folder):
+    cli("roster", write(course / "class.csv", "username,name\njp,José Pérez\n"))
+    raw = "José Pérez_1_assignsubmission_file/mini.ipynb".encode(encoding)
+    if as_folder:
+        path = write(course.parent / "download" / os.fsdecode(raw), right).parents[1]
+    else:  # with no flag to say what the encoding is
+        blank = "x" * len(raw)
+        path = write(course.parent / "d.zip", zipped({blank: right}).replace(blank.encode(), raw))
+    printed = cli("collect", "mini", "--from", path, ok=encoding != "cp1252")
+    assert list(exported(cli)) == ["jp"]
+    assert "not in UTF-8" in printed if encoding == "cp1252" else students(course) == ["jp"]
+
+
+@pytest.mark.parametrize(
+    ("command", "theirs"),
+    [
+        (["report", "mini"], '<!doctype html>\n<html lang="en">\n<head><title>My notes</title>'),
+        (["export", "mini"], "\ufeffstudent,name,email,student_number\r\na,A,,1\r\n"),
+        (
+            ["export", "mini", "--into", "lms.csv", "--out-of", "10"],
+            "Username,Last Name,First Name,mini\nb,B,B,7\n",
+        ),
+    ],
+)
+def test_an_output_replaces_only_an_earlier_output(course, cli, command, theirs):
+    write(course / "lms.csv", "Username,Last Name,First Name,mini\na,A,A,\n")
+    for answers in (SUMMED, {}):
+        submit(course, "a", answers, base=NO_PROSE)
+        cli("grade", "mini")
+        cli(*command, "--output", "out")
+        if "--into" not in command:  # as in a course of an earlier release
+            shutil.rmtree(course / ".clusterlab/written")
+    write(course / "out", theirs)
+    assert "holds something else" in cli(*command, "--output", "out", ok=False)
+    assert (course / "out").read_bytes() == theirs.encode()

@@ -89,7 +89,7 @@ def test_a_mended_check_regrades_and_shows_who_moved(marked, cli):
         "mistakes={SUMMED: xs(student).sum()}",
         "also=[xs(student).sum()]",
     )
-    assert "the checks or the points changed" in cli("export", "mini", ok=False)
+    assert "changed since it was graded" in cli("export", "mini", ok=False)
     printed = cli("grade", "mini")
     assert "summed: the score moved from 7 to 8" in printed and "right: the score" not in printed
     assert not list((marked / "feedback").rglob("*.html"))

@@ -1,0 +1,81 @@
+"""A gradebook that is lost or damaged is noticed, and comes back with its marks."""
+
+import os
+import shutil
+
+import pytest
+from nbgrader.api import Gradebook
+
+from tests.record.test_regrading import mark_in_formgrader
+from tests.support import ENV, exported, submit, write
+
+
+@pytest.fixture
+def marked(course, cli):
+    submit(course, "s1")
+    cli("grade", "mini")
+    mark_in_formgrader("s1", "why", 3, "Nearly.")
+    cli("status")
+    return course / "gradebook.db"
+
+
+def made_anew_by_nbgrader(path):
+    path.unlink()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", ENV["PATH"])
+        Gradebook(f"sqlite:///{path}").close()
+
+
+def overwritten_inside(path):
+    content = path.read_bytes()
+    path.write_bytes(content[:8192] + b"\xff" * 8192 + content[16384:])
+
+
+@pytest.mark.parametrize(
+    ("harm", "says"),
+    [
+        (os.unlink, "is gone"),
+        (lambda path: os.truncate(path, 0), "is gone"),
+        (lambda path: os.truncate(path, 1), "gradebook.db"),
+        (lambda path: os.truncate(path, path.stat().st_size // 2), "is damaged"),
+        (lambda path: os.truncate(path, path.stat().st_size - 10), "is damaged"),
+        (overwritten_inside, "is damaged"),
+        (made_anew_by_nbgrader, "nbgrader has made an empty one"),
+    ],
+)
+def test_the_loss_is_named_and_restore_undoes_it(marked, cli, harm, says):
+    harm(marked)
+    for command in ("status", "grade", "release", "export"):
+        printed = cli(command, "mini", ok=False)
+        assert says in printed and "clusterlab restore" in printed and "whole" not in printed
+    cli("restore")
+    assert exported(cli)["s1"]["total"] == "9"
+
+
+def test_going_back_needs_a_named_file_and_keeps_the_newer_one(marked, course, cli):
+    earlier = shutil.copy(marked, course / "earlier.db")
+    mark_in_formgrader("s1", "why", 4, "")
+    assert "is whole" in cli("restore", ok=False) + cli("restore", "--empty", ok=False)
+    assert "not a whole gradebook" in cli("restore", write(course / "a.db", "text"), ok=False)
+    cli("restore", earlier)
+    assert exported(cli)["s1"]["total"] == "9"
+    cli("restore", *course.glob(".clusterlab/replaced/*/gradebook.db"))
+    assert exported(cli)["s1"]["total"] == "10"
+
+
+def test_with_no_backup_the_course_can_start_again(marked, course, cli):
+    marked.unlink()
+    shutil.rmtree(course / ".clusterlab")
+    assert "no automatic backup" in cli("status", ok=False) + cli("restore", ok=False)
+    cli("restore", "--empty")
+    cli("release", "mini")
+    cli("grade", "mini")
+    assert exported(cli)["s1"]["why"] == "not yet marked"
+
+
+def test_five_days_are_kept(marked, course, cli):
+    for day in range(1, 9):
+        write(course / f".clusterlab/backups/gradebook-2020-01-0{day}.db", "")
+    cli("extend", "mini", "s1", "2027-03-21")
+    kept = sorted(path.stem[-10:] for path in course.glob(".clusterlab/backups/*"))
+    assert len(kept) == 5 and kept[0] == "2020-01-05"
