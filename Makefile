@@ -3,7 +3,7 @@ CONDA ?= micromamba
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: demo test lint verify conda lowest benchmark
+.PHONY: demo test lint verify conda lowest benchmark benchmark-serve
 
 demo: $(READY)
 	rm -rf .venv/demo
@@ -44,6 +44,9 @@ lowest: $(READY)
 
 benchmark: $(READY)
 	$(BIN)/python -m tests.benchmarks.grading $(DATA)
+
+benchmark-serve: $(READY)
+	$(BIN)/python -m tests.benchmarks.serving $(DATA)
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -116,6 +116,7 @@ def cli(capsys, monkeypatch, launch):
     monkeypatch.setattr("autograder.grading.batch.Launcher", Kept)
     monkeypatch.setattr("autograder.authoring.verify.Launcher", Kept)
     monkeypatch.setattr("autograder.release.publish.Launcher", Kept)
+    monkeypatch.setattr("autograder.authoring.one_file.Launcher", Kept)
 
     def run(*arguments, ok=True):
         monkeypatch.setattr(sys, "argv", ["clusterlab", *map(str, arguments)])

@@ -218,3 +218,9 @@ def shell(*command, cwd=None, ok=True, env=ENV):
 
 def unavailable(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def in_container(root, *command, **more):
+    if os.geteuid():
+        unavailable("making a container needs root")
+    return shell(sys.executable, ROOT / "tests/container.py", root, *command, **more)

@@ -5,9 +5,10 @@ from typing import TypeAlias, TypedDict, Unpack
 
 from autograder.checks import mistakes as known
 from autograder.checks.answers import Answer
-from autograder.checks.failures import Mistake, Wrong
+from autograder.checks.failures import Mistake, NotAttempted, Waits, Wrong
 from autograder.checks.forms import Form, Part, as_lists
-from autograder.checks.graph import Formula, Inputs, Mistakes, Value
+from autograder.checks.graph import Formula, Inputs, Mistakes, Value, unwrapped
+from autograder.checks.guessing import SHORT_ROW, can_be_guessed
 from autograder.checks.snapshots import take_snapshot
 from autograder.checks.student import Student
 from autograder.checks.trial import Trial
@@ -29,6 +30,7 @@ class Options(TypedDict, total=False):
     named_as: Mapping[Mistake, Mistake]
     repeats: Value | Sequence[Value]
     follow_if: Callable[..., bool]
+    guessable: bool
 
 
 class Asked(Value):
@@ -65,11 +67,31 @@ class Asked(Value):
         self.named_as = options.get("named_as", {})
         self.repeats = _several(options.get("repeats", ()))
         self.follow_if = options.get("follow_if", self.follow_if)
+        self.guessable = options.get("guessable")
         self.parts = [Part(1, form, f"`{name}` does not hold {self.holds}.")]
 
     @property
     def forms(self) -> list[Form]:
         return [part.form for part in self.parts]
+
+    def waits(self, student: Student) -> bool:
+        """Whether it can be guessed, or is worked out from a guess and so would confirm one."""
+        if self.guessable is not None:
+            return self.guessable
+        if self.name and can_be_guessed(unwrapped(self.references(student.files)[0])):
+            return True
+        return any(v.check and isinstance(v, Asked) and v.waits(student) for v in self.ancestors())
+
+    def acknowledge(self, student: Student) -> Marks:
+        """In place of `judge`: only whether there is an answer."""
+        try:
+            if not self.name:
+                student.plots()
+            elif student[self.name].value is None:
+                raise NotAttempted(f"`{self.name}` has no value yet.")
+        except Wrong as missing:
+            return [(1, missing)]
+        return [(1, Waits(f"`{self.name}`" * bool(self.name)))]
 
     def judge(self, student: Student) -> Marks:
         try:
@@ -78,10 +100,17 @@ class Asked(Value):
             return [(1, wrong)]
         marks = self.assess(trial)
         trial.close()
+        if student.early and self._is_short_row(student):
+            for fault in (fault for _, fault in marks if fault and not fault.mistake):
+                fault.detail = ""
         if self.name:
             is_wrong = bool(trial.slips) or any(wrong for _, wrong in marks)
             take_snapshot(self, student, trial.answer, trial.matched, is_wrong)
         return marks
+
+    def _is_short_row(self, student: Student) -> bool:
+        right = unwrapped(self.references(student.files)[0])
+        return getattr(right, "ndim", 0) == 1 and len(right) <= SHORT_ROW
 
     def fetch(self, student: Student) -> Answer:
         return student[self.name]

@@ -48,7 +48,8 @@ def assemble_checks(declared: Iterable[object], order: Sequence[str]) -> dict[st
 def _judge(answers: list[Asked], student: Student) -> None:
     total = sum(answer.weight for answer in answers)
     for answer in answers:
-        marks = answer.judge(student)
+        waits = student.early and answer.waits(student)
+        marks = answer.acknowledge(student) if waits else answer.judge(student)
         student.parts += [(share * answer.weight / total, wrong) for share, wrong in marks]
 
 

@@ -11,6 +11,7 @@ class Mistake:
     name: str = field(compare=False)
     hint: str = field(compare=False)
     id: str = ""  # what results store and compare. Without one, it is made from the name
+    waits: bool = field(default=False, compare=False)  # it implies the answer, so is not told early
 
     def __post_init__(self) -> None:
         if not self.id:
@@ -44,3 +45,7 @@ class NotAttempted(Wrong):
 
 class Blocked(Wrong):
     """The answer cannot be judged, because of an earlier one."""
+
+
+class Waits(Wrong):
+    """There is an answer, which is not judged before the deadline. The text is its name."""

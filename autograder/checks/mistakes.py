@@ -106,6 +106,7 @@ OFF_BY_ONE = Mistake(
     "Off by one",
     "Check where your count starts: positions in Python count from 0.",
     "off-by-one",
+    waits=True,
 )
 ROUNDED = Mistake(
     "Rounded too far", "Too few digits are left. Round only what you display.", "rounded"

@@ -7,7 +7,8 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from autograder.checks.answers import Answer
-from autograder.checks.failures import NotAttempted, Wrong
+from autograder.checks.failures import NotAttempted, Waits, Wrong
+from autograder.checks.guessing import FEW_WHOLE_NUMBERS, count_in
 from autograder.checks.memory import Memory
 from autograder.checks.mistakes import LIBRARY_CALL
 from autograder.checks.panels import Plot, read_plots
@@ -37,7 +38,9 @@ class Work(Protocol):
 
 
 class Student:
-    def __init__(self, work: Work, files: Mapping[str, bytes], seed: int, memory: Memory) -> None:
+    def __init__(
+        self, work: Work, files: Mapping[str, bytes], seed: int, memory: Memory, early: bool = False
+    ) -> None:
         self.files = files  # what was released beside the notebook, by name
         self.rng = np.random.default_rng(seed)  # repeats for this course, student and check
         self.parts: list[tuple[float, Wrong | None]] = []
@@ -45,11 +48,16 @@ class Student:
         self.called = False
         self.work = work
         self.memory = memory
+        self.early = early  # before the deadline, when the student may try again
+        self.spares_guesses = False  # set for a check by hand, of which nothing else is known
 
     def __getitem__(self, name: str) -> Answer:
         """The student's variable, or an attribute of it such as `model.labels_`."""
         self.examined = True
-        return Answer(f"`{name}`", self.work.fetch(name))
+        value = self.work.fetch(name)
+        if self.spares_guesses and value is not None and count_in(value) <= FEW_WHOLE_NUMBERS:
+            raise Waits(f"`{name}`")
+        return Answer(f"`{name}`", value)
 
     def call(self, name: str, /, *args: Any, **kwargs: Any) -> Answer:
         """Call the student's function on copies of these plain values."""
@@ -86,10 +94,13 @@ class Student:
 
     def earlier(self, read: Callable[..., T], *args: Any) -> T | None:
         """What `read` gives, or None if the answer that it reads is missing or malformed."""
+        spared, self.spares_guesses = self.spares_guesses, False
         try:
             return read(*args)
         except Wrong:
             return None
+        finally:
+            self.spares_guesses = spared
 
     def lost(self, *check_ids: str) -> bool:
         """Whether any of these earlier checks took marks, so that a slip has been paid for."""

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from autograder.checks.changes import charge_clustered, notice_changes
-from autograder.checks.failures import Blocked, Wrong
+from autograder.checks.failures import Blocked, Waits, Wrong
+from autograder.checks.forms import listed
 from autograder.checks.graph import Value
 from autograder.checks.student import Student
 from autograder.model.results import Finding, Outcome, Verdict
@@ -19,13 +20,15 @@ class Check:
     judge: Callable[[Student], None]
     values: tuple[Value, ...] = ()  # all that the assignment declares
     watched: tuple[Value, ...] = ()  # the variables that this question or a later one needs
+    guessable: bool = False  # a variable of a few values is not judged before the deadline
 
 
-def check(check_id: str) -> Callable[[Callable[[Student], None]], Check]:
+def check(check_id: str, *, guessable: bool = True) -> Callable[[Callable[[Student], None]], Check]:
     """Make a function a check. The first line of its docstring is the title that students see."""
 
     def declare(function: Callable[[Student], None]) -> Check:
-        return Check(check_id, (inspect.getdoc(function) or check_id).splitlines()[0], function)
+        title = (inspect.getdoc(function) or check_id).splitlines()[0]
+        return Check(check_id, title, function, guessable=guessable)
 
     return declare
 
@@ -35,10 +38,12 @@ def run_check(check: Check, student: Student, code_seen: str = "") -> Verdict:
     parts, memory = student.parts, student.memory
     memory.current, memory.values = check.id, check.values
     clustered = notice_changes(student, check.watched)
+    student.spares_guesses = student.early and check.guessable
     try:
         check.judge(student)
     except Wrong as wrong:
         parts.append((1 - sum(share for share, _ in parts), wrong))
+    student.spares_guesses = False
     charge_clustered(memory, clustered)
     if not student.examined:
         raise ValueError(f"The check {check.id!r} never looks at the student's work.")
@@ -48,11 +53,15 @@ def run_check(check: Check, student: Student, code_seen: str = "") -> Verdict:
     if min(shares) <= 0 or not math.isclose(sum(shares), 1):
         raise ValueError(f"The parts of the check {check.id!r} do not add up to 1: {shares}.")
 
-    wrongs = [wrong for _, wrong in parts if wrong]
-    credit = round(sum(share * (wrong.credit if wrong else 1) for share, wrong in parts), 9)
-    memory.credits[check.id] = credit
+    waiting = round(sum(share for share, wrong in parts if isinstance(wrong, Waits)), 9)
+    names = listed([str(w) for _, w in parts if isinstance(w, Waits) and str(w)] or [""])
+    told = [(s, _discreet(w) if student.early else w) for s, w in parts if not isinstance(w, Waits)]
+    wrongs = [wrong for _, wrong in told if wrong]
+    credit = round(sum(share * (wrong.credit if wrong else 1) for share, wrong in told), 9)
+    # What is not judged yet counts as lost, so that later answers may follow from it.
+    memory.credits[check.id] = round(credit / (1 - waiting), 6) if told else 0
     if not wrongs:
-        outcome = Outcome.PASSED
+        outcome = Outcome.PASSED if told else Outcome.ANSWERED
     elif credit > 0:
         outcome = Outcome.PARTLY
     elif not student.attempted:
@@ -62,7 +71,12 @@ def run_check(check: Check, student: Student, code_seen: str = "") -> Verdict:
     else:
         outcome = Outcome.FAILED
     findings = (_finding(wrong, code_seen if student.called else "") for wrong in wrongs)
-    return Verdict(outcome, credit, check.title, tuple(dict.fromkeys(findings)))
+    found = tuple(dict.fromkeys(findings))
+    return Verdict(outcome, credit, check.title, found, waiting=waiting, unjudged=names)
+
+
+def _discreet(wrong: Wrong | None) -> Wrong | None:
+    return Wrong(str(wrong)) if wrong and wrong.mistake and wrong.mistake.waits else wrong
 
 
 def surcharged(verdict: Verdict, wrong: Wrong | None) -> Verdict:

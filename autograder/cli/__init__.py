@@ -9,7 +9,18 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli import authoring, datasets, demo, grading, intake, restoring, returning, status
+from autograder.cli import (
+    authoring,
+    checking,
+    datasets,
+    demo,
+    grading,
+    intake,
+    restoring,
+    returning,
+    serving,
+    status,
+)
 from autograder.cli.console import fail
 from autograder.model.errors import UserError
 
@@ -23,12 +34,19 @@ PANELS: dict[str, list[Callable[..., None]]] = {
         returning.feedback,
         returning.export,
     ],
+    "Hints before the deadline": [
+        serving.serve,
+        serving.links,
+        serving.gradescope,
+        checking.check,
+        checking.practice,
+    ],
     "At any time": [status.status, intake.extend, returning.report, restoring.restore],
 }
 
 app = typer.Typer(
     help="Auto-graded nbgrader assignments on PCA, k-means and clustering. "
-    "Run all but `demo` and `init` in the course folder.",
+    "Run all but `demo`, `init`, `practice` and `check` in the course folder.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

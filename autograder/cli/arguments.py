@@ -17,3 +17,9 @@ AllowUnmarked = Annotated[
         "--allow-unmarked", help="Go on while work is ungraded or unmarked, and show it as such."
     ),
 ]
+Unconfined = Annotated[
+    bool,
+    typer.Option(
+        "--unconfined", help="Run notebooks with all your rights. Only if you trust them."
+    ),
+]

@@ -1,6 +1,7 @@
 """What commands print. Names and messages from students are always printed as plain text."""
 
 import re
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -23,7 +24,11 @@ def _plain(text: object) -> str:
     return CONTROL.sub("?", str(text))
 
 
-def say(text: str = "", style: str | None = None) -> None:
+def say(text: str = "", style: str | None = None, indent: int = 0) -> None:
+    if indent:
+        text = textwrap.indent(
+            textwrap.fill(text, max(_console().width - indent, 20)), " " * indent
+        )
     _console().print(_plain(text), style=style, soft_wrap=True)
 
 

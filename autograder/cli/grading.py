@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.arguments import Id, Jobs
+from autograder.cli.arguments import Id, Jobs, Unconfined
 from autograder.cli.console import count, fail, next_step, progress, say, table, warn
 from autograder.model.errors import UserError
 
@@ -30,12 +30,7 @@ def grade(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
-    unconfined: Annotated[
-        bool,
-        typer.Option(
-            "--unconfined", help="Run notebooks with all your rights. Only if you trust them."
-        ),
-    ] = False,
+    unconfined: Unconfined = False,
 ) -> None:
     """Grade what is new or changed in submitted/, confined and in parallel."""
     from autograder.course.folder import find_course

@@ -63,6 +63,7 @@ def collect(
     from autograder.intake.decisions import IGNORE
     from autograder.intake.download import collect_download
     from autograder.intake.exchange import collect_exchange
+    from autograder.record.gradebook import open_gradebook
 
     course = find_course()
     assignment = course.require(assignment)
@@ -75,7 +76,10 @@ def collect(
     elif set(decisions.values()) - {IGNORE}:
         raise UserError(f"Without --from, --assign takes only ENTRY={IGNORE}.")
     else:
-        account = collect_exchange(course, assignment, course.exchange, ignore=list(decisions))
+        with open_gradebook(course) as book:
+            account = collect_exchange(
+                course, book, assignment, course.exchange, ignore=[*decisions]
+            )
     _show(account)
     if account.undecided and source:
         next_step('run this again with --assign "ENTRY=STUDENT" for each.')

@@ -29,6 +29,9 @@ c.Clusterlab.timezone = "{timezone}"
 # c.Clusterlab.late_share_per_day = 0.1
 # c.Clusterlab.late_grace_minutes = 15
 
+# Before the deadline, `clusterlab serve` checks this many of a student's attempts a day.
+# c.Clusterlab.checks_per_day = 5
+
 # Each student's fresh inputs come from this. Keep it secret, and leave it unchanged.
 c.Clusterlab.seed = "{seed}"
 """

@@ -20,9 +20,10 @@ from autograder.model.limits import Limits
 CONFIG = "nbgrader_config.py"
 SPECIAL = re.compile(r"[\[*?%]")  # in a path, nbgrader takes these for a pattern or an address
 CONFINEMENTS = {
-    "auto": ("namespaces", "landlock"),
+    "auto": ("namespaces", "landlock", "user"),
     "namespaces": ("namespaces",),
     "landlock": ("landlock",),
+    "user": ("user",),
 }
 LIMITS = {field.name: field.default for field in fields(Limits)}
 DEFAULTS: dict[str, Any] = {
@@ -30,6 +31,8 @@ DEFAULTS: dict[str, Any] = {
     "timezone": "UTC",
     "late_share_per_day": 0.0,
     "late_grace_minutes": 0.0,
+    "checks_per_day": 5,
+    "attempt_that_counts": "latest",
     "download_mb": 4096,
     "confinement": "auto",
     "readable_paths": [],
@@ -46,6 +49,8 @@ class Course:
     timezone: ZoneInfo
     late_share_per_day: float
     late_grace_minutes: float
+    checks_per_day: float
+    attempt_that_counts: str
     download_mb: float
     confinement: tuple[str, ...]
     readable_paths: tuple[str, ...]
@@ -89,7 +94,7 @@ class Course:
         wanted = Path(assignment_id).name
         if wanted not in known:
             raise UserError(
-                f"There is no assignment {assignment_id!r}. This course has: {', '.join(known)}."
+                f"There is no assignment {assignment_id!r}. There are: {', '.join(known)}."
             )
         if released and wanted not in self.assignment_ids("release"):
             folder = self.shown(self.step("release") / wanted)
@@ -151,6 +156,8 @@ def open_course(root: Path) -> Course:
         timezone=timezone_named(settings["timezone"]),
         late_share_per_day=settings["late_share_per_day"],
         late_grace_minutes=settings["late_grace_minutes"],
+        checks_per_day=settings["checks_per_day"],
+        attempt_that_counts=settings["attempt_that_counts"],
         download_mb=settings["download_mb"],
         confinement=CONFINEMENTS[settings["confinement"]],
         readable_paths=tuple(str(root.resolve() / path) for path in settings["readable_paths"]),
@@ -179,6 +186,8 @@ def _checked(given: dict[str, Any]) -> dict[str, Any]:
         raise refuse("seed", "is missing. Set it to any secret text, and then leave it alone")
     if settings["confinement"] not in CONFINEMENTS:
         raise refuse("confinement", f"must be one of {', '.join(CONFINEMENTS)}")
+    if settings["attempt_that_counts"] not in ("latest", "best"):
+        raise refuse("attempt_that_counts", 'must be "latest" or "best"')
     if settings["late_share_per_day"] > 1:
         raise refuse("late_share_per_day", "is a share from 0 to 1: write 0.1 for 10%")
     return settings

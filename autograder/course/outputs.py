@@ -9,7 +9,9 @@ from autograder.formats.files import write_file
 from autograder.model.errors import UserError
 
 
-def write_output(course: Course, path: Path, content: bytes, start: bytes | None) -> None:
+def write_output(
+    course: Course, path: Path, content: bytes, start: bytes | None, mode: int | None = None
+) -> None:
     """A file is ours if we wrote those very bytes, or if it begins with the pattern `start`."""
 
     def receipt(written: bytes) -> Path:
@@ -20,5 +22,5 @@ def write_output(course: Course, path: Path, content: bytes, start: bytes | None
         receipt(old).exists() or (start and re.match(start, old))
     ):
         raise UserError(f"{path} exists and holds something else. Choose another --output.")
-    write_file(path, content)
+    write_file(path, content, mode)
     write_file(receipt(content), b"")

@@ -13,7 +13,7 @@ MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
 HEADER_WITHIN = 20  # rows
 
 
-def download(dataset: Dataset) -> bytes:
+def download(dataset: Dataset, instead: str = "run `clusterlab data add FILE`") -> bytes:
     import requests
 
     with tempfile.TemporaryDirectory(prefix="clusterlab-") as folder:
@@ -26,7 +26,7 @@ def download(dataset: Dataset) -> bytes:
             raise UserError(
                 f"{dataset.url} could not be downloaded "
                 f"({f'HTTP {status}' if status else type(error).__name__}). "
-                "Get the file in another way, and run `clusterlab data add FILE`."
+                f"Get the file in another way, and {instead}."
             ) from error
         path.write_bytes(response.content)
         return recognise(path, [dataset])[1]

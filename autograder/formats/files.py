@@ -8,11 +8,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 
-def write_file(path: Path, content: bytes) -> None:
+def write_file(path: Path, content: bytes, mode: int | None = None) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{secrets.token_hex(8)}.part")
     try:
         with draft.open("wb") as file:
+            if mode:
+                draft.chmod(mode)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())

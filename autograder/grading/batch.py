@@ -8,6 +8,7 @@ from filelock import FileLock, Timeout
 
 from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
+from autograder.grading.best import choose_attempts
 from autograder.model.results import Result
 from autograder.model.submission import Submission
 from autograder.record.gradebook import open_gradebook, released_assignment
@@ -47,6 +48,12 @@ def grade_class(
     with open_gradebook(course) as book, _turn(course, assignment_id, tell):
         assignment = released_assignment(course, book, assignment_id)
         students = list(filter(options.students, course.submitters(assignment_id)))
+
+        def grade(some: Iterator[Submission]) -> Iterator[tuple[Submission, Result]]:
+            with _workers(course, assignment, options, some) as (_, results):
+                yield from results
+
+        choose_attempts(course, book, assignment, students, grade)
         done = read_recorded(book, assignment)
 
         def read(student: str) -> Submission:

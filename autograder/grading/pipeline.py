@@ -11,20 +11,26 @@ from autograder.course.code import describe_error
 from autograder.judge.runner import Judged, judge_notebook
 from autograder.judge.secrecy import judge_discreetly
 from autograder.judge.transcript import transcript
+from autograder.model.digest import digest_of
 from autograder.model.results import Graded, Result
 from autograder.model.submission import Submission
 from autograder.rebuild.assemble import Rebuilt
 from autograder.rebuild.choose import Ungradable, choose_notebooks
-from autograder.run.launcher import Launcher
+from autograder.run.launcher import Kernels
 from autograder.run.session import Session
 
 
 def grade_submission(
-    assignment: Assignment, checks: Mapping[str, Check], launcher: Launcher, submission: Submission
+    assignment: Assignment,
+    checks: Mapping[str, Check],
+    launcher: Kernels,
+    submission: Submission,
+    *,
+    early: bool = False,
 ) -> Result:
-    """Never raises for one submission's sake: the batch goes on."""
+    """Never raises for one submission's sake. `early` leaves unjudged what could be guessed."""
     try:
-        return _grade(assignment, checks, launcher, submission)
+        return _grade(assignment, checks, launcher, submission, early)
     except Ungradable as reason:
         return Result(problem=str(reason))
     except Exception as error:
@@ -32,11 +38,16 @@ def grade_submission(
 
 
 def _grade(
-    assignment: Assignment, checks: Mapping[str, Check], launcher: Launcher, submission: Submission
+    assignment: Assignment,
+    checks: Mapping[str, Check],
+    launcher: Kernels,
+    submission: Submission,
+    early: bool,
 ) -> Result:
     chosen = choose_notebooks(assignment, submission)
     files = _working_folder(assignment, submission, chosen.sources)
-    own_modules = any(n.endswith(".py") and c != assignment.files.get(n) for n, c in files.items())
+    own_files = {name: own for name, own in files.items() if own != assignment.files.get(name)}
+    own_modules = any(name.endswith(".py") for name in own_files)
     graded: list[Graded] = []
     repairs, stops, notebooks = list(chosen.repairs), [], {}
 
@@ -44,12 +55,17 @@ def _grade(
         seed_for = functools.partial(
             _seed, assignment.seed, submission.student, assignment.id, rebuilt.notebook.name
         )
+        # Inputs that were seen in one attempt are no use in the next.
+        code = "\0".join(step.source for step in rebuilt.steps if step.cell_type == "code")
+        fresh = functools.partial(seed_for, digest_of(own_files | {"": code.encode()}))
         session = Session(launcher, files, list(assignment.files), seed_for(""))
         with contextlib.closing(session):
-            return judge_notebook(rebuilt, session, checks, assignment.files, seed_for, own_modules)
+            return judge_notebook(
+                rebuilt, session, checks, assignment.files, fresh, own_modules, early
+            )
 
     for rebuilt in chosen.notebooks:
-        judged = judge_discreetly(rebuilt, judge)
+        judged = judge_discreetly(rebuilt, judge, early)
         graded += judged.graded.values()
         repairs += judged.repairs
         stops += judged.stops

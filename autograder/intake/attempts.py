@@ -12,14 +12,15 @@ from pathlib import Path, PurePosixPath
 from sqlite3 import Row
 
 from autograder.course.folder import Course
-from autograder.formats.files import replacing_folder
+from autograder.formats.files import replacing_folder, write_file
 from autograder.model.digest import digest_of
-from autograder.model.submission import LATE_MARK, SECRET, TIMESTAMP, read_submission
+from autograder.model.submission import LATE_MARK, SECRET, TIMESTAMP, Submission, read_submission
 from autograder.rebuild.parse import Unreadable, parse_notebook
 from autograder.record.deadlines import stored_time
 from autograder.record.gradebook import Book
 from autograder.record.writer import withdraw_feedback
 
+WORK_RULE = "2:"  # starts each digest of work. One made by an earlier rule is made again
 COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))(?=\.\w+$)")  # an LMS or a browser adds it to a name
 
 
@@ -32,6 +33,13 @@ class Attempt:
     rank: int = 0
     late: bool = False
     return_as: str = ""
+
+
+@dataclass(frozen=True)
+class Version:
+    folder: str
+    time: str | None
+    late: bool
 
 
 def keep(
@@ -56,8 +64,9 @@ def keep(
         return set()
     _write(folder, attempt.files)
     row["work"] = _work_digest(attempt.files)
-    for other in _attempts_of(book, assignment_id, student):  # an upgrade may compare differently
-        if (kept := folder.with_name(other["folder"])).is_dir():
+    for other in attempts_of(book, assignment_id, student):
+        kept = folder.with_name(other["folder"])
+        if not other["work"].startswith(WORK_RULE) and kept.is_dir():
             update = "UPDATE clusterlab_attempt SET work = ? WHERE rowid = ?"
             book.execute(update, [_work_digest(_read(kept)), other["arrival"]])
     columns, values = ", ".join(row), ", ".join(f":{column}" for column in row)
@@ -93,7 +102,7 @@ def _in_time_order(rows: list[Row], sender: str) -> list[Row]:
     return sorted(own, key=lambda row: (row["time"] or "", row["rank"]))
 
 
-def _attempts_of(book: Book, assignment_id: str, student: str) -> list[Row]:
+def attempts_of(book: Book, assignment_id: str, student: str) -> list[Row]:
     rows = book.execute(
         """SELECT rowid AS arrival, * FROM clusterlab_attempt
         WHERE assignment = ? AND student = ? ORDER BY rowid""",
@@ -103,8 +112,8 @@ def _attempts_of(book: Book, assignment_id: str, student: str) -> list[Row]:
     return [row for row in rows if row["work"] != _work_digest({})] or rows
 
 
-def _latest(rows: list[Row]) -> Row:
-    """Of each source's latest work, the one that arrived last. Meeting it again is no arrival."""
+def latest_of(rows: list[Row]) -> Row:
+    """Of each source's latest work, the one that first arrived last."""
 
     def arrival(own: list[Row]) -> int:
         unchanged = takewhile(lambda row: row["work"] == own[-1]["work"], reversed(own))
@@ -115,23 +124,45 @@ def _latest(rows: list[Row]) -> Row:
 
 def is_superseded(book: Book, assignment_id: str, student: str, names: set[str]) -> bool:
     """Whether none of these attempts holds the work that is graded."""
-    rows = _attempts_of(book, assignment_id, student)
-    return _latest(rows)["work"] not in {row["work"] for row in rows if row["name"] in names}
+    rows = attempts_of(book, assignment_id, student)
+    return latest_of(rows)["work"] not in {row["work"] for row in rows if row["name"] in names}
 
 
-def settle(course: Course, book: Book, assignment_id: str, student: str) -> bool:
-    """Put the student's latest attempt in `submitted/`. Returns whether that changed anything."""
-    rows = _attempts_of(book, assignment_id, student)
+def first_with_work(rows: list[Row], row: Row) -> Row:
+    """The same work again keeps its first time, from a source that says when."""
+    same = [other for other in rows if other["work"] == row["work"]]
+    same = [other for other in same if other["time"] or other["rank"]] or same
+    return _in_time_order(same, same[0]["sender"])[0]
+
+
+def versions(book: Book, assignment_id: str, student: str) -> list[Version]:
+    """The student's different attempts, with the latest last."""
+    rows = attempts_of(book, assignment_id, student)
+    last = {row["work"]: row for row in (*rows, latest_of(rows))} if rows else {}
+    ordered = sorted(last.values(), key=lambda row: (row is latest_of(rows), row["arrival"]))
+    pairs = ((row, first_with_work(rows, row)) for row in ordered)
+    return [Version(row["folder"], first["time"], bool(first["late"])) for row, first in pairs]
+
+
+def read_kept(course: Course, assignment_id: str, student: str, folder: str) -> Submission:
+    path = _folder(course, student, assignment_id, folder)
+    return read_submission(student, path, course.limits.submission_mb)
+
+
+def settle(course: Course, book: Book, assignment_id: str, student: str, folder: str = "") -> bool:
+    """Put the latest attempt, or this one, in `submitted/`. Returns whether that is a change."""
+    book.execute(
+        "UPDATE clusterlab_score SET is_submitted = 0 WHERE assignment = ? AND student = ?",
+        [assignment_id, student],
+    )
+    rows = attempts_of(book, assignment_id, student)
     target = course.student_folder("submitted", student, assignment_id)
     current = _read(target)
     files: dict[str, bytes] = {}
     if rows:
-        latest = _latest(rows)
-        # The same work again keeps its first time, from a source that says when.
-        same = [row for row in rows if row["work"] == latest["work"]]
-        same = [row for row in same if row["time"] or row["rank"]] or same
-        first = _in_time_order(same, same[0]["sender"])[0]
-        files = _read(_folder(course, student, assignment_id, latest["folder"]))
+        chosen = next((row for row in rows if row["folder"] == folder), latest_of(rows))
+        first = first_with_work(rows, chosen)
+        files = _read(_folder(course, student, assignment_id, chosen["folder"]))
         if first["time"]:
             files[TIMESTAMP] = f"{first['time']} UTC".encode()
         if first["late"]:
@@ -186,8 +217,7 @@ def _read(folder: Path) -> dict[str, bytes]:
 def _write(folder: Path, files: Mapping[str, bytes]) -> None:
     with replacing_folder(folder) as draft:
         for name, content in files.items():
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).write_bytes(content)
+            write_file(draft / name, content)
 
 
 def _work_digest(files: Mapping[str, bytes]) -> str:
@@ -202,4 +232,5 @@ def _work_digest(files: Mapping[str, bytes]) -> str:
                 fact = [(c.cell_type, c.source, c.images) for c in cells if c.source.strip()]
         if name != SECRET:
             facts.append(hashlib.sha256(repr(fact).encode()).hexdigest())
-    return hashlib.sha256("".join(sorted(facts)).encode()).hexdigest()
+    digest = hashlib.sha256("".join(sorted(facts)).encode()).hexdigest()
+    return WORK_RULE * bool(facts) + digest

@@ -160,18 +160,18 @@ def _attempt(
             is_zip = one.file.casefold().endswith(".zip")
             room = limit - sum(map(len, files.values())) / MB
             for path, data in (unzip(content, room) if is_zip else {one.file: content}).items():
-                _add(files, path, data)
+                add_file(files, path, data)
             account.collected[name] = student
         except Refused as reason:
             account.undecided[name] = f"{reason} (from {student})"
             # So that the student shows as ungraded, and an earlier attempt is not graded instead.
-            _add(files, REFUSED, f"{name} {reason}.\n".encode())
+            add_file(files, REFUSED, f"{name} {reason}.\n".encode())
     first = next(iter(group.values()))
     key = sender_key(first.sender)
     return Attempt(f"{key}:{mark}", key, files, first.time, first.rank, first.late, first.return_as)
 
 
-def _add(files: dict[str, bytes], name: str, content: bytes) -> None:
+def add_file(files: dict[str, bytes], name: str, content: bytes) -> None:
     """Under a name that can be written, and that nothing else in the attempt has or needs."""
     parts = [
         part.encode()[-LONGEST_NAME:].decode(errors="ignore") for part in name.split("/")[-10:]

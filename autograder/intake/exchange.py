@@ -1,7 +1,7 @@
 """Collect from nbgrader's exchange folder. nbgrader's own copy would follow students' links."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 
 from autograder.course.folder import CONFIG, Course
@@ -11,41 +11,55 @@ from autograder.intake.decisions import IGNORE, SET_ASIDE, apply_decisions, entr
 from autograder.intake.lms_names import Named, Sender
 from autograder.model.errors import UserError
 from autograder.model.submission import REFUSED, SECRET, read_submission, read_timestamp
-from autograder.record.gradebook import open_gradebook, transaction
+from autograder.record.gradebook import Book, transaction
 from autograder.record.people import SAFE_ID, Directory
 
 
+def exchange_folder(course: Course, root: str) -> Path:
+    return course.root / root / str(course.config.CourseDirectory.get("course_id", ""))
+
+
 def collect_exchange(
-    course: Course, assignment_id: str, root: str, only: str = "*", ignore: Sequence[str] = ()
+    course: Course,
+    book: Book,
+    assignment_id: str,
+    root: str,
+    only: str = "*",
+    ignore: Sequence[str] = (),
+    among: Container[str] | None = None,
 ) -> Account:
-    """`ignore` holds parts of the names of attempts to leave out, now and later."""
+    """`ignore` holds parts of the names of attempts to leave out, now and later.
+
+    `only` is a pattern for the student, and `among` has the names of the folders to look at.
+    """
     if not root:
         raise UserError(
             f"This course has no exchange. Collect from an LMS download with `--from FILE`, "
             f"or set c.Exchange.root in {CONFIG}."
         )
-    inbound = course.root / root / course.config.CourseDirectory.get("course_id", "") / "inbound"
+    inbound = exchange_folder(course, root) / "inbound"
     if not inbound.is_dir():
         raise UserError(f"{inbound} does not exist. Run `clusterlab release {assignment_id}`.")
     paths = sorted(inbound.glob(f"{only}+{assignment_id}+*"))
+    paths = [path for path in paths if among is None or path.name in among]
     folders = {path.name.encode(errors="replace").decode(): path for path in paths}
     account = Account("the exchange")
-    with open_gradebook(course) as book:
+    if among is None:
         book.execute(
             "DELETE FROM clusterlab_undecided WHERE assignment = ? AND entry GLOB ?",
             [assignment_id, f"{only}+{assignment_id}+*"],
         )
-        aliases = {name: entry_alias(assignment_id, name, b"") for name in folders}
-        named = {name: Named(Sender(alias, ""), name) for name, alias in aliases.items()}
-        with transaction(book):
-            directory = Directory(book)
-            apply_decisions(directory, named, aliases, dict.fromkeys(ignore, IGNORE))
-        skipped = set_aside(directory, aliases)
-        account.ignored.update(dict.fromkeys(skipped, SET_ASIDE))
-        wanted = {name: folder for name, folder in folders.items() if name not in skipped}
-        withdrawn = [Attempt(f"exchange:{name}", "", {}) for name in skipped]
-        found = _attempts(course, assignment_id, wanted, account)
-        store(course, book, assignment_id, found, account, withdrawn=withdrawn)
+    aliases = {name: entry_alias(assignment_id, name, b"") for name in folders}
+    named = {name: Named(Sender(alias, ""), name) for name, alias in aliases.items()}
+    with transaction(book):
+        directory = Directory(book)
+        apply_decisions(directory, named, aliases, dict.fromkeys(ignore, IGNORE))
+    skipped = set_aside(directory, aliases)
+    account.ignored.update(dict.fromkeys(skipped, SET_ASIDE))
+    wanted = {name: folder for name, folder in folders.items() if name not in skipped}
+    withdrawn = [Attempt(f"exchange:{name}", "", {}) for name in skipped]
+    found = _attempts(course, assignment_id, wanted, account)
+    store(course, book, assignment_id, found, account, withdrawn=withdrawn)
     return account
 
 

@@ -37,6 +37,7 @@ def judge_notebook(
     files: Mapping[str, bytes],
     seed_for: Callable[[str], int],
     has_own_modules: bool,
+    early: bool,
 ) -> Judged:
     steps = rebuilt.steps
     running = Running(session, steps)
@@ -55,7 +56,8 @@ def judge_notebook(
 
     def judge(position: int, memory: Memory, finished: bool) -> Verdict:
         cell = tests[position]
-        student = Student(Asker(running, position, finished), files, seed_for(cell.id), memory)
+        work = Asker(running, position, finished)
+        student = Student(work, files, seed_for(cell.id), memory, early)
         code = hashlib.sha256("".join(answers[position].split()).encode()).hexdigest()
         return run_check(
             checks[cell.check or ""], student, f"the same code, fingerprint {code[:8]}"
@@ -189,5 +191,5 @@ def _final(running: Running, position: int, verdict: Verdict | None) -> Verdict:
             return Verdict(Outcome.NOT_ATTEMPTED, findings=nothing)
         return Verdict(Outcome.FOR_STAFF)
     if blank and verdict.credit == 0 and not any(f.mistake for f in verdict.findings):
-        return replace(verdict, outcome=Outcome.NOT_ATTEMPTED, findings=nothing)
+        return replace(verdict, outcome=Outcome.NOT_ATTEMPTED, findings=nothing, waiting=0)
     return verdict

@@ -10,22 +10,31 @@ from dataclasses import replace
 from autograder.course.notebook import Kind
 from autograder.judge.plain import has_hidden_part
 from autograder.judge.runner import Judged
-from autograder.model.results import Finding
+from autograder.model.results import Finding, Outcome, Verdict
 from autograder.rebuild.assemble import Rebuilt
 
 UNTOLD = (Finding("A test in this cell did not pass."),)
 
 
-def judge_discreetly(rebuilt: Rebuilt, judge: Callable[[Rebuilt], Judged]) -> Judged:
-    marked, steps, hidden = judge(rebuilt), list(rebuilt.steps), set()
+def judge_discreetly(rebuilt: Rebuilt, judge: Callable[[Rebuilt], Judged], early: bool) -> Judged:
+    """Before the deadline, which is `early`, hidden parts are not run at all."""
+    steps, hidden = list(rebuilt.steps), set()
     for position, step in enumerate(steps):
         if (cell := step.cell) and cell.kind is Kind.TEST and not cell.check:
             if has_hidden_part(cell):
                 hidden.add(position)
             steps[position] = replace(step, cell=replace(cell, staff_source=cell.source))
     if not hidden:
-        return marked
+        return judge(rebuilt)
     shown = judge(replace(rebuilt, steps=tuple(steps)))
+    if early:
+        answered = {
+            position: replace(one, verdict=Verdict(Outcome.ANSWERED, waiting=1))
+            for position, one in shown.graded.items()
+            if position in hidden and one.verdict.outcome is Outcome.PASSED
+        }
+        return replace(shown, graded=shown.graded | answered)
+    marked = judge(rebuilt)
     graded = dict(marked.graded)
     for position, one in marked.graded.items():
         if position not in hidden and one.verdict.findings:

@@ -17,18 +17,13 @@ from autograder.formats.sheets import number_in
 from autograder.marking.queue import Place, next_waiting, of_question, read_queue, reusable_comments
 from autograder.marking.screen import screen
 from autograder.model.errors import UserError
-from autograder.pages.render import render
-from autograder.record.backups import back_up
+from autograder.pages.render import POLICY, render
+from autograder.record.backups import SECONDS_APART, back_up
 from autograder.record.gradebook import Book, released_assignment
 from autograder.record.marks import Change, Conflict, Mark, find_mark, read_recorded, save_mark
 from autograder.record.people import Directory, people
 from autograder.record.writer import withdraw_feedback
 
-POLICY = (
-    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; connect-src 'self'; "
-    "form-action 'self'; frame-ancestors 'none'; base-uri 'none'; script-src 'nonce-{nonce}'"
-)
-BACKUP_SECONDS = 120
 MAX_BODY = 100_000
 
 
@@ -143,7 +138,7 @@ class Answer(Page):
         change = _change(self.request.body)
         mark = save_mark(site.book, self.assignment, place.student, place.question, change)
         withdraw_feedback(site.course, site.book, self.assignment.id, place.student)
-        back_up(site.course, site.book, at_most_every=BACKUP_SECONDS)
+        back_up(site.course, site.book, at_most_every=SECONDS_APART)
         self.set_header("Content-Type", "text/plain")
         self.write(mark.version)
 

@@ -12,6 +12,7 @@ class Outcome(StrEnum):
     NOT_ATTEMPTED = "not attempted"
     BLOCKED = "blocked by an earlier answer"
     FOR_STAFF = "marked by staff"
+    ANSWERED = "answered"  # and not judged before the deadline
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Verdict:
     title: str = ""
     findings: tuple[Finding, ...] = ()
     staff_note: str = ""  # may quote a hidden test
+    waiting: float = 0.0  # before the deadline: the share that is answered, and not judged yet
+    unjudged: str = ""  # the names of those answers
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,9 @@ class Collect(ExchangeCollect):  # type: ignore[misc]
         try:
             course = open_course(Path(where.root))
             assignment_id = course.require(where.assignment_id)
-            account = collect_exchange(course, assignment_id, self.root, where.student_id or "*")
+            with open_gradebook(course) as book:
+                only = where.student_id or "*"
+                account = collect_exchange(course, book, assignment_id, self.root, only)
         except UserError as error:
             self.fail(str(error))
         self.log.info("Collected new work from %d students.", len(account.changed))

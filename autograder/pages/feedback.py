@@ -58,6 +58,10 @@ def write_feedback(
             "REPLACE INTO clusterlab_returned VALUES (?, ?, ?)",
             [(assignment.id, s.person.id, s.digest) for s in everyone if s.complete],
         )
+        book.executemany(
+            "INSERT OR IGNORE INTO clusterlab_told VALUES (?, ?)",
+            [(assignment.id, s.person.id) for s in everyone if s.complete],
+        )
     return pages
 
 

@@ -12,6 +12,11 @@ from pygments.lexers import PythonLexer
 
 from autograder.formats import markup
 
+# For the pages of a server: nothing is loaded from elsewhere, and only the page's own script runs.
+POLICY = (
+    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; connect-src 'self'; "
+    "form-action 'self'; frame-ancestors 'none'; base-uri 'none'; script-src 'nonce-{nonce}'"
+)
 MAX_HIGHLIGHTED = 20_000  # characters; the lexer is slow on hostile text
 
 

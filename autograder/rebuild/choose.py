@@ -1,6 +1,7 @@
 """Decide which submitted file is which released notebook, or why staff must decide."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
@@ -74,6 +75,40 @@ def choose_notebooks(assignment: Assignment, submission: Submission) -> Chosen:
     return Chosen(tuple(notebooks), tuple(sources), tuple(repairs))
 
 
+def assignment_of(outlines: Mapping[str, Sequence[Notebook]], files: dict[str, bytes]) -> str:
+    """The assignment that these files are most like. Of two alike, the file's name decides."""
+    fits, reasons = [], []
+    for name in _notebook_names(files)[:MAX_NOTEBOOKS] or list(files)[:1]:
+        try:
+            cells = parse_notebook(files[name], "").cells
+        except Unreadable as reason:
+            reasons.append(f"`{name}` {reason}.")
+            continue
+        reasons.append(f"`{name}` is not the notebook of any of these: {', '.join(outlines)}.")
+        fits += [
+            (fit + OWN_NAME * (book.name == PurePosixPath(name).stem), assignment_id)
+            for assignment_id, books in outlines.items()
+            for book in books
+            if (fit := _resemblance(book, cells)) >= RECOGNISED
+        ]
+    if not fits:
+        raise Ungradable(" ".join(reasons) or "There is no notebook.")
+    best = sorted({name for fit, name in fits if fit == max(fits)[0]})
+    if len(best) > 1:
+        raise Ungradable(
+            f"This could be the notebook of {' or '.join(best)}. Give it its own name."
+        )
+    return best[0]
+
+
+def _notebook_names(files: dict[str, bytes]) -> list[str]:
+    return [
+        name
+        for name, content in files.items()
+        if ".ipynb" in name.casefold() or (content[:1] == b"{" and b'"nbformat"' in content)
+    ]
+
+
 def holds_a_notebook(assignment: Assignment, files: dict[str, bytes]) -> bool:
     try:
         return any(_sort_files(assignment, Submission("", files))[0].values())
@@ -85,12 +120,8 @@ def _sort_files(
     assignment: Assignment, submission: Submission
 ) -> tuple[dict[str, dict[str, Parsed]], list[str]]:
     """The candidates for each notebook, and a sentence on each file that fits none."""
-    names = submission.chosen or [
-        name
-        for name, content in submission.files.items()
-        if name not in assignment.files
-        if ".ipynb" in name.casefold() or (content[:1] == b"{" and b'"nbformat"' in content)
-    ]
+    own = (name for name in _notebook_names(submission.files) if name not in assignment.files)
+    names = submission.chosen or list(own)
     if len(names) > MAX_NOTEBOOKS:
         raise Ungradable(f"There are more than {MAX_NOTEBOOKS} notebooks.")
     kernel = assignment.notebooks[0].metadata.get("kernelspec", {}).get("name", "python3")

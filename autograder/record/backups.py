@@ -13,6 +13,7 @@ from autograder.course.folder import Course
 from autograder.model.errors import UserError
 
 KEPT = 5
+SECONDS_APART = 120  # while a server is running
 LOST = "marks, comments, deadlines, extensions and class list"
 
 

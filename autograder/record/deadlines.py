@@ -59,8 +59,12 @@ def stored_time(time: datetime) -> str:
     return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f}"
 
 
-def _read(text: str) -> datetime:
+def read_time(text: str) -> datetime:
     return datetime.fromisoformat(text).replace(tzinfo=UTC)
+
+
+def has_passed(due: datetime) -> bool:
+    return datetime.now(UTC).replace(second=0, microsecond=0) > due
 
 
 def set_deadline(book: Book, assignment_id: str, due: datetime | None) -> None:
@@ -70,7 +74,7 @@ def set_deadline(book: Book, assignment_id: str, due: datetime | None) -> None:
 
 def deadline(book: Book, assignment_id: str) -> datetime | None:
     row = book.execute("SELECT duedate FROM assignment WHERE name = ?", [assignment_id]).fetchone()
-    return _read(row[0]) if row and row[0] else None
+    return read_time(row[0]) if row and row[0] else None
 
 
 def set_extension(book: Book, assignment_id: str, student: str, due: datetime | None) -> None:
@@ -89,9 +93,11 @@ def extensions(book: Book, assignment_id: str) -> dict[str, datetime]:
         ON assignment.id = assignment_id WHERE name = ? AND extension IS NOT NULL""",
         [assignment_id],
     )
-    found = {student: due + (_read(extra) - EPOCH) for student, extra in granted if due}
+    found = {student: due + (read_time(extra) - EPOCH) for student, extra in granted if due}
     own = "SELECT student, due FROM clusterlab_extension WHERE assignment = ?"
-    return found | {student: _read(text) for student, text in book.execute(own, [assignment_id])}
+    return found | {
+        student: read_time(text) for student, text in book.execute(own, [assignment_id])
+    }
 
 
 def lateness(

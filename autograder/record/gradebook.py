@@ -13,7 +13,7 @@ from autograder.record.backups import back_up, backups, loss
 
 Book = sqlite3.Connection
 
-FORMAT = 1
+FORMAT = 2
 WAIT_SECONDS = 60
 TABLES = """
 CREATE TABLE IF NOT EXISTS clusterlab_result (
@@ -33,6 +33,18 @@ CREATE TABLE IF NOT EXISTS clusterlab_attempt (
     folder TEXT, work TEXT, return_as TEXT, PRIMARY KEY (assignment, name));
 CREATE TABLE IF NOT EXISTS clusterlab_undecided (
     assignment TEXT, entry TEXT, reason TEXT, PRIMARY KEY (assignment, entry));
+CREATE TABLE IF NOT EXISTS clusterlab_link (student TEXT PRIMARY KEY, token TEXT UNIQUE);
+CREATE TABLE IF NOT EXISTS clusterlab_check (
+    assignment TEXT, attempt TEXT, student TEXT, folder TEXT, inputs TEXT, day TEXT, stage TEXT,
+    hints TEXT, sent INTEGER, PRIMARY KEY (assignment, attempt));
+CREATE INDEX IF NOT EXISTS clusterlab_check_student ON clusterlab_check (assignment, student);
+CREATE INDEX IF NOT EXISTS clusterlab_check_stage ON clusterlab_check (stage);
+CREATE TABLE IF NOT EXISTS clusterlab_score (
+    assignment TEXT, student TEXT, folder TEXT, inputs TEXT, position INTEGER, time TEXT,
+    late INTEGER, score REAL, is_submitted INTEGER, PRIMARY KEY (assignment, student, folder));
+CREATE TABLE IF NOT EXISTS clusterlab_told (
+    assignment TEXT, student TEXT, PRIMARY KEY (assignment, student));
+INSERT OR IGNORE INTO clusterlab_told SELECT assignment, student FROM clusterlab_returned;
 """
 CELLS = """
 SELECT notebook.id AS notebook_id, notebook.name AS notebook, base_cell.id, base_cell.name,

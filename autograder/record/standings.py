@@ -12,6 +12,7 @@ from autograder.course.notebook import Kind
 from autograder.model.errors import UserError
 from autograder.model.results import Result
 from autograder.model.submission import LATE_MARK
+from autograder.record.attempt_scores import with_another_attempt
 from autograder.record.deadlines import Lateness, deadline, extensions, lateness
 from autograder.record.gradebook import Book
 from autograder.record.marks import Mark, Recorded, read_recorded
@@ -86,10 +87,15 @@ class Standing:
 
 
 def standings(
-    course: Course, book: Book, assignment: Assignment, wanted: Callable[[str], bool] = bool
+    course: Course,
+    book: Book,
+    assignment: Assignment,
+    wanted: Callable[[str], bool] = bool,
+    only: str | None = None,
 ) -> list[Standing]:
-    """Of everyone in the gradebook or in `submitted/`, by id."""
-    recorded, known = read_recorded(book, assignment), people(book)
+    """Of everyone in the gradebook or in `submitted/`, by id. With `only`, less is read."""
+    recorded, known = read_recorded(book, assignment, only), people(book)
+    unsettled = with_another_attempt(course, book, assignment.id)
     submitters = set(course.submitters(assignment.id))
     due, extended = deadline(book, assignment.id), extensions(book, assignment.id)
     query = "SELECT student, marks FROM clusterlab_returned WHERE assignment = ?"
@@ -111,7 +117,7 @@ def standings(
         standing = Standing(person, State.UNGRADED, last or nothing, submission.time, late)
         if not last or last.result.grader_fault:
             return standing
-        if last.inputs != inputs_digest(assignment, submission):
+        if last.inputs != inputs_digest(assignment, submission) or student in unsettled:
             return replace(standing, state=State.STALE, recorded=nothing)
         if last.result.problem:
             return standing
@@ -120,7 +126,11 @@ def standings(
         is_returned = returned.get(student) == standing.digest
         return replace(standing, state=State.RETURNED if is_returned else State.MARKED)
 
-    return [stand(student) for student in sorted({*known, *submitters}) if wanted(student)]
+    return [
+        stand(student)
+        for student in sorted({*known, *submitters})
+        if wanted(student) and only in (None, student)
+    ]
 
 
 def require_finished(assignment_id: str, everyone: list[Standing]) -> None:

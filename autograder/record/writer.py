@@ -17,12 +17,16 @@ from autograder.record.gradebook import CELLS, Book, new_id, transaction
 
 
 def current_submission(course: Course, book: Book, assignment_id: str, student: str) -> Submission:
-    """What is in `submitted/` now, with what staff chose to grade of just these files."""
     folder = course.student_folder("submitted", student, assignment_id)
     submission = read_submission(student, folder, course.limits.submission_mb)
+    return with_choice(book, assignment_id, submission)
+
+
+def with_choice(book: Book, assignment_id: str, submission: Submission) -> Submission:
+    """With what staff chose to grade of just these files."""
     choice = book.execute(
         "SELECT files FROM clusterlab_choice WHERE assignment = ? AND student = ? AND work = ?",
-        [assignment_id, student, submission.digest],
+        [assignment_id, submission.student, submission.digest],
     ).fetchone()
     return replace(submission, chosen=tuple(json.loads(choice[0]))) if choice else submission
 

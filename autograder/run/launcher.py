@@ -12,7 +12,7 @@ import weakref
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Protocol
 
 import psutil
 
@@ -44,6 +44,12 @@ class Process:
     replies: IO[bytes]
     kill: Callable[[], None]  # safe from any thread; a blocked read or write then ends
     close: Callable[[], None]  # kills, and waits until nothing is left
+
+
+class Kernels(Protocol):
+    sandbox: Sandbox
+
+    def start(self) -> Process: ...
 
 
 class Launcher:

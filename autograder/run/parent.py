@@ -24,7 +24,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from autograder.model.limits import MB, Limits
-from autograder.run.confine import landlock, libc, namespaces, paths, seccomp
+from autograder.run.confine import landlock, libc, namespaces, other_user, paths, seccomp
 from autograder.run.kernel.serve import serve, warm_up
 from autograder.run.kernel.shell import Shell
 from autograder.run.scratch import remove_tree
@@ -95,6 +95,7 @@ def _guard(
     libc.prctl(libc.PR_SET_CHILD_SUBREAPER, 1)
     if mode == "namespaces":
         namespaces.enter_user_namespace()
+    user, lock = other_user.claim_id() if mode == "user" else (None, None)
     scratch = (
         None
         if mode == "namespaces"
@@ -102,7 +103,9 @@ def _guard(
     )
     pid = os.fork()
     if pid == 0:
-        _then_exit(leash, _become_kernel, shell, mode, view, plan, scratch, channel, leash)
+        if lock:
+            lock.close()
+        _then_exit(leash, _become_kernel, shell, mode, view, plan, scratch, user, channel, leash)
     channel.close()
     try:
         _tell(leash, pid=pid, scratch=scratch and str(scratch))
@@ -119,6 +122,8 @@ def _guard(
                 pass
         if scratch:
             remove_tree(scratch)
+        if user:
+            other_user.tidy_up(user)
 
 
 def _become_kernel(
@@ -127,6 +132,7 @@ def _become_kernel(
     view: paths.View,
     plan: dict[str, Any],
     scratch: Path | None,
+    user: int | None,
     channel: socket.socket,
     leash: socket.socket,
 ) -> None:
@@ -147,11 +153,14 @@ def _become_kernel(
     private_signals = True
     if scratch is None:
         namespaces.enter_private_root(view, int(limits.disk_mb * MB))
-        # Outside a user namespace, this would count every process that the user has.
-        caps[resource.RLIMIT_NPROC] = 2 * limits.processes
+    elif user:
+        other_user.become(user, scratch)
+        libc.die_with_parent()  # a change of user undoes it
     elif mode == "landlock":
         private_signals = landlock.restrict(view, scratch, landlock.abi_version())
         _pool_with_threads()
+    if scratch is None or user:  # otherwise this would count every process of the grader's user
+        caps[resource.RLIMIT_NPROC] = 2 * limits.processes
     _move_into(scratch or namespaces.SCRATCH)
     for kind, cap in caps.items():
         hard = resource.getrlimit(kind)[1]

@@ -8,7 +8,7 @@ from autograder.model.limits import Limits
 
 @dataclass(frozen=True)
 class Sandbox:
-    modes: tuple[str, ...]  # to try in order: "namespaces", "landlock", "unconfined"
+    modes: tuple[str, ...]  # to try in order: "namespaces", "landlock", "user", "unconfined"
     limits: Limits
     private: tuple[str, ...] = ()  # hidden even if they lie inside Python's own folders
     shared: tuple[str, ...] = ()  # further paths that student code may read

@@ -4,11 +4,13 @@ import contextlib
 import math
 import os
 import shutil
+import stat
 import subprocess
 import sys
 from pathlib import Path
 
 BYTES_PER_ENTRY = 16_384  # so that a flood of empty files counts too
+OPEN_TO_ALL = ("/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run/lock")
 
 
 def remove_tree(folder: Path) -> None:
@@ -21,9 +23,26 @@ def remove_tree(folder: Path) -> None:
         subprocess.run([*command, folder], capture_output=True, check=False)
 
 
+def left_by(user: int) -> list[Path]:
+    """What a user owns in the folders where anyone may write."""
+    found = []
+    for folder in OPEN_TO_ALL:
+        with contextlib.suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                with contextlib.suppress(OSError):
+                    if entry.stat(follow_symlinks=False).st_uid == user:
+                        found.append(Path(entry.path))
+    return found
+
+
 def bytes_used(folder: Path, pids: list[int], enough: float) -> float:
-    """Files in the folder, and deleted ones that the processes still hold open."""
+    """Files in the folder, others of a kernel's own user, and deleted ones that are still open."""
     total, folders = 0, [str(folder)]
+    with contextlib.suppress(OSError):
+        if sys.platform == "linux" and (user := folder.stat().st_uid) != os.getuid():
+            for path in set(left_by(user)) - {folder}:
+                total += BYTES_PER_ENTRY + (status := path.lstat()).st_size
+                folders += [str(path)] * stat.S_ISDIR(status.st_mode)
     while folders and total <= enough:
         try:
             with os.scandir(folders.pop()) as entries:

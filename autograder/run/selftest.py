@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shlex
 import socket
 import tempfile
 from pathlib import Path
@@ -28,19 +29,19 @@ attempt("reached a unix socket", lambda: socket.socket(socket.AF_UNIX).connect({
 if os.getpid() != {pid}:
     attempt("signalled the grader", lambda: os.kill({pid}, 0))
     attempt("read the grader's environment", lambda: open("/proc/{pid}/environ").read())
+open_to_all = [path for path in {private!r} if any(os.access(path, how) for how in (1, 2, 4))]
 # Honest work must still run.
 import sklearn.manifold, sklearn.cluster
 sklearn.cluster.KMeans(2, n_init=1).fit([[0], [1], [5]])
 open("scratch.txt", "w").close()
 """
-REFUSAL = """Student code cannot be confined on this machine, so nothing was graded.
-{reasons}
-Ways on: grade on a Linux machine, or in WSL 2 on Windows. Or, if you trust every notebook, run
-`clusterlab grade ID --unconfined`. The checks then still run outside the student's kernel and the
-time limits still hold, but a notebook can read and change all that you can."""
+REFUSAL = "Student code cannot be confined on this machine, so nothing was graded."
+WAYS_ON = """Ways on: grade on a Linux machine, in WSL 2, or in Docker. Or, if you trust every
+notebook, run `clusterlab grade ID --unconfined`. The checks then still run outside the student's
+kernel and the time limits still hold, but a notebook can read and change all that you can."""
 
 
-def prove_confinement(launcher: Launcher) -> None:
+def prove_confinement(launcher: Launcher, ways_on: str = WAYS_ON) -> None:
     """Leave the launcher in the first of its modes that passes the self-test, or refuse."""
     reasons = []
     for mode in launcher.sandbox.modes:
@@ -50,7 +51,7 @@ def prove_confinement(launcher: Launcher) -> None:
         if not (reason := find_escapes(launcher) if CAN_FORK else "this needs Linux"):
             return
         reasons.append(f"  With {mode}: {reason}")
-    raise UserError(REFUSAL.format(reasons="\n".join(reasons)))
+    raise UserError("\n".join([REFUSAL, *reasons, ways_on]))
 
 
 def find_escapes(launcher: Launcher) -> str:
@@ -67,6 +68,7 @@ def find_escapes(launcher: Launcher) -> str:
             port=listener.getsockname()[1],
             unix=unix.getsockname(),
             pid=os.getpid(),
+            private=_to_be_closed(launcher),
         )
         try:
             run = session.run(0, probe, forgiving=False)
@@ -74,5 +76,16 @@ def find_escapes(launcher: Launcher) -> str:
             return str(error)
         if run.stopped or run.error:
             return f"ordinary code failed: {run.stopped or run.error}"
+        if paths := session.ask("fetch", name="open_to_all")["value"]:
+            return f"other users can open private folders. Run `chmod go= {shlex.join(paths)}`"
         escapes = session.ask("fetch", name="escapes")["value"]
         return f"a test notebook {', '.join(escapes)}" if escapes else ""
+
+
+def _to_be_closed(launcher: Launcher) -> list[str]:
+    """The other modes hide these themselves. A checkout has the solutions beside the package."""
+    if launcher.mode != "user":
+        return []
+    own = PACKAGE.parent if (PACKAGE.parent / "solutions").is_dir() else PACKAGE
+    paths = {own, *map(Path, launcher.sandbox.private)}
+    return sorted(str(path) for path in paths if not paths & set(path.parents))

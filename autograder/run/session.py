@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from autograder.model.limits import MB
 from autograder.run import values
-from autograder.run.launcher import CannotStart, Launcher, Process
+from autograder.run.launcher import CannotStart, Kernels, Process
 from autograder.run.replies import CellRun, exhausted, read_cell_run, read_error, size_of
 from autograder.run.watch import Seconds, Watch
 
@@ -24,7 +24,7 @@ class Session:
     """After a crash or a hang, the next request restarts the kernel and replays the good cells."""
 
     def __init__(
-        self, launcher: Launcher, files: Mapping[str, bytes], released: list[str], seed: int
+        self, launcher: Kernels, files: Mapping[str, bytes], released: list[str], seed: int
     ) -> None:
         self._launcher, self._limits = launcher, launcher.sandbox.limits
         self._start = {"files": files, "released": released, "seed": seed}

@@ -147,7 +147,10 @@ def _unshared_memory(pids: list[int]) -> int:
     """Slow but fair: forked workers share most of their pages."""
     total = 0
     for pid in pids:
-        with contextlib.suppress(psutil.Error):
-            memory = psutil.Process(pid).memory_full_info()
-            total += getattr(memory, "pss", memory.uss)
+        with contextlib.suppress(psutil.Error, OSError):
+            try:
+                memory = psutil.Process(pid).memory_full_info()
+                total += getattr(memory, "pss", memory.uss)
+            except psutil.AccessDenied:  # another user's, in a container
+                total += _usage(pid)[2]
     return total

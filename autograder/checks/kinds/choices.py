@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Unpack
 
 from autograder.checks.asked import Asked, Marks, Options
-from autograder.checks.failures import Mistake, Wrong
+from autograder.checks.failures import Mistake, Waits, Wrong
 from autograder.checks.forms import Form
 from autograder.checks.graph import Inputs
 from autograder.checks.student import Student
@@ -30,6 +30,17 @@ class Choice(Asked):
         compute = right if callable(right) else lambda *_: right
         super().__init__("", compute, of, Form(), {}, "the right choices", **options)
         self.among, self.message, self.shows = among, message, shows or {}
+
+    def waits(self, student: Student) -> bool:
+        return self.guessable is not False
+
+    def acknowledge(self, student: Student) -> Marks:
+        try:
+            for name in self.references(student.files)[0].value:
+                student.choice(name, self.among)
+        except Wrong as unreadable:
+            return [(1, unreadable)]
+        return [(1, Waits(""))]
 
     def judge(self, student: Student) -> Marks:
         keys: list[Any] = self.values(student)

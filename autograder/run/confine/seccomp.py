@@ -18,7 +18,7 @@ ALLOWED = """
     read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek close
     close_range dup dup2 dup3 pipe pipe2 sendfile copy_file_range fsync fdatasync fadvise64
     stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink
-    readlinkat getdents getdents64 getcwd chdir fchdir umask creat ftruncate flock
+    readlinkat getdents getdents64 getcwd chdir fchdir creat ftruncate flock
     mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 link linkat symlink symlinkat
     getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr
     brk mmap munmap mremap mprotect madvise msync mincore mbind get_mempolicy membarrier
@@ -33,8 +33,8 @@ ALLOWED = """
     poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait
     eventfd eventfd2 sendto recvfrom shutdown getsockname getpeername getsockopt
 """
-# Landlock cannot keep these inside the scratch folder. `shutil.copy` needs them to succeed.
-METADATA = "chmod fchmod fchmodat utime utimes utimensat futimesat"
+# Only namespaces keep these inside the scratch folder. `shutil.copy` needs them to succeed.
+METADATA = "chmod fchmod fchmodat umask utime utimes utimensat futimesat"
 FCNTL = (0, 1, 2, 3, 4, 5, 6, 7, 1030)  # duplicates, flags and locks; not F_SETOWN, which signals
 IOCTL = (0x541B, 0x5421, 0x5450, 0x5451)  # FIONREAD, FIONBIO, FIONCLEX, FIOCLEX
 PRCTL = (15, 16)  # set and get a thread's name

@@ -1,0 +1,122 @@
+"""Commands that give students their hints before the deadline."""
+
+import contextlib
+import logging
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.arguments import Id, Jobs
+from autograder.cli.console import count, next_step, say, table, warn
+from autograder.model.errors import UserError
+
+PORT = 8700
+LOOPBACK = "127.0.0.1"
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = PORT,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. Keep it behind an HTTPS proxy.")
+    ] = LOOPBACK,
+    jobs: Jobs = None,
+) -> None:
+    """Run the students' page, where they hand in and see hints. It answers the exchange too."""
+    from autograder.course.folder import find_course
+    from autograder.serving.daemon import serve as run
+
+    course = find_course()
+
+    def ready(bound: int, mode: str) -> None:
+        say(f"Serving students, confined with {mode}, at http://{host}:{bound}")
+        if host not in (LOOPBACK, "localhost", "::1"):
+            warn("This is plain HTTP, and a link is a password. Put an HTTPS proxy in front of it.")
+        if course.exchange:
+            say("Each `nbgrader submit` is answered through `nbgrader fetch_feedback`.")
+        next_step("`clusterlab links` writes each student's link. Ctrl-C stops the server.")
+
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    with contextlib.suppress(KeyboardInterrupt):
+        run(course, host, port, jobs, ready)
+
+
+def links(
+    url: Annotated[
+        str, typer.Option(help="Where students reach `serve`, such as https://lab.example.edu.")
+    ] = f"http://{LOOPBACK}:{PORT}",
+    replace: Annotated[
+        list[str] | None,
+        typer.Option(metavar="STUDENT", help="Give them a new link, and end their old one."),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Without it: links.csv.")
+    ] = None,
+) -> None:
+    """Write each student's personal link to `serve`, as a CSV for a mail merge."""
+    from autograder.course.folder import find_course
+    from autograder.course.outputs import write_output
+    from autograder.formats.sheets import Sheet, as_text
+    from autograder.record.gradebook import open_gradebook, transaction
+    from autograder.record.links import token_of
+    from autograder.record.people import Directory, people
+
+    course = find_course()
+    if not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", url):
+        raise UserError(f"{url!r} is not an address. Write it as https://lab.example.edu.")
+    output = output or course.root / "links.csv"
+    with open_gradebook(course) as book, transaction(book):
+        if not (everyone := people(book)):
+            raise UserError("The course has no students yet. Run `clusterlab roster FILE`.")
+        replaced = {Directory(book).find(text) for text in replace or ()}
+        address = {
+            student: f"{url.rstrip('/')}/{token_of(book, student, replace=student in replaced)}/"
+            for student in sorted(everyone)
+        }
+        rows = [
+            [*map(as_text, (student, everyone[student].name, everyone[student].email)), link]
+            for student, link in address.items()
+        ]
+        sheet = Sheet([["student", "name", "email", "link"], *rows])
+        write_output(course, output, sheet.to_bytes(), None, mode=0o600)
+    for student in sorted(replaced):
+        say(f"The old link of {student} no longer works. The new one is in the file.")
+    say(f"Wrote {course.shown(output)}: {count(len(rows), 'link')} to {url}.")
+    if LOOPBACK in url:
+        warn("These work on this machine only. For a class, give --url.")
+    next_step("send each student their own link, and no other. `clusterlab serve` answers them.")
+
+
+def gradescope(
+    assignment: Id,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Without it: gradescope-ID.zip.")
+    ] = None,
+) -> None:
+    """Write the autograder zip for Gradescope."""
+    from autograder.course.folder import find_course
+    from autograder.course.notebook import Kind
+    from autograder.course.outputs import write_output
+    from autograder.gradescope.pack import autograder_zip
+    from autograder.record.gradebook import open_gradebook, released_assignment
+
+    course = find_course()
+    assignment = course.require(assignment)
+    with open_gradebook(course) as book:
+        released = released_assignment(course, book, assignment)
+    output = output or course.root / f"gradescope-{assignment}.zip"
+    write_output(course, output, autograder_zip(course, released), None, mode=0o600)
+    written = [question for question in released.questions if question.cell.kind is not Kind.TEST]
+    automatic = released.points - sum(question.cell.points for question in written)
+    say(f"Wrote {course.shown(output)}. It holds the solutions, so it is for staff only.")
+    say(f"In Gradescope, make a programming assignment with {automatic:g} autograder points.")
+    if written:
+        say("Enable manual grading, and add these questions to its outline:")
+        table(
+            ("Question", "Cell", "Points"),
+            [(q.heading, q.column, f"{q.cell.points:g}") for q in written],
+        )
+    next_step(
+        f"upload the zip under Configure Autograder, and give students release/{assignment}.zip."
+    )

@@ -1,0 +1,99 @@
+"""What one grading tells a student, as plain data for a page, a terminal or Gradescope."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from autograder.course.assignment import Assignment, Question
+from autograder.course.notebook import Kind
+from autograder.model.results import Outcome, Result, Verdict
+
+
+@dataclass(frozen=True)
+class Hint:
+    message: str
+    mistake: str = ""
+    advice: str = ""
+
+    def __str__(self) -> str:
+        return self.message + f" {self.mistake}. {self.advice}" * bool(self.mistake)
+
+
+@dataclass(frozen=True)
+class Line:
+    """One question."""
+
+    id: str
+    heading: str
+    title: str
+    outcome: str
+    points: float
+    earned: float
+    waiting: float  # points that are answered, and are judged later or by staff
+    note: str  # says why they wait
+    hints: tuple[Hint, ...]
+
+    @property
+    def judged(self) -> float:
+        return round(self.points - self.waiting, 2)
+
+    @property
+    def score(self) -> str:
+        if self.outcome in (Outcome.ANSWERED, Outcome.FOR_STAFF) and not self.judged:
+            return "answered" if self.note else "for staff"
+        return f"{self.earned:g} / {self.judged:g}"
+
+
+@dataclass(frozen=True)
+class Hints:
+    assignment: str
+    lines: tuple[Line, ...]
+    notes: tuple[str, ...]  # repairs, and cells that did not finish
+
+    @property
+    def earned(self) -> float:
+        return round(sum(line.earned for line in self.lines), 2)
+
+    @property
+    def judged(self) -> float:
+        return round(sum(line.judged for line in self.lines), 2)
+
+    @property
+    def waiting(self) -> float:
+        return round(sum(line.waiting for line in self.lines), 2)
+
+
+def hints_of(assignment: Assignment, result: Result) -> Hints:
+    verdicts = {(graded.notebook, graded.cell_id): graded.verdict for graded in result.graded}
+    lines = (_line(q, verdicts[q.notebook, q.cell.id]) for q in assignment.questions)
+    return Hints(assignment.id, tuple(lines), (*result.stops, *result.repairs))
+
+
+def read_hints(fields: dict[str, Any]) -> Hints:
+    """From what `dataclasses.asdict` gave."""
+    lines = (
+        Line(**line | {"hints": tuple(Hint(**hint) for hint in line["hints"])})
+        for line in fields["lines"]
+    )
+    return Hints(fields["assignment"], tuple(lines), tuple(fields["notes"]))
+
+
+def _line(question: Question, verdict: Verdict) -> Line:
+    points, share, note = question.cell.points, verdict.waiting, ""
+    if verdict.outcome is Outcome.FOR_STAFF:
+        share, note = 1, "Staff mark this." * (question.cell.kind is Kind.WRITTEN)
+    elif 0 < share < 1:
+        note = f"Answered, and judged after the deadline: {verdict.unjudged or 'the rest'}."
+    elif share:
+        note = "This is judged after the deadline."
+    hints = (Hint(f"{f.message} {f.detail}".strip(), f.mistake, f.hint) for f in verdict.findings)
+    return Line(
+        question.column,
+        question.heading,
+        verdict.title,
+        verdict.outcome,
+        points,
+        points if verdict.credit == 1 else round(verdict.credit * points, 2),
+        round(share * points, 2),
+        note,
+        tuple(hints),
+    )

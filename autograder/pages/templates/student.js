@@ -1,0 +1,36 @@
+"use strict";
+const form = document.querySelector("form");
+const input = document.querySelector("#notebook");
+const stage = document.currentScript.dataset.stage;
+let sending = false;
+
+form?.addEventListener("submit", (event) => {
+  const size = [...input.files].reduce((sum, file) => sum + file.size, 0);
+  const limit = Number(form.dataset.mb);
+  sending = size <= limit * 2 ** 20;
+  if (!sending) event.preventDefault();
+  document.querySelector("#said").textContent = sending
+    ? "Sending. It is handed in once this page says so."
+    : `Not handed in: the limit is ${limit} MB. Clear the notebook's outputs.`;
+});
+
+// A file that is dropped anywhere on the page is handed in, and the browser does not open it.
+for (const name of ["dragover", "dragleave", "drop"]) {
+  document.addEventListener(name, (event) => {
+    event.preventDefault();
+    form?.classList.toggle("over", name === "dragover");
+    if (form && name === "drop" && event.dataTransfer.files.length) {
+      input.files = event.dataTransfer.files;
+      form.requestSubmit();
+    }
+  });
+}
+
+async function watch(pause) {
+  const now = await fetch("progress").then((reply) => (reply.ok ? reply.text() : stage), () => stage);
+  const same = now === stage || now === "running";
+  // Reloading would drop a file that the student has chosen.
+  if (!same && !sending && !input?.files.length) location.reload();
+  else setTimeout(watch, pause, Math.min(pause * 1.15, 3000));
+}
+if (stage) watch(200);

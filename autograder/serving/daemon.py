@@ -1,0 +1,83 @@
+"""Run the students' server until it is interrupted."""
+
+import asyncio
+import logging
+import signal
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from joblib import cpu_count
+from threadpoolctl import threadpool_limits
+from tornado import httpserver, netutil
+
+from autograder.course.folder import Course
+from autograder.model.errors import UserError
+from autograder.record.backups import SECONDS_APART, back_up
+from autograder.run.launcher import Launcher
+from autograder.run.sandbox import sandbox_for
+from autograder.run.selftest import prove_confinement
+from autograder.serving import inbox
+from autograder.serving.desk import Desk, log, open_desk
+from autograder.serving.handlers import FORM_BYTES, Service, application
+from autograder.serving.lanes import Lanes
+
+POLL_SECONDS = 1
+UPLOAD_SECONDS = 600
+ONLY_CONFINED = "`serve` never runs student code unconfined. Run it on Linux, or in Docker."
+
+
+def serve(
+    course: Course, host: str, port: int, jobs: int | None, ready: Callable[[int, str], None]
+) -> None:
+    """`ready` gets the port and the mode of confinement."""
+    logging.getLogger("tornado").setLevel(logging.CRITICAL)  # its messages quote addresses
+    course.state.mkdir(exist_ok=True)
+    try:
+        with (
+            FileLock(course.state / "serving", timeout=0),
+            closing(Launcher(sandbox_for(course, course.confinement))) as launcher,
+        ):
+            sockets = netutil.bind_sockets(port, host, backlog=1024)
+            prove_confinement(launcher, ONLY_CONFINED)
+            with (
+                threadpool_limits(1),
+                open_desk(course) as desk,
+                closing(Lanes(desk, launcher, jobs or cpu_count())) as lanes,
+            ):
+
+                async def run() -> None:
+                    server = httpserver.HTTPServer(
+                        application(Service(desk, lanes)),
+                        max_body_size=FORM_BYTES,
+                        idle_connection_timeout=60,
+                        body_timeout=UPLOAD_SECONDS,
+                    )
+                    server.add_sockets(sockets)
+                    ready(sockets[0].getsockname()[1], launcher.mode)
+                    await _do_chores(desk, lanes)
+
+                asyncio.run(run())
+    except Timeout:
+        raise UserError("Another `clusterlab serve` is running for this course.") from None
+
+
+async def _do_chores(desk: Desk, lanes: Lanes) -> None:
+    stop, seen = asyncio.Event(), set[Path]()
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
+
+    def chores(desk: Desk) -> None:
+        back_up(desk.course, desk.book, at_most_every=SECONDS_APART)
+        if desk.course.exchange:
+            for arrival in inbox.take_in(desk, seen):
+                lanes.notify(*arrival)
+            inbox.send_answers(desk)
+
+    while not stop.is_set():
+        try:
+            await asyncio.wrap_future(desk.do(chores))
+        except (UserError, OSError, sqlite3.Error) as error:
+            log.error("%s", error)
+        await asyncio.sleep(POLL_SECONDS)

@@ -1,0 +1,111 @@
+"""The server's one thread for the gradebook and the course folder, and what is done on it."""
+
+import logging
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Concatenate, ParamSpec, TypeVar
+
+from autograder.course.assignment import Assignment
+from autograder.course.folder import Course
+from autograder.intake import attempts
+from autograder.model.errors import UserError
+from autograder.record import check_queue
+from autograder.record.deadlines import deadline, extensions, has_passed
+from autograder.record.gradebook import Book, open_gradebook, released_assignment, transaction
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+CLOSED = "Your feedback has been released and the deadline has passed. Ask the staff for more time."
+
+log = logging.getLogger("clusterlab.serve")
+
+
+@dataclass(frozen=True)
+class Desk:
+    course: Course
+    book: Book
+    thread: ThreadPoolExecutor
+    loaded: dict[str, tuple[object, Assignment]]  # with the times of the files that it came from
+
+    def do(
+        self, task: Callable[Concatenate["Desk", P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> Future[T]:
+        return self.thread.submit(task, self, *args, **kwargs)
+
+
+@contextmanager
+def open_desk(course: Course) -> Iterator[Desk]:
+    with ThreadPoolExecutor(1) as thread:
+        stack = ExitStack()  # a connection belongs to the thread that made it
+        book = thread.submit(lambda: stack.enter_context(open_gradebook(course))).result()
+        try:
+            desk = Desk(course, book, thread, {})
+            desk.do(_recover).result()
+            yield desk
+        finally:
+            thread.submit(stack.close).result()
+
+
+def _recover(desk: Desk) -> None:
+    """After a kill, perhaps halfway through replacing a folder in `submitted/`."""
+    course, book = desk.course, desk.book
+    with transaction(book):
+        check_queue.resume(book)
+        query = "SELECT DISTINCT assignment, student FROM clusterlab_check"
+        for assignment_id, student in book.execute(query).fetchall():
+            folder = course.student_folder("submitted", student, assignment_id)
+            if not folder.exists() and any(folder.parent.glob(".*.part")):
+                attempts.settle(course, book, assignment_id, student)
+
+
+def current(desk: Desk, assignment_id: str) -> Assignment | None:
+    """As it stands now. While staff have it half edited, the last version that loaded."""
+    course = desk.course
+    folders = (course.step("release") / assignment_id, course.step("source") / assignment_id)
+    try:
+        paths = [path for folder in folders for path in folder.glob("*")]
+        times = [
+            (p, p.stat().st_mtime_ns) for p in (*paths, *course.root.glob("solutions/**/*.py"))
+        ]
+        if desk.loaded.get(assignment_id, (None,))[0] != times:
+            desk.loaded[assignment_id] = (
+                times,
+                released_assignment(course, desk.book, assignment_id),
+            )
+    except (UserError, OSError) as error:
+        log.warning("%s cannot be loaded: %s", assignment_id, error)
+    return desk.loaded.get(assignment_id, (None, None))[1]
+
+
+def own_deadline(desk: Desk, assignment_id: str, student: str) -> datetime | None:
+    times = (deadline(desk.book, assignment_id), extensions(desk.book, assignment_id).get(student))
+    return max(filter(None, times), default=None)
+
+
+def is_closed(desk: Desk, assignment_id: str, student: str) -> bool:
+    """The final feedback says which guesses were wrong, so no attempt may follow it."""
+    query = "SELECT 1 FROM clusterlab_told WHERE assignment = ? AND student = ?"
+    due = own_deadline(desk, assignment_id, student)
+    was_told = desk.book.execute(query, [assignment_id, student]).fetchone()
+    return bool(was_told) and (due is None or has_passed(due))
+
+
+def hand_in(
+    desk: Desk, assignment_id: str, student: str, files: dict[str, bytes], time: datetime
+) -> None:
+    """When this returns, the attempt is on the disk and in the gradebook."""
+    course, book = desk.course, desk.book
+    sender, assignment = f"page:{student}", current(desk, assignment_id)
+    attempt = attempts.Attempt(f"{sender}:{time.astimezone(UTC).isoformat()}", sender, files, time)
+    with transaction(book):
+        if is_closed(desk, assignment_id, student):
+            raise UserError(CLOSED)
+        attempts.keep(course, book, assignment_id, student, attempt)
+        check_queue.ask(
+            course, book, assignment_id, attempt.name, getattr(assignment, "digest", "")
+        )
+        attempts.settle(course, book, assignment_id, student)

@@ -1,0 +1,190 @@
+"""The pages behind a student's link. Every address in them is relative, so any proxy will do."""
+
+import asyncio
+import secrets
+import sqlite3
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+from tornado import httputil, web
+
+from autograder.course.assignment import Assignment
+from autograder.intake.upload import unpacked
+from autograder.model.errors import UserError
+from autograder.model.limits import MB
+from autograder.model.submission import Submission
+from autograder.pages.render import POLICY, render
+from autograder.rebuild.choose import Ungradable, choose_notebooks
+from autograder.record.links import owner_of
+from autograder.serving import views
+from autograder.serving.allowance import Allowance
+from autograder.serving.desk import Desk, current, hand_in, log
+from autograder.serving.lanes import Lanes
+
+T = TypeVar("T")
+
+FORM_BYTES = 100_000  # that a browser may add around the files
+UNKNOWN = "There is no such page. Open your own link in full, or ask the staff for a new one."
+
+
+@dataclass(frozen=True)
+class Service:
+    desk: Desk
+    lanes: Lanes
+    allowance: Allowance = field(default_factory=Allowance)
+
+
+class Refusal(web.HTTPError):
+    def __init__(self, status: int, text: str) -> None:
+        super().__init__(status)
+        self.text = text
+
+
+class Page(web.RequestHandler):
+    student = ""
+
+    def initialize(self, service: Service) -> None:
+        self.service, self.course = service, service.desk.course
+
+    def set_default_headers(self) -> None:
+        self.nonce = secrets.token_urlsafe()
+        self.set_header("Content-Security-Policy", POLICY.format(nonce=self.nonce))
+        self.set_header("Referrer-Policy", "no-referrer")
+        self.set_header("Cache-Control", "no-store")
+        self.set_header("X-Content-Type-Options", "nosniff")
+        self.set_header("X-Robots-Tag", "noindex")
+        self.clear_header("Server")
+
+    async def at_desk(self, task: Callable[..., T], *args: Any) -> T:
+        return await asyncio.wrap_future(self.service.desk.do(task, *args))
+
+    async def prepare(self) -> None:
+        token, *assignment = self.path_args or [""]
+        self.student = await self.at_desk(lambda desk: owner_of(desk.book, token) or "")
+        if not self.student or not {*assignment} <= {*self.course.assignment_ids("release")}:
+            raise Refusal(404, UNKNOWN)
+
+    def log_exception(self, typ: Any, value: BaseException | None, tb: Any) -> None:
+        """Tornado's own message would hold the address, and so the student's link."""
+        if value and not isinstance(value, web.HTTPError):
+            expected = isinstance(value, sqlite3.Error | OSError | UserError)
+            log.error("A request of %s failed: %s", self.student, value, exc_info=not expected)
+
+    def write_error(self, status_code: int, **kwargs: Any) -> None:
+        error = kwargs.get("exc_info", (None, None))[1]
+        ours = "Something failed on our side. Try again, and tell the staff if it happens again."
+        text = getattr(error, "text", UNKNOWN if status_code < 500 else ours)
+        is_upload = self.request.method == "POST" and bool(self.student)
+        self.finish(render("refusal.html", text=text, is_upload=is_upload))
+
+
+class AddSlash(Page):
+    def get(self, *parts: str) -> None:
+        self.redirect(f"{quote(parts[-1])}/")
+
+
+class Overview(Page):
+    async def get(self, token: str) -> None:
+        self.write(render("student_index.html", **await self.at_desk(views.overview, self.student)))
+
+
+class Download(Page):
+    async def get(self, token: str, assignment_id: str) -> None:
+        self.set_header("Content-Type", "application/zip")
+        name = quote(f"{assignment_id}.zip")
+        self.set_header("Content-Disposition", f"attachment; filename*=UTF-8''{name}")
+        path = self.course.step("release") / f"{assignment_id}.zip"
+        self.write(await asyncio.to_thread(path.read_bytes))
+
+
+class Feedback(Page):
+    async def get(self, token: str, assignment_id: str) -> None:
+        if not (path := await self.at_desk(views.final_page, assignment_id, self.student)):
+            raise Refusal(404, "Your feedback has not been released.")
+        self.write(await asyncio.to_thread(path.read_bytes))
+
+
+class Progress(Page):
+    async def get(self, token: str, assignment_id: str) -> None:
+        self.set_header("Content-Type", "text/plain")
+        self.write(await self.at_desk(views.last_stage, assignment_id, self.student))
+
+
+@web.stream_request_body
+class OneAssignment(Page):
+    """The body is streamed, so that none is held in memory for a request that is refused."""
+
+    async def prepare(self) -> None:
+        self.body, self.refusal = bytearray(), None
+        await super().prepare()
+        if self.request.method != "POST":
+            return
+        limit, stated = (
+            self.course.limits.submission_mb,
+            self.request.headers.get("Content-Length", ""),
+        )
+        if not (stated.isascii() and stated.isdigit() and len(stated) < 15):
+            raise Refusal(411, "The upload did not state its size.")
+        if (size := int(stated)) > limit * MB + FORM_BYTES:
+            self.refusal = Refusal(413, f"The limit is {limit:g} MB. Clear the notebook's outputs.")
+        elif reason := self.service.allowance.refusal(self.student, size):
+            self.refusal = Refusal(429, reason)
+        if self.refusal and size > 4 * limit * MB:
+            raise self.refusal
+        # A browser shows no answer until it has sent everything, so the rest is read and dropped.
+        self.request.connection.set_max_body_size(size)  # type: ignore[union-attr]
+
+    def data_received(self, chunk: bytes) -> None:
+        if self.request.method == "POST" and not self.refusal:
+            self.body += chunk
+
+    async def get(self, token: str, assignment_id: str) -> None:
+        view = await self.at_desk(views.assignment_view, assignment_id, self.student)
+        self.write(render("student.html", nonce=self.nonce, **view))
+
+    async def post(self, token: str, assignment_id: str) -> None:
+        arrived = datetime.now(UTC)
+        if self.refusal:
+            raise self.refusal
+        try:
+            assignment = await self.at_desk(current, assignment_id)
+            files = await asyncio.to_thread(self._files, assignment)
+            await self.at_desk(hand_in, assignment_id, self.student, files, arrived)
+        except (UserError, Ungradable) as reason:
+            raise Refusal(422, str(reason)) from None
+        self.service.lanes.notify(assignment_id, self.student)
+        self.redirect("./", status=303)
+
+    def _files(self, assignment: Assignment | None) -> dict[str, bytes]:
+        """What cannot be graded is refused, so that it never takes the place of what can."""
+        form: dict[str, list[httputil.HTTPFile]] = {}
+        try:
+            kind = self.request.headers.get("Content-Type", "")
+            httputil.parse_body_arguments(kind, bytes(self.body), {}, form)
+        except httputil.HTTPInputError:
+            raise UserError("The upload was incomplete.") from None
+        uploads = [(file.filename, file.body) for files in form.values() for file in files]
+        if not (files := unpacked(uploads, self.course.limits.submission_mb)):
+            raise UserError("No file was chosen.")
+        if assignment:
+            choose_notebooks(assignment, Submission(self.student, files))
+        return files
+
+
+def application(service: Service) -> web.Application:
+    token, name = r"/([0-9a-f]{32})", r"/([^/]+)"
+    routes = {
+        token: AddSlash,
+        f"{token}/": Overview,
+        f"{token}{name}": AddSlash,
+        f"{token}{name}/": OneAssignment,
+        f"{token}{name}/download": Download,
+        f"{token}{name}/feedback": Feedback,
+        f"{token}{name}/progress": Progress,
+        ".*": Page,
+    }
+    handlers: Any = [(path, page, {"service": service}) for path, page in routes.items()]
+    return web.Application(handlers, log_function=lambda _: None)

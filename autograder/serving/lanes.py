@@ -1,0 +1,131 @@
+"""Check attempts in two lanes, so that a notebook that hangs holds up only others that do."""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Callable
+from dataclasses import asdict
+
+from threadpoolctl import threadpool_limits
+
+from autograder.grading.hints import hints_of
+from autograder.grading.pipeline import grade_submission
+from autograder.intake.attempts import read_kept
+from autograder.judge.registry import checks_of
+from autograder.model.errors import UserError
+from autograder.record import check_queue
+from autograder.record.check_queue import Stage, Ticket
+from autograder.run.launcher import CannotStart, Launcher, Process
+from autograder.serving.desk import Desk, current, log
+
+QUICK_SECONDS = 20.0  # after which a notebook starts again in the slow lane
+IDLE_SECONDS = 5
+
+
+class Interruptible:
+    """Starts one check's kernels, and can end them from another thread."""
+
+    def __init__(self, launcher: Launcher) -> None:
+        self.sandbox, self._launcher = launcher.sandbox, launcher
+        self.interrupted = False
+        self._kills: list[Callable[[], None]] = []
+
+    def start(self) -> Process:
+        if self.interrupted:
+            raise CannotStart("the check was interrupted.")
+        process = self._launcher.start()
+        self._kills.append(process.kill)
+        if self.interrupted:
+            process.kill()
+        return process
+
+    def interrupt(self) -> None:
+        self.interrupted = True
+        for kill in list(self._kills):
+            kill()
+
+
+class Lanes:
+    def __init__(self, desk: Desk, launcher: Launcher, jobs: int) -> None:
+        self._desk, self._launcher = desk, launcher
+        self._running: dict[Ticket, Interruptible] = {}
+        self._stopped = False
+        self._bells = [threading.Event() for _ in range(jobs + 1)]
+        self._threads = [
+            threading.Thread(target=self._work, args=[bell, number == jobs], daemon=True)
+            for number, bell in enumerate(self._bells)
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def notify(self, assignment_id: str, student: str) -> None:
+        """The student has a new attempt, which takes the place of one in the slow lane."""
+        for ticket, kernels in list(self._running.items()):
+            if (ticket.assignment, ticket.student, ticket.stage) == (
+                assignment_id,
+                student,
+                Stage.SLOW,
+            ):
+                kernels.interrupt()
+        self._ring()
+
+    def close(self) -> None:
+        """What is unfinished stays in the queue."""
+        self._stopped = True
+        for kernels in list(self._running.values()):
+            kernels.interrupt()
+        self._ring()
+        for thread in self._threads:
+            thread.join()
+
+    def _ring(self) -> None:
+        for bell in self._bells:
+            bell.set()
+
+    def _work(self, bell: threading.Event, slow: bool) -> None:
+        threadpool_limits(1, "openmp")
+        while not self._stopped:
+            bell.clear()
+            try:
+                if ticket := self._desk.do(lambda d: check_queue.take(d.book, slow=slow)).result():
+                    self._finish(ticket, *self._check(ticket, slow))
+                    continue
+            except sqlite3.Error as error:
+                log.error("The queue of checks cannot be read: %s", error)
+            bell.wait(IDLE_SECONDS)
+
+    def _finish(self, ticket: Ticket, stage: Stage | None, hints: str) -> None:
+        """Keeps trying, since a ticket that stayed as running would block its student."""
+        while stage and not self._stopped:
+            try:
+                self._desk.do(lambda d: check_queue.move(d.book, ticket, stage, hints)).result()
+                break
+            except sqlite3.Error as error:
+                log.error("A check cannot be recorded yet: %s", error)
+                threading.Event().wait(IDLE_SECONDS)
+        self._ring()
+
+    def _check(self, ticket: Ticket, slow: bool) -> tuple[Stage | None, str]:
+        kernels = self._running[ticket] = Interruptible(self._launcher)
+        timer = threading.Timer(QUICK_SECONDS, kernels.interrupt)
+        try:
+            if (assignment := self._desk.do(current, ticket.assignment).result()) is None:
+                return Stage.FAULT, ""
+            work = read_kept(self._desk.course, ticket.assignment, ticket.student, ticket.folder)
+            checks = checks_of(assignment)
+            if not slow:
+                timer.start()
+            result = grade_submission(assignment, checks, kernels, work, early=True)
+        except UserError as error:
+            log.error("%s cannot be checked: %s", ticket.assignment, error)
+            return Stage.FAULT, ""
+        finally:
+            timer.cancel()
+            del self._running[ticket]
+        if kernels.interrupted:
+            return None if slow else Stage.SLOW, ""
+        if result.grader_fault:
+            log.error("%s, %s: %s", ticket.assignment, ticket.student, result.problem)
+        if result.problem:
+            return Stage.FAULT, "" if result.grader_fault else result.problem
+        return Stage.DONE, json.dumps(asdict(hints_of(assignment, result)))

@@ -1,0 +1,130 @@
+"""What a student's pages show. Nothing here reads another student's records."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from autograder.grading.hints import read_hints
+from autograder.intake import attempts
+from autograder.record.attempt_scores import best_attempts
+from autograder.record.check_queue import UNFINISHED, Stage, Ticket, checks_left, tickets_of
+from autograder.record.deadlines import extensions, has_passed, in_zone, lateness, read_time
+from autograder.record.people import people
+from autograder.record.standings import State, standings
+from autograder.serving.desk import Desk, current, is_closed, own_deadline
+from autograder.serving.lanes import QUICK_SECONDS
+
+NO_HINTS = {
+    Stage.WAITING: "It is waiting to be checked.",
+    Stage.RUNNING: "It is being checked.",
+    Stage.SLOW: f"It takes over {QUICK_SECONDS:g} seconds, so it is in a slower queue. If a loop "
+    "in it never ends, mend that and hand in again.",
+    Stage.OVER_LIMIT: "It was not checked, because no checks were left that day. For hints, hand "
+    "it in again on another day: the same work keeps its first time.",
+    Stage.REPLACED: "It was not checked, because a later attempt came first.",
+    Stage.FAULT: "The check failed on our side. That costs you nothing. Hand in again for hints.",
+}
+
+
+@dataclass(frozen=True)
+class Listed:
+    """One attempt in the student's list."""
+
+    time: str
+    days_late: int
+    score: str
+    counts: bool
+
+
+def overview(desk: Desk, student: str) -> dict[str, Any]:
+    rows = [
+        {
+            "id": name,
+            "due": _in_words(desk, own_deadline(desk, name, student)),
+            "attempts": len(attempts.attempts_of(desk.book, name, student)),
+            "has_feedback": bool(final_page(desk, name, student)),
+        }
+        for name in desk.course.assignment_ids("release")
+    ]
+    return {"name": _name(desk, student), "rows": rows}
+
+
+def assignment_view(desk: Desk, assignment_id: str, student: str) -> dict[str, Any]:
+    course, book = desk.course, desk.book
+    tickets = {ticket.attempt: ticket for ticket in tickets_of(book, assignment_id, student)}
+    due, final = (
+        own_deadline(desk, assignment_id, student),
+        final_page(desk, assignment_id, student),
+    )
+    rows = attempts.attempts_of(book, assignment_id, student)
+    latest = attempts.latest_of(rows) if rows else None
+    counting = latest
+    if course.attempt_that_counts == "best":
+        # Which attempt that is would say which guess was right, so it waits for the feedback.
+        best = best_attempts(course, book, assignment_id).get(student)
+        alike = (row for row in reversed(rows) if best and row["folder"] == best["folder"])
+        counting = next(alike, latest) if final else None
+    listed = []
+    for row in reversed(rows):
+        first = attempts.first_with_work(rows, row)
+        time = first["time"] and read_time(first["time"])
+        hints = check_view(tickets.get(row["name"]))["hints"]
+        listed.append(
+            Listed(
+                _in_words(desk, row["time"] and read_time(row["time"])) or "From the course site",
+                lateness(course, time, first["late"], due, None).days,
+                f"{hints.earned:g} / {hints.judged:g}" if hints else "not checked",
+                row is counting,
+            )
+        )
+    return check_view(tickets.get(latest["name"]) if latest else None) | {
+        "id": assignment_id,
+        "name": _name(desk, student),
+        "due": _in_words(desk, due),
+        "overdue": bool(due and has_passed(due)),
+        "closed": is_closed(desk, assignment_id, student),
+        "has_feedback": bool(final),
+        "attempts": listed,
+        "handed_in": latest and _in_words(desk, latest["time"] and read_time(latest["time"])),
+        "left": checks_left(course, book, assignment_id, student),
+        "course": course,
+    }
+
+
+def check_view(ticket: Ticket | None) -> dict[str, Any]:
+    """The hints of one attempt, or why there are none."""
+    if ticket is None:
+        return {"hints": None, "why": "", "stage": "", "busy": False}
+    is_done = ticket.stage == Stage.DONE
+    return {
+        "hints": read_hints(json.loads(ticket.hints)) if is_done else None,
+        "why": "" if is_done else ticket.hints or NO_HINTS[Stage(ticket.stage)],
+        "stage": ticket.stage,
+        "busy": ticket.stage in UNFINISHED,
+    }
+
+
+def last_stage(desk: Desk, assignment_id: str, student: str) -> str:
+    return "".join(ticket.stage for ticket in tickets_of(desk.book, assignment_id, student)[-1:])
+
+
+def final_page(desk: Desk, assignment_id: str, student: str) -> Path | None:
+    """The page that `feedback` wrote, while it has today's marks and no extension is running."""
+    course, book = desk.course, desk.book
+    pages = list(course.student_folder("feedback", student, assignment_id).glob("*.html"))
+    if not pages or not (assignment := current(desk, assignment_id)):
+        return None
+    if (extension := extensions(book, assignment_id).get(student)) and not has_passed(extension):
+        return None
+    found = standings(course, book, assignment, only=student)
+    return pages[0] if [one.state for one in found] == [State.RETURNED] else None
+
+
+def _name(desk: Desk, student: str) -> str:
+    return people(desk.book)[student].name or student
+
+
+def _in_words(desk: Desk, time: datetime | None) -> str:
+    return in_zone(time, desk.course.timezone) if time else ""
