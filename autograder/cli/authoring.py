@@ -108,6 +108,8 @@ def release(
     say(f"Due {in_zone(current, course.timezone)}." if current else "There is no deadline.")
     if due and any(course.step("submitted").glob(f"*/{assignment}/{LATE_MARK}")):
         warn("Canvas's late marks stay. Move the deadline there too, and collect a new download.")
+    if (course.step("source") / assignment / "README.md").exists():
+        warn("README.md is your own, from the assignment's folder. Students read all of it.")
     for name in made.synthetic:
         warn(f"{name} is synthetic, as the notebook says. See `clusterlab data --help`.")
     for name in made.changed:

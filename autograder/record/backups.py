@@ -5,14 +5,15 @@ import os
 import secrets
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
 
 from autograder.course.folder import Course
 from autograder.model.errors import UserError
 
-KEPT = 5
+LOG = logging.getLogger(__name__)
+KEPT = 5  # days
 SECONDS_APART = 120  # while a server is running
 LOST = "marks, comments, deadlines, extensions and class list"
 
@@ -35,14 +36,25 @@ def back_up(course: Course, book: sqlite3.Connection, *, at_most_every: float = 
         draft.touch(course.gradebook.stat().st_mode & 0o777)
         with closing(sqlite3.connect(draft)) as copy:
             book.backup(copy)
+        if last and (gone := _grades_in(last[0]) - _grades_in(draft)) > 0:
+            before = f"{last[0].stem}-{datetime.now(course.timezone):%H%M%S}.db"
+            kept = course.shown(last[0].replace(last[0].with_name(before)))
+            LOG.warning("%d grades are gone from the gradebook. %s still has them.", gone, kept)
         os.utime(draft, ns=(changed, changed))
         draft.replace(path)
-        for old in backups(course)[KEPT:]:
+        days = sorted({backup.name[: len(path.stem)] for backup in backups(course)})[-KEPT:]
+        for old in (backup for backup in backups(course) if backup.name < days[0]):
             old.unlink(missing_ok=True)
     except (OSError, sqlite3.OperationalError) as error:
-        logging.getLogger(__name__).warning("The gradebook could not be backed up: %s", error)
+        LOG.warning("The gradebook could not be backed up: %s", error)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _grades_in(backup: Path) -> int:
+    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(backup)) as book:
+        return int(book.execute("SELECT count(*) FROM grade").fetchone()[0])
+    return 0
 
 
 def require_whole(book: sqlite3.Connection, path: Path) -> None:

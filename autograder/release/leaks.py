@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import textwrap
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -15,10 +16,10 @@ from urllib.parse import unquote
 
 from autograder.course import data, rubric
 from autograder.course.folder import Course
-from autograder.course.notebook import ANSWERS, Cell, Kind, headings, read_notebook
+from autograder.course.notebook import ANSWERS, HEADING, Cell, Kind, read_notebook
 from autograder.model.errors import UserError
 from autograder.model.limits import MB
-from autograder.release.markers import is_nearly_a_marker, markers, never_opened
+from autograder.release.markers import markers, near_markers, never_opened
 from autograder.release.side_files import is_named
 
 PUBLIC = "public"  # the Jupyter tag of a cell that students are meant to see as it is
@@ -26,6 +27,7 @@ TOKEN = re.compile(r"\w+|[^\w\s]")
 SHORTEST = 10  # tokens. A shorter answer, such as `k = 4`, may stand anywhere by chance
 RUN = 6  # tokens in a row that must match
 COPIED = 0.9  # the share of an answer's runs that makes a copy of it
+SHORT = 30  # runs. An answer this short is a copy only if all of it is there
 MOST_READ = 20 * MB
 
 Runs = set[tuple[str, ...]]
@@ -35,6 +37,10 @@ Runs = set[tuple[str, ...]]
 class Secret:
     cell: Cell
     runs: Runs
+
+    @property
+    def is_short(self) -> bool:
+        return len(self.runs) < SHORT
 
 
 def refuse_leaks(
@@ -52,12 +58,13 @@ def refuse_leaks(
     for name, (cells, metadata) in copies.items():
         last = course.step("release") / assignment_id / f"{name}.ipynb"
         answers = [c for c in _cells_if_readable(last) if c.kind in ANSWERS]
-        for cell, heading in zip(cells, headings(cells), strict=True):
+        for at, cell in enumerate(cells):
             if PUBLIC not in cell.node["metadata"].get("tags", ()):
-                where = (
-                    f"In {name}.ipynb, {repr(cell.id) if cell.id else 'a cell'} under “{heading}”"
-                )
-                faults += [f"{where} {fault}." for fault in _faults(cell, secrets, answers)][:1]
+                start = textwrap.shorten(cell.source, 40, placeholder="…")
+                where = f"In {name}.ipynb, " + (repr(cell.id) if cell.id else f"the cell “{start}”")
+                faults += [f"{where} {fault}." for fault in _faults(cells, at, secrets, answers)][
+                    :1
+                ]
         if secret := _copied(_text_in(metadata), secrets):
             faults.append(f"The metadata of {name}.ipynb holds {_name(secret)}.")
     if faults:
@@ -83,20 +90,42 @@ def shown_in(attachment: str, source: str) -> bool:
     return bool(re.search(rf"attachment:{re.escape(attachment)}(?![\w.])", unquote(source)))
 
 
-def _faults(cell: Cell, secrets: list[Secret], last_answers: list[Cell]) -> Iterator[str]:
-    for line in cell.source.split("\n"):
-        if is_nearly_a_marker(line, in_code=cell.cell_type == "code"):
-            yield f"has the line “{line.strip()}”, which is nearly a marker and hides nothing"
+def _faults(
+    cells: list[Cell], at: int, secrets: list[Secret], last_answers: list[Cell]
+) -> Iterator[str]:
+    cell = cells[at]
+    for line in near_markers(cell.source, in_code=cell.cell_type == "code"):
+        yield f"has the line “{line.strip()}”, which is nearly a marker and hides nothing"
     _, *below = rubric.HEADING.split(cell.source, maxsplit=1)
     if rubric.ITEM.search("".join(below)):
         yield "shows a rubric: it belongs in an answer cell's hidden text, or in a mark scheme"
     for old in last_answers if cell.kind not in ANSWERS else ():
         if cell.id == old.id or (cell.node.get("id") or None) == old.node.get("id", ""):
             yield "was an answer cell in the last release, and is none now"
-    # A visible test may well repeat a hidden one.
-    others = [s for s in secrets if not (s.cell.kind is cell.kind is Kind.TEST)]
+    if _is_split_off(cells, at):
+        yield "may be the rest of the model answer above it. If it is not, make it read-only"
+    # A visible test may repeat a hidden one, and a short answer an option or a worked example.
+    is_teaching = cell.kind is Kind.GIVEN or cell.cell_type == "markdown"
+    later = {other.id for other in cells[at:]} if is_teaching else set()
+    others = [
+        secret
+        for secret in secrets
+        if not (secret.cell.kind is cell.kind is Kind.TEST)
+        if not (secret.is_short and secret.cell.id in later)
+    ]
     if secret := _copied(_text_in(cell.node), others):
         yield f"holds {_name(secret)}"
+
+
+def _is_split_off(cells: list[Cell], at: int) -> bool:
+    """Plain text just after a written answer, where the teacher's other text is all read-only."""
+    cell, before = cells[at], cells[at - 1]
+    if not at or cell.kind is not Kind.FREE or before.kind is not Kind.WRITTEN:
+        return False
+    kinds = [other.kind for other in cells if other.cell_type == "markdown"]
+    is_odd = kinds.count(Kind.GIVEN) > 2 * kinds.count(Kind.FREE) and not HEADING.match(cell.source)
+    is_prose = cell.cell_type == "markdown" and bool(cell.source.strip())
+    return is_prose and (is_odd or bool(rubric.ITEM.match(cell.source)))
 
 
 def _name(secret: Secret) -> str:
@@ -132,7 +161,8 @@ def _runs(text: str) -> Runs:
 
 def _copied(text: str, secrets: list[Secret]) -> Secret | None:
     runs = _runs(text) if secrets else set()
-    return next((s for s in secrets if len(s.runs & runs) >= COPIED * len(s.runs)), None)
+    shares = ((secret, len(secret.runs & runs) / len(secret.runs)) for secret in secrets)
+    return next((s for s, share in shares if share >= (1 if s.is_short else COPIED)), None)
 
 
 def _text_in(value: Any) -> str:

@@ -12,6 +12,8 @@ USUAL = ("solution", "hiddentests", "markscheme")
 NOUNS = (*USUAL, "solutions", "hiddentest", "hidden", "markingscheme", "rubric")
 # Each with the typing errors allowed. Two would turn "no solution" into "end solution".
 VERBS = {"begin": 2, "start": 2, "end": 1, "stop": 1}
+SHORTENED = re.compile("(begin|start|end|stop)(sol|soln|answers?|secret)")
+BARE = re.compile(r"\s*#\W*(SOLUTIONS?|HIDDEN( TESTS?)?)\W*")
 
 
 def markers(course: Course) -> list[tuple[str, str]]:
@@ -36,15 +38,28 @@ def never_opened(source: str, pairs: list[tuple[str, str]]) -> Iterator[tuple[st
             is_open = begin in line or (is_open and end not in line)
 
 
+def near_markers(source: str, *, in_code: bool) -> Iterator[str]:
+    lines = [line for line in source.split("\n") if line.strip()]
+    for line, following in zip(lines, [*lines[1:], "#"], strict=False):
+        # A bare title in capitals is harmless above a stub, or where nothing is left under it.
+        heads_code = in_code and not following.lstrip().startswith("#")
+        if is_nearly_a_marker(line, in_code=in_code) or (heads_code and BARE.fullmatch(line)):
+            yield line
+
+
 def is_nearly_a_marker(line: str, *, in_code: bool) -> bool:
     line = line.partition("#")[2] if in_code else line
     letters = "".join(
         w for w in re.findall(r"[^\W\d_]+", line.casefold()) if w not in ("of", "the")
     )
-    return letters.startswith(tuple(v + noun for v in ("begin", "end") for noun in USUAL)) or any(
-        DamerauLevenshtein.distance(letters, wording, score_cutoff=slips) <= slips
-        for verb, slips in VERBS.items()
-        for noun in NOUNS
-        for wording in (verb + noun, noun + verb)
-        if letters not in NOUNS
+    return (
+        letters.startswith(tuple(v + noun for v in ("begin", "end") for noun in USUAL))
+        or bool(SHORTENED.fullmatch(letters))
+        or any(
+            DamerauLevenshtein.distance(letters, wording, score_cutoff=slips) <= slips
+            for verb, slips in VERBS.items()
+            for noun in NOUNS
+            for wording in (verb + noun, noun + verb)
+            if letters not in NOUNS
+        )
     )

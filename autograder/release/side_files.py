@@ -3,20 +3,22 @@
 import contextlib
 import fnmatch
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import permutations
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from autograder.course import data
 from autograder.course.assignment import Assignment
 from autograder.course.folder import CONFIG, Course
-from autograder.course.notebook import Cell, Kind
+from autograder.course.notebook import Cell, Kind, read_notebook
 from autograder.model.errors import UserError
+from autograder.model.submission import is_clutter
 from autograder.run.launcher import Launcher
 from autograder.run.session import Session, Stopped
 
 LISTED = 10
+EXPORTS = (".pdf", ".html", ".py", ".zip", ".md")
 # A cell for the kernel. A library's C code is not heard reading, but its writes show on the disk.
 WATCH = """
 def _watch():
@@ -67,35 +69,69 @@ def refuse_unused_files(course: Course, assignment: Assignment, launcher: Launch
         return
     read, written = _run_model(assignment, assignment.files, launcher)
     cells = [cell for book in assignment.notebooks for cell in book.cells]
-    answers = "\n".join(cell.staff_source for cell in cells if cell.kind is Kind.ANSWER)
+    answers = _hidden_text(cell for cell in cells if cell.kind is Kind.ANSWER)
     for name in [n for n in names if n in read and _mentions(answers, PurePosixPath(n).name)]:
         # A saved result is only read, once it is there.
         without = {other: content for other, content in assignment.files.items() if other != name}
         written |= {name} & _run_model(assignment, without, launcher)[1]
-    guides = [assignment.files.get("README.md", b""), *map(assignment.files.get, read & {*names})]
-    shown = "\n".join(
-        [
-            *(cell.source for cell in cells),
-            *((g or b"")[:100_000].decode("latin-1") for g in guides),
-        ]
-    )
-    tests = "\n".join(cell.staff_source for cell in cells if cell.kind is Kind.TEST)
+    shown, hidden = _shown_text(assignment), _hidden_text(cells)
     notebooks = {book.name for book in assignment.notebooks}
-    reasons = {}
-    for name in names:
+
+    def objection(name: str) -> str:
         path = PurePosixPath(name)
-        words = [path.name, *(f"{folder}/" for folder in path.parents[:-1])]
-        is_mentioned = any(_mentions(unquote(shown), word) for word in words)
         if name in written:
-            reasons[name] = "is written by the model answer"
-        elif name in read or name in assignment.own_files:
+            return "is written when the model answer runs, so it may hold results"
+        if name in assignment.own_files or (name in read and path.suffix != ".py"):
+            return ""
+        if path.stem in notebooks and path.suffix in EXPORTS and name not in read:
+            return "looks like an export of the notebook, with its solutions"
+        if path.suffix == ".py" and _imports(shown, path):
+            return ""
+        if _mentions(shown, path.name) and not _mentions(answers, path.name):
+            return ""
+        if _mentions(hidden, path.name) or (path.suffix == ".py" and _imports(hidden, path)):
+            return "is used only by the model answer or a hidden test"
+        in_folder = any(_mentions(shown, f"{folder}/") for folder in path.parents[:-1])
+        return "" if in_folder else "is not used"
+
+    _refuse(course, assignment.id, {name: why for name in names if (why := objection(name))})
+
+
+def leave_out_hidden_files(course: Course, assignment_id: str, folder: Path) -> None:
+    """Such as `.git`. The grader does not read them either, so a notebook must not need one."""
+    text = "\n".join(cell.source for p in folder.glob("*.ipynb") for cell in read_notebook(p)[0])
+    for path in sorted(folder.rglob("*"), reverse=True):
+        name = path.relative_to(folder).as_posix()
+        if not is_clutter(name) or is_named(course, assignment_id, name):
             continue
-        elif path.stem in notebooks and path.suffix in (".pdf", ".html", ".py", ".zip", ".md"):
-            reasons[name] = "looks like an export of the notebook, with its solutions"
-        elif not is_mentioned:
-            only_tests = _mentions(tests, path.stem)
-            reasons[name] = "is used only by hidden tests" if only_tests else "is not used"
-    _refuse(course, assignment.id, reasons)
+        if path.is_file() and _mentions(text, name):
+            raise UserError(f"{name} is a hidden file, which the grader does not read. Rename it.")
+        with contextlib.suppress(OSError):  # a folder may hold a file that is named
+            path.rmdir() if path.is_dir() else path.unlink()
+
+
+def _hidden_text(cells: Iterable[Cell]) -> str:
+    lines = (set(c.staff_source.split("\n")) - set(c.source.split("\n")) for c in cells)
+    return unquote("\n".join(set[str]().union(*lines)))
+
+
+def _shown_text(assignment: Assignment) -> str:
+    """What students read: the notebooks, the README, and the modules that those import."""
+    files = {
+        name: content[:100_000].decode("latin-1") for name, content in assignment.files.items()
+    }
+    texts = [cell.source for book in assignment.notebooks for cell in book.cells]
+    texts.append(files.get("README.md", ""))
+    modules = {name for name in files if name.endswith(".py")}
+    while used := {name for name in modules if _imports("\n".join(texts), PurePosixPath(name))}:
+        texts += map(files.__getitem__, used)
+        modules -= used
+    return unquote("\n".join(texts))
+
+
+def _imports(text: str, module: PurePosixPath) -> bool:
+    name = module.parent.name if module.stem == "__init__" else module.stem
+    return bool(re.search(rf"(?m)^\W*(import|from|%run) [^#\n]*\b{re.escape(name)}\b", text))
 
 
 def _run_model(
@@ -120,7 +156,8 @@ def _run_model(
 
 
 def _mentions(text: str, name: str) -> bool:
-    end = "" if name.endswith("/") else r"(?!\w)"
+    """A folder counts only where it stands for all its files, and not as the way to one."""
+    end = r"(?!\.?\w)" if name.endswith("/") else r"(?!\w)"
     return bool(re.search(rf"(?<![\w-]){re.escape(name)}{end}", text))
 
 
@@ -141,11 +178,11 @@ def _refuse(course: Course, assignment_id: str, reasons: Mapping[str, str]) -> N
     lines = [f"  {name} {reasons[name]}." for name in names[:LISTED]]
     lines += [f"  There are {len(names) - LISTED} more."] * (len(names) > LISTED)
     folder = course.shown(course.step("source") / assignment_id)
-    named = [*course.extra_files, f"{assignment_id}/{names[0]}"]
+    named = [*course.extra_files, *(f"{assignment_id}/{name}" for name in names[:LISTED])]
     raise UserError(
         "\n".join(
             [f"Some files in {folder}/ may not be for students, so nothing was released.", *lines]
         )
-        + f"\nMove each out of that folder. If students should get one, name it in {CONFIG}:"
+        + f"\nMove each out of that folder. Name those that students should get in {CONFIG}:"
         + f"\n  c.Clusterlab.extra_files = {named!r}"
     )

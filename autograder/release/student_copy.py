@@ -15,12 +15,11 @@ from autograder.course.nbgrader_apps import run_app
 from autograder.course.notebook import read_cell
 from autograder.dataset import Dataset
 from autograder.formats.files import write_file
-from autograder.model.submission import is_clutter
 from autograder.record.gradebook import open_gradebook
 from autograder.record.points import set_points
 from autograder.release.fill_in import filled_in
 from autograder.release.leaks import refuse_leaks, shown_in
-from autograder.release.side_files import is_named, refuse_stray_notebooks
+from autograder.release.side_files import leave_out_hidden_files, refuse_stray_notebooks
 
 README = Path(__file__).with_name("README.student.md")
 SYNTHETIC = (
@@ -65,10 +64,7 @@ def student_version(course: Course, assignment_id: str, *, record: bool) -> Iter
             preprocessors=[fill_in, *steps, tidy],
         )
         folder = Path(staging, assignment_id)
-        for path in list(folder.rglob("*")):
-            name = path.relative_to(folder).as_posix()
-            if path.is_file() and is_clutter(name) and not is_named(course, assignment_id, name):
-                path.unlink()
+        leave_out_hidden_files(course, assignment_id, folder)
         refuse_leaks(course, assignment_id, cells, folder)
         for dataset, content in tables:
             (folder / dataset.filename).write_bytes(content)

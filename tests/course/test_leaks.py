@@ -1,6 +1,7 @@
 """No slip in a source folder hands out an answer, and none is seen where there is none."""
 
 import copy
+import re
 import shutil
 from pathlib import Path
 
@@ -56,6 +57,9 @@ SPARE = cell("written", "spare", "Yes.", 1)
         (changed(SPARE, why=cell("text", "why", ESSAY)), "was an answer cell"),
         (changed(SPARE, why=loose(ESSAY, "markdown") | {"id": "why"}), "was an answer cell"),
         (changed(why=cell("written", "why", solution("So.") + "\n" + WHY, 4)), "shows a rubric"),
+        (changed(loose("- (1) Names the mean", "markdown")), "the rest of the model answer"),
+        (changed(loose("And so they cancel.", "markdown")), "the rest of the model answer"),
+        (changed(cell("test", "t", "### HIDDEN TESTS\nassert 1\n### END", 1)), "nearly a marker"),
         (changed(loose(ESSAY, "raw"), why=cell("written", "why", ESSAY, 4)), "rubric of 'why'"),
         (changed(loose('centre=points["x"].mean()  # trying it')), "of 'centre-answer'"),
         (changed(centre_answer=loose('centre = points["x"].mean()')), "untouched notebook earns"),
@@ -81,6 +85,8 @@ def test_a_slip_in_the_notebook_is_refused(course, cli, book, says):
         "### BEGIN HIDDEN TEST",
         "### BEGIN  SOLUTION (part b)",
         "#BEGIN_SOLUTION",
+        "### BEGIN SOL",
+        "### END ANSWER",
         "    ### BEGN SOLUTOIN",
         "### SOLUTION BEGINS",
         "# End of the solution",
@@ -153,13 +159,14 @@ def test_a_solved_copy_of_the_release_is_refused(course, cli):
 @pytest.mark.parametrize(
     ("code", "test", "says"),
     [
-        ("points.to_csv('out.csv')", "", "out.csv is written by the model answer"),
+        ("points.to_csv('out.csv')", "", "out.csv is written when"),
         (
             "import os\nif os.path.exists('out.csv'): open('out.csv')\nelse: points.to_csv('out.csv')",
             "",
-            "is written by",
+            "is written when",
         ),
-        ("pass", "open('out.csv')", "is used only by hidden tests"),
+        ("pass", "open('out.csv')", "is used only by"),
+        ("pass  # points.to_csv('out.csv')", "", "is used only by"),
     ],
 )
 def test_a_result_or_a_key_is_refused_until_it_is_named(course, cli, code, test, says):
@@ -175,8 +182,15 @@ def test_a_result_or_a_key_is_refused_until_it_is_named(course, cli, code, test,
 
 def test_what_the_assignment_uses_goes_out_and_clutter_does_not(course, cli):
     text = "![](img/a%20b.png) Read handout.pdf, and pick a table from `tables/`."
-    code = "import tools\nfor year in (1, 2):\n    open(f'year{year}.txt')"
-    write(course / SOURCE, changed(cell("text", "t", text), cell("answer", "a", solution(code))))
+    code = "for year in (1, 2):\n    open(f'year{year}.txt')"
+    write(
+        course / SOURCE,
+        changed(
+            cell("text", "t", text),
+            cell("given", "g", "import tools"),
+            cell("answer", "a", solution(code)),
+        ),
+    )
     used = ["img/a b.png", "handout.pdf", "tables/any.csv", "tools.py", "year1.txt", "year2.txt"]
     for name in (*used, ".env", ".git/config", "Thumbs.db"):
         write(course / "assignments/mini" / name, "1")
@@ -196,3 +210,32 @@ def test_the_example_of_nbgrader_itself_is_released_with_its_picture(course, cli
 def test_a_check_that_fails_the_model_answer_is_refused(course, cli, new):
     edit(course / "solutions/checks/mini.py", 'student["centre"].number()\n', new)
     assert "would be graded wrongly" in refusal(course, cli)
+
+
+def test_one_used_file_does_not_take_its_folder_or_a_solution_module_along(course, cli):
+    given = cell("given", "g", "open('data/x.csv')  # pictures are in `img/`")
+    answer = cell("answer", "a", solution("from key import one"))
+    essay = cell("written", "w", "![](img/answer.png)", 1)
+    write(course / SOURCE, changed(given, answer, essay))
+    for name in ("data/x.csv", "data/expected.csv", "img/q.png", "img/answer.png", "key.py"):
+        write(course / "assignments/mini" / name, "one = 1")
+    listed = re.findall(r"^  (\S+) is ", refusal(course, cli), re.MULTILINE)
+    assert listed == ["data/expected.csv", "img/answer.png", "key.py"]
+
+
+def test_a_hidden_file_that_is_needed_is_not_dropped_in_silence(course, cli):
+    write(course / SOURCE, changed(cell("given", "g", "open('.settings')")))
+    write(course / "assignments/mini/.settings", "1")
+    assert "Rename it" in refusal(course, cli)
+
+
+def test_an_answer_may_repeat_an_option_or_a_worked_example(course, cli):
+    option, line = "(b) The mean moves more than the median does.", "m = points.x.abs().mean()"
+    cells = [
+        cell("text", "options", f"(a) Neither.\n\n{option}"),
+        cell("written", "pick", option, 1),
+        cell("given", "example", line),
+        cell("answer", "again", "# SOLUTION\n" + solution(line)),
+    ]
+    write(course / SOURCE, changed(*cells))
+    assert "worth 11 points" in cli("release", "mini")

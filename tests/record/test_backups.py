@@ -79,3 +79,11 @@ def test_five_days_are_kept(marked, course, cli):
     cli("extend", "mini", "s1", "2027-03-21")
     kept = sorted(path.stem[-10:] for path in course.glob(".clusterlab/backups/*"))
     assert len(kept) == 5 and kept[0] == "2020-01-05"
+
+
+def test_a_gradebook_that_has_lost_grades_does_not_replace_the_backup(marked, course, cli, caplog):
+    with Gradebook(f"sqlite:///{marked}", "course") as book:
+        book.remove_assignment("mini")
+    cli("status", ok=False)
+    cli("restore", caplog.text.partition("gradebook. ")[2].split()[0])
+    assert exported(cli)["s1"]["total"] == "9"

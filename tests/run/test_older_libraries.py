@@ -1,5 +1,6 @@
 """Each line gives what pandas 2.2 gives. `make lowest` runs them there, with nothing repaired."""
 
+import pandas as pd
 import pytest
 
 from tests.support import FULL, answered, credits
@@ -41,6 +42,16 @@ FILLED, UNCHANGED = "list(table.x) == [2, 5, 5, 1]", "list(table.x.fillna(0)) ==
         ("X = table[['x']].to_numpy(); X -= 1", f"X[1] == 4 and {UNCHANGED}"),
         ("table = table.applymap(abs).fillna(method='bfill')", "table.x[0] == 5"),
         ("counts = pd.value_counts(table.x.ravel())", "counts[5] == 2"),
+        ("one = float(table.x.tail(1)) + int(np.ones((1, 1)))", "one == 2 and int('7') == 7"),
+        (
+            "table['s'] = list('abab'); kind = table.s.dtype; table.loc[0, 's'] = 1",
+            "kind == object",
+        ),
+        (
+            "table = table.apply(pd.to_numeric, errors='ignore')",
+            "len(np.row_stack([table.n])) == 1",
+        ),
+        ("means = table.groupby('n', axis=0).mean()", "len(means) == 4"),
         ("area = np.trapz([1, 1])", "area == 1 and np.in1d([1], [1]).all()"),
         ("plt.boxplot([1, 2], labels=['a'])", "matplotlib.cm.get_cmap('tab10', 4).N == 4"),
         ("pair = np.linalg.eig(np.eye(2))", "not any(map(np.iscomplexobj, pair))"),
@@ -57,3 +68,9 @@ def test_code_does_what_it_does_in_colab(template, grade, code, holds):
 def test_a_missing_cluster_number_is_not_taken_for_a_position(template, grade):
     answer = "pd.Series([1, 2], index=[1, 2])[0]\ncentre = 35.5"
     assert credits(grade(answered(template, {"centre-answer": answer})))["centre"] == 0
+
+
+@pytest.mark.skipif(pd.__version__ < "3", reason="only pandas 3 has the type `str`")
+def test_code_for_pandas_3_still_finds_text(template, grade):
+    answer = "centre = 34.5 + points.assign(s='a').select_dtypes('str').shape[1]"
+    assert credits(grade(answered(template, {"centre-answer": answer}))) == FULL

@@ -43,6 +43,7 @@ def forgive(shell: Shell, released: dict[str, Path], note: Note) -> None:
     for magic in ("conda", "mamba", "micromamba", "uv"):
         shell.magics_manager.register_function(lambda line: note("install"), "line", magic)
     matplotlib.use = lambda *_, **__: note("backend")
+    matplotlib.rcParams.validate["text.usetex"] = lambda _: False  # there is no LaTeX here
     _upload_in_colab(released, note)
     _redirect_reads(released, note)
 

@@ -1,6 +1,6 @@
 """Keep working the code that is right on Colab's pandas 2, NumPy and matplotlib.
 
-Each repair applies only where the grader's own version would fail or do nothing.
+Code that is written for the grader's own, newer versions works as well.
 """
 
 import ast
@@ -29,14 +29,24 @@ REMOVED: list[tuple[Any, str, Any]] = [
     (pd, "value_counts", lambda values, **how: pd.Series(values).value_counts(**how)),
     (np, "trapz", np.trapezoid),
     (np, "in1d", lambda values, among, **how: np.isin(values, among, **how).ravel()),
+    (np, "row_stack", np.vstack),
     (cm, "get_cmap", plt.get_cmap),
 ]
 
 
-class ChainedAssignments(ast.NodeTransformer):
+class OlderHabits(ast.NodeTransformer):
     """In pandas 3, `df[a].fillna(0, inplace=True)` and `df[a][rows] = 0` do not change `df`."""
 
+    def visit_Call(self, node: ast.Call) -> ast.Call:
+        """`float` and `int` also took an array or a Series of one value."""
+        self.generic_visit(node)
+        if getattr(node.func, "id", "") in ("float", "int") and len(node.args) == 1:
+            single = ast.copy_location(ast.Name("_single", ast.Load()), node)
+            node.args = [ast.copy_location(ast.Call(single, node.args, []), node)]
+        return node
+
     def visit_Expr(self, node: ast.Expr) -> ast.stmt:
+        self.generic_visit(node)
         match node.value:
             case ast.Call(ast.Attribute(_, name) as method, _, keywords):
                 in_place = name in CHANGE_VALUES and any(k.arg == "inplace" for k in keywords)
@@ -44,6 +54,7 @@ class ChainedAssignments(ast.NodeTransformer):
         return node
 
     def visit_Assign(self, node: ast.Assign | ast.AugAssign) -> ast.stmt:
+        self.generic_visit(node)
         match node.targets if isinstance(node, ast.Assign) else [node.target]:
             case [ast.Subscript(ast.Attribute(_, "loc" | "iloc" | "at" | "iat") as user)]:
                 return _on_column(node, user)
@@ -95,7 +106,7 @@ def allow_older_habits(notebook: dict[str, Any], note: Callable[[str], None]) ->
 
         setattr(owner, name, property(patched) if is_property else patched)
 
-    vars(builtins)["_column_of"] = column_of
+    vars(builtins).update(_column_of=column_of, _single=_single)
     for owner, name, replacement in REMOVED:
         if not hasattr(owner, name):
             setattr(owner, name, replacement)
@@ -106,12 +117,16 @@ def allow_older_habits(notebook: dict[str, Any], note: Callable[[str], None]) ->
             patch(owner, "boxplot", _with_labels)
     if not HAS_PANDAS_3:
         return
+    pd.set_option("future.infer_string", False)  # text has the type `object`, and takes numbers
+    patch(pd.DataFrame, "select_dtypes", _str_as_object)
+    pd.to_numeric = functools.partial(_ignoring_errors, pd.to_numeric)  # `apply` calls it
     patch(pd.Series, "__getitem__", _by_position)
     indexers = (pd.core.indexing._LocationIndexer, pd.core.indexing._ScalarAccessIndexer)
     for owner in (pd.Series, pd.DataFrame, *indexers, pd.core.indexing._AtIndexer):
         patch(owner, "__setitem__", _widening)
     for owner in (pd.Series, pd.DataFrame):
         patch(owner, "fillna", _with_method)
+        patch(owner, "groupby", _with_axis)
         for name in ("values", "to_numpy"):
             patch(owner, name, _writable)
 
@@ -123,6 +138,33 @@ def _real_if_possible(function: Callable[..., Any], a: Any) -> Any:
     if np.iscomplexobj(a) or (found[0] if is_pair else found).imag.any():
         return found
     return type(found)(*map(np.real, found)) if is_pair else found.real
+
+
+def _single(value: Any) -> Any:
+    return value.item() if isinstance(value, np.ndarray | pd.Series) and value.size == 1 else value
+
+
+def _str_as_object(select: Callable[..., Any], table: Any, *args: Any, **how: Any) -> Any:
+    """So that code written for pandas 3 still finds the text."""
+
+    def older(types: Any) -> Any:
+        listed = [] if types is None else types if isinstance(types, list | tuple) else [types]
+        return [object if one is str or str(one) == "str" else one for one in listed]
+
+    return select(table, *map(older, args), **{key: older(types) for key, types in how.items()})
+
+
+def _ignoring_errors(convert: Callable[..., Any], values: Any, *args: Any, **how: Any) -> Any:
+    if how.get("errors") != "ignore":
+        return convert(values, *args, **how)
+    try:
+        return convert(values, *args, **how | {"errors": "raise"})
+    except (ValueError, TypeError):
+        return values
+
+
+def _with_axis(group: Callable[..., Any], *args: Any, **how: Any) -> Any:
+    return group(*args, **{key: value for key, value in how.items() if key != "axis" or value != 0})
 
 
 def _with_labels(boxplot: Callable[..., Any], *args: Any, labels: Any = None, **how: Any) -> Any:

@@ -139,7 +139,7 @@ class Kernel(Notebook):
         outputs = self.shell.outputs = Outputs(room)
         self.drawn = self.figures[number] = []
         self.notes.clear()
-        repairs = [older_libraries.ChainedAssignments(), skipping.Guards()]
+        repairs = [older_libraries.OlderHabits(), skipping.Guards()]
         self.shell.ast_transformers = repairs if forgiving else []
         # A test's hidden part stays out of `In`, from where a later cell could print it.
         self.skipper.begin_cell(active=forgiving)

@@ -12,6 +12,8 @@ import errno
 import re
 import subprocess
 import sys
+from contextlib import ExitStack
+from traceback import walk_tb
 from types import ModuleType
 from typing import Any
 
@@ -20,6 +22,7 @@ from IPython.core.error import UsageError
 MACHINE_ERRORS = (ImportError, OSError, EOFError, subprocess.SubprocessError, UsageError)
 # Whatever goes wrong in a statement that asks these about the machine is the machine's doing.
 MACHINE_MODULES = {"glob", "locale", "os", "pathlib", "platform", "posix", "subprocess", "sys"}
+MACHINE_PARTS = ("pandas._config", "pandas.io.clipboard")  # its options, and the clipboard
 GUARD = "_grader"
 MOST_SKIPS = 10_000  # in one cell; a loop that waits for the keyboard must end
 DEEPEST = 6  # Python compiles only 20 nested blocks
@@ -55,6 +58,8 @@ def _guard(statement: Any, depth: int, *, local: bool) -> ast.stmt:
     is_future = getattr(statement, "module", "") == "__future__"
     if depth > DEEPEST or is_docstring or is_future or isinstance(statement, UNGUARDED):
         return statement  # type: ignore[no-any-return]
+    if isinstance(statement, ast.With):
+        return _opened_apart(statement, depth, local=local)
     sets, reads = sorted(_sets(statement)), sorted(_reads(statement))
     gives_result = local and any(isinstance(part, RESULTS) for part in ast.walk(statement))
     if isinstance(statement, (*FUNCTIONS, ast.ClassDef)):
@@ -75,6 +80,19 @@ def _guard(statement: Any, depth: int, *, local: bool) -> ast.stmt:
     unset = "".join(f"\n {name} = None; del {name}" for name in sets if local and name != "*")
     ask = f"if not {GUARD}.skips({sets}, {reads}, {local}): raise"
     return _around(f"try: pass\nexcept:\n {ask}{unset}", [statement])
+
+
+def _opened_apart(statement: ast.With, depth: int, *, local: bool) -> ast.stmt:
+    """A log file that cannot be opened must not take down the work inside its block."""
+    stack, openings = f"_open_{depth}", list[ast.stmt]()
+    for item in statement.items:
+        opening: Any = _around(f"_ = {stack}.enter_context()", [statement])
+        opening.value.args = [item.context_expr]
+        opening.targets = [item.optional_vars]
+        plain = ast.copy_location(ast.Expr(opening.value), statement)
+        openings.append(opening if item.optional_vars else plain)
+    body = _guarded([*openings, *statement.body], depth + 1, local=local)
+    return _around(f"with {GUARD}.blocks() as {stack}: pass", body)
 
 
 def _around(template: str, body: list[ast.stmt]) -> ast.stmt:
@@ -158,8 +176,14 @@ class Skipper:
         is_full = isinstance(error, MemoryError) or getattr(error, "errno", 0) == errno.ENOSPC
         if is_misspelt or is_full or not isinstance(error, Exception):
             return None
-        modules = {_module_of(self.variables.get(name)) for name in reads}
-        return error if isinstance(error, MACHINE_ERRORS) or modules & MACHINE_MODULES else None
+        asks_machine = {_module_of(self.variables.get(name)) for name in reads} & MACHINE_MODULES
+        inside = (frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error.__traceback__))
+        is_foreign = any(isinstance(one, MACHINE_ERRORS) for one in (error, error.__cause__))
+        is_foreign |= any(str(name).startswith(MACHINE_PARTS) for name in inside)
+        return error if is_foreign or asks_machine else None
+
+    def blocks(self) -> ExitStack:
+        return ExitStack()
 
 
 def _module_of(value: Any) -> str:
