@@ -45,7 +45,7 @@ def _show(hints: "Hints") -> None:
     for note in hints.notes:
         warn(note)
     for line in hints.lines:
-        title = f": {line.title}" if line.title else ""
+        title = f" · {line.title}" if line.title else ""
         colour = "red" if line.hints else "green" if line.judged else None
         say(f"{line.score:>10}  {line.heading}{title}", colour)
         for text in (*map(str, line.hints), *[line.note] * bool(line.judged and line.note)):

@@ -97,7 +97,7 @@ def _summary(hints: Hints | None, left: int) -> str:
 def _hint(line: Line) -> dict[str, Any]:
     """It carries no points, so nothing is counted twice."""
     return {
-        "name": f"Check: {line.heading}{f', {line.title}' * bool(line.title)} ({line.score})",
+        "name": f"Check: {line.heading}{f' · {line.title}' * bool(line.title)} ({line.score})",
         "status": "failed" if line.hints else "passed",
         "output": "\n".join(filter(None, [*map(str, line.hints), line.note])),
         "visibility": "visible",
@@ -108,7 +108,7 @@ def _marks(assignment: Assignment, final: Hints) -> list[dict[str, Any]]:
     """Not `after_due_date`: a student with an extension may still be working then."""
     return [
         {
-            "name": f"{line.heading}{f', {line.title}' * bool(line.title)}",
+            "name": f"{line.heading}{f' · {line.title}' * bool(line.title)}",
             "score": line.earned,
             "max_score": line.points,
             "output": "\n".join(map(str, line.hints)),
