@@ -17,6 +17,7 @@ split = sys.argv.index("--")
 needed = sorted({Path(p).resolve() for p in (sys.prefix, sys.base_prefix, *sys.argv[1:split])})
 libc.call("unshare", NEWNS)
 libc.call("mount", None, "/", None, RECURSIVE | PRIVATE, None)
+umask = os.umask(0o022)
 opened = {path: os.open(path, os.O_PATH) for path in needed}
 for path, descriptor in opened.items():
     for parent in reversed(path.parents):
@@ -24,6 +25,7 @@ for path, descriptor in opened.items():
             libc.call("mount", "cover", str(parent), "tmpfs", 0, "mode=755")
     path.mkdir(parents=True, exist_ok=True)
     libc.call("mount", f"/proc/self/fd/{descriptor}", str(path), None, BIND | RECURSIVE, None)
+os.umask(umask)
 os.setgroups([])
 os.setgid(NOBODY)
 os.setuid(NOBODY)

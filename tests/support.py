@@ -187,11 +187,12 @@ def edit(path, old, new):
     path.write_text(text.replace(old, new))
 
 
-def zipped(files):
+def zipped(files, date=None):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
-            archive.writestr(name, as_bytes(content))
+            entry = zipfile.ZipInfo(name, (*(date or (1980, 1, 1)), 0, 0, 0))
+            archive.writestr(entry, as_bytes(content), zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
 

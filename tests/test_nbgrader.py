@@ -129,10 +129,10 @@ def test_a_typo_in_the_settings_stops_nbgrader_even_in_an_older_course(course, c
 
 def test_a_plug_in_that_the_settings_choose_is_not_overridden(course, cli):
     (course / "nbgrader_config.json").unlink()
-    configure(course, "c.ExchangeFactory.collect = 'their.Collect'")
+    configure(course, "c.ExportApp.plugin_class = 'their.Export'")
     cli("status")
     routes = json.loads((course / "nbgrader_config.json").read_text())
-    assert "Autograde" in routes and "ExchangeFactory" not in routes
+    assert "Autograde" in routes and "ExportApp" not in routes
 
 
 def test_nbgrader_exports_only_a_table_that_is_right(course, cli):

@@ -4,16 +4,17 @@ import io
 import os
 import sqlite3
 import sys
-from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from autograder.cli import (
+    adjusting,
     authoring,
     checking,
     datasets,
     demo,
+    exporting,
     grading,
     intake,
     restoring,
@@ -24,7 +25,7 @@ from autograder.cli import (
 from autograder.cli.console import fail
 from autograder.model.errors import UserError
 
-PANELS: dict[str, list[Callable[..., None]]] = {
+PANELS: dict[str, list[Any]] = {
     "Set up": [demo.demo, authoring.init, authoring.verify, intake.roster],
     "Each assignment, in order": [
         authoring.release,
@@ -32,7 +33,7 @@ PANELS: dict[str, list[Callable[..., None]]] = {
         grading.grade,
         grading.mark,
         returning.feedback,
-        returning.export,
+        exporting.export,
     ],
     "Hints before the deadline": [
         serving.serve,
@@ -41,7 +42,8 @@ PANELS: dict[str, list[Callable[..., None]]] = {
         checking.check,
         checking.practice,
     ],
-    "At any time": [status.status, intake.extend, returning.report, restoring.restore],
+    "For one student": [adjusting.extend, adjusting.received, adjusting.excuse, adjusting.give],
+    "At any time": [status.status, returning.report, restoring.restore],
 }
 
 app = typer.Typer(

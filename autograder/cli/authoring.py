@@ -107,7 +107,7 @@ def release(
     )
     say(f"Due {in_zone(current, course.timezone)}." if current else "There is no deadline.")
     if due and any(course.step("submitted").glob(f"*/{assignment}/{LATE_MARK}")):
-        warn("Canvas's late marks stay. Move the deadline there too, and collect a new download.")
+        warn("Canvas's late marks stay until you collect a new download, or give a time.")
     if (course.step("source") / assignment / "README.md").exists():
         warn("README.md is your own, from the assignment's folder. Students read all of it.")
     for name in made.synthetic:
@@ -116,7 +116,7 @@ def release(
         warn(f"{name} differs from the last release. Students who have that one need this one.")
     for name in made.held_back:
         warn(f"There are submissions, so {name} stays as it was first released.")
-    if course.exchange:
+    if course.has_exchange:
         say(f"It is in the exchange. Students run `nbgrader fetch_assignment {assignment}`.")
         next_step(f"`clusterlab collect {assignment}` once they have submitted.")
     else:

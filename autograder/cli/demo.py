@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli import authoring, intake, returning
+from autograder.cli import authoring, exporting, intake, returning
 from autograder.cli.console import say, table
 from autograder.cli.grading import grade_and_show
 
@@ -46,7 +46,7 @@ def demo(
                 raise typer.Exit(1)
             mark_written_answers(book, assignment)
             say("\nThe demo enters simulated marks for the written answers, in place of `mark`.")
-            for command in (returning.feedback, returning.export, returning.report):
+            for command in (returning.feedback, exporting.export, returning.report):
                 step(f"{command.__name__} {ASSIGNMENT}")
                 command(ASSIGNMENT)
             everyone = standings(course, book, assignment)

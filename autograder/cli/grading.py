@@ -37,6 +37,7 @@ def grade(
     from autograder.grading.batch import Options
     from autograder.model.submission import BLANK
     from autograder.record.gradebook import open_gradebook
+    from autograder.record.groups import owner_for
     from autograder.record.people import Directory
     from autograder.record.writer import current_submission, save_choice
 
@@ -50,7 +51,7 @@ def grade(
         raise UserError("Give either --use or --blank, together with --student.")
     if student:
         with open_gradebook(course) as book:
-            student = Directory(book, submitters).find(student)
+            student = owner_for(book, assignment, Directory(book, submitters).find(student))
             if student not in submitters:
                 raise UserError(f"{student} has not handed in {assignment}.")
             submission = current_submission(course, book, assignment, student)

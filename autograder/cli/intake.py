@@ -1,5 +1,6 @@
 """Commands that bring students and their work in."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +14,11 @@ if TYPE_CHECKING:
     from autograder.intake.collect import Account
 
 
+class Order(StrEnum):
+    NEWER = "newer"
+    OLDER = "older"
+
+
 def roster(
     file: Annotated[
         Path, typer.Argument(metavar="FILE", help="A class list or grade file, CSV or xlsx.")
@@ -21,18 +27,30 @@ def roster(
         list[str] | None,
         typer.Option(metavar="STUDENT", help="This student's name has changed. May be repeated."),
     ] = None,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--for",
+            metavar="ID",
+            help="Use the list's groups, or a Moodle worksheet's times, for this assignment.",
+        ),
+    ] = None,
 ) -> None:
     """Read the class list, so that students get their ids and missing work shows."""
     from autograder.course.folder import find_course
     from autograder.intake.roster import import_roster
 
-    enrolled = import_roster(find_course(), file, renamed or ())
+    course = find_course()
+    names = [course.require(name, released=False) for name in assignments or ()]
+    enrolled = import_roster(course, file, renamed or (), names)
     everyone = sorted([*enrolled.added, *enrolled.known], key=lambda person: person.id)
     table(
         ("Student", "Name", "Email", "Number"),
         [(p.id, p.name, p.email, p.number) for p in everyone],
     )
     say(f"Added {count(len(enrolled.added), 'student')}; {len(enrolled.known)} already known.")
+    for note in enrolled.notes:
+        warn(note)
     if enrolled.not_listed:
         warn(f"In the course but not in this list, and kept: {', '.join(enrolled.not_listed)}.")
     next_step("`clusterlab collect ID --from DOWNLOAD`.")
@@ -57,12 +75,17 @@ def collect(
             "ignore to leave that entry out. It is remembered, and may be repeated.",
         ),
     ] = None,
+    order: Annotated[
+        Order | None,
+        typer.Option(help="Whether a Moodle download is later or earlier than those before it."),
+    ] = None,
 ) -> None:
     """Bring submissions into submitted/. Every attempt is kept, and the latest is graded."""
     from autograder.course.folder import find_course
     from autograder.intake.decisions import IGNORE
     from autograder.intake.download import collect_download
     from autograder.intake.exchange import collect_exchange
+    from autograder.intake.plug_in import collect_plug_in
     from autograder.record.gradebook import open_gradebook
 
     course = find_course()
@@ -70,19 +93,23 @@ def collect(
     pairs = [text.rpartition("=") for text in assign or []]
     if not all(entry and who for entry, _, who in pairs):
         raise UserError('--assign takes ENTRY=STUDENT, such as "final.ipynb=s123".')
-    decisions = {entry: who for entry, _, who in pairs}
+    decisions = [(entry, who) for entry, _, who in pairs]
+    ignored = [entry for entry, who in decisions if who == IGNORE and not course.collect_plug_in]
     if source:
-        account = collect_download(course, assignment, source, decisions)
-    elif set(decisions.values()) - {IGNORE}:
-        raise UserError(f"Without --from, --assign takes only ENTRY={IGNORE}.")
+        account = collect_download(course, assignment, source, decisions, order or "")
+    elif len(ignored) < len(decisions):
+        raise UserError(f"Without --from, --assign takes only ENTRY={IGNORE}, in a shared folder.")
     else:
         with open_gradebook(course) as book:
-            account = collect_exchange(
-                course, book, assignment, course.exchange, ignore=[*decisions]
-            )
+            if course.collect_plug_in:
+                account = collect_plug_in(course, book, assignment)
+            else:
+                account = collect_exchange(
+                    course, book, assignment, course.exchange, ignore=ignored
+                )
     _show(account)
     if account.undecided and source:
-        next_step('run this again with --assign "ENTRY=STUDENT" for each.')
+        next_step('settle each, and run this again. --assign "ENTRY=STUDENT" says whose one is.')
     elif account.undecided:
         next_step(f"look at those folders in the exchange, then `clusterlab grade {assignment}`.")
     elif source and not account.collected and not account.changed:
@@ -105,46 +132,23 @@ def _show(account: "Account") -> None:
         f"{count(len(students), 'student')}, {len(account.changed)} with something new."
     )
     if account.untimed:
-        used = (
-            "Canvas's late marks are used" if account.source == "Canvas" else "none counts as late"
-        )
-        say(f"This download has no submission times, so {used}.")
+        used = {
+            "Canvas": "Canvas's late marks are used",
+            "Moodle": "its worksheet is needed for them",
+        }
+        so = used.get(account.source, "none counts as late")
+        say(f"This download has no submission times, so {so}.")
     if account.superseded:
         warn(
             f"Kept, but other work is graded in its place: {', '.join(account.superseded)}. To go "
             "back to this, collect that other work again with --assign ENTRY=ignore."
         )
+    if account.replaced:
+        warn(
+            "This replaces work that has had its feedback, or that came through the student's own "
+            f"page: {', '.join(account.replaced)}. --assign ENTRY=ignore undoes that."
+        )
     if account.unlisted:
         warn(f"Not on the roster: {', '.join(sorted(account.unlisted))}.")
     for entry, reason in sorted(account.undecided.items()):
         fail(f"Needs a decision: {entry} {reason}.")
-
-
-def extend(
-    assignment: Id,
-    student: Annotated[
-        str, typer.Argument(metavar="STUDENT", help="An id, a name or an email address.")
-    ],
-    due: Annotated[
-        str, typer.Argument(metavar="DUE", help='Such as "2027-03-21 17:00", or "none".')
-    ],
-) -> None:
-    """Give one student a later deadline."""
-    from autograder.course.folder import find_course
-    from autograder.record.deadlines import deadline, in_zone, parse_deadline, set_extension
-    from autograder.record.gradebook import open_gradebook
-    from autograder.record.people import Directory
-
-    course = find_course()
-    assignment, until = course.require(assignment), parse_deadline(due, course.timezone)
-    with open_gradebook(course) as book:
-        student = Directory(book, course.submitters()).find(student)
-        general = deadline(book, assignment)
-        if until and general and until < general:
-            raise UserError(
-                f"That is before everyone's deadline, {in_zone(general, course.timezone)}."
-            )
-        set_extension(book, assignment, student, until)
-    own = f"has until {in_zone(until, course.timezone)}" if until else "has no extension"
-    say(f"{student} {own} for {assignment}.")
-    next_step(f"`clusterlab status {assignment}`. No regrading is needed.")

@@ -33,7 +33,9 @@ def serve(
         say(f"Serving students, confined with {mode}, at http://{host}:{bound}")
         if host not in (LOOPBACK, "localhost", "::1"):
             warn("This is plain HTTP, and a link is a password. Put an HTTPS proxy in front of it.")
-        if course.exchange:
+        if course.collect_plug_in:
+            warn("Hints cannot go through an exchange plug-in. Students need their links.")
+        elif course.exchange:
             say("Each `nbgrader submit` is answered through `nbgrader fetch_feedback`.")
         next_step("`clusterlab links` writes each student's link. Ctrl-C stops the server.")
 
@@ -59,6 +61,7 @@ def links(
     from autograder.course.outputs import write_output
     from autograder.formats.sheets import Sheet, as_text
     from autograder.record.gradebook import open_gradebook, transaction
+    from autograder.record.groups import NOT_PEOPLE, of_kind
     from autograder.record.links import token_of
     from autograder.record.people import Directory, people
 
@@ -67,7 +70,8 @@ def links(
         raise UserError(f"{url!r} is not an address. Write it as https://lab.example.edu.")
     output = output or course.root / "links.csv"
     with open_gradebook(course) as book, transaction(book):
-        if not (everyone := people(book)):
+        others = of_kind(book, *NOT_PEOPLE)
+        if not (everyone := {key: one for key, one in people(book).items() if key not in others}):
             raise UserError("The course has no students yet. Run `clusterlab roster FILE`.")
         replaced = {Directory(book).find(text) for text in replace or ()}
         address = {

@@ -12,7 +12,19 @@ if TYPE_CHECKING:
     from autograder.course.folder import Course
     from autograder.record.standings import Standing
 
-GROUPS = ("missing", "late", "ungraded", "stale", "repaired", "unmarked", "marked", "returned")
+GROUPS = (
+    "missing",
+    "late",
+    "ungraded",
+    "stale",
+    "repaired",
+    "unmarked",
+    "untimed",
+    "excused",
+    "given",
+    "marked",
+    "returned",
+)
 
 
 def status(
@@ -36,12 +48,13 @@ def status(
 
 
 def next_command(course: "Course", assignment_id: str, everyone: list["Standing"]) -> str:
+    from autograder.record.standings import timing_advice
+
     states = {standing.state for standing in everyone}
     problems = [s for s in everyone if s.state == "ungraded" and s.recorded.result.problem]
-    if states <= {"missing"}:
-        return (
-            f"`clusterlab collect {assignment_id}{'' if course.exchange else ' --from DOWNLOAD'}`."
-        )
+    if states <= {"missing", "excused"}:
+        source = "" if course.has_exchange else " --from DOWNLOAD"
+        return f"`clusterlab collect {assignment_id}{source}`."
     if "stale" in states or sum(s.state == "ungraded" for s in everyone) > len(problems):
         return f"`clusterlab grade {assignment_id}`."
     if any(standing.recorded.result.grader_fault for standing in problems):
@@ -54,13 +67,17 @@ def next_command(course: "Course", assignment_id: str, everyone: list["Standing"
         )
     if "unmarked" in states:
         return f"`clusterlab mark {assignment_id}`."
+    if "untimed" in states:
+        return f"{timing_advice(assignment_id)}."
     return f"`clusterlab {'feedback' if 'marked' in states else 'export'} {assignment_id}`."
 
 
 def _summary(course: "Course", assignment_id: str) -> dict[str, Any]:
     from autograder.intake.collect import undecided
+    from autograder.intake.exchange import uncollected
     from autograder.record.deadlines import deadline, extensions, in_zone
     from autograder.record.gradebook import open_gradebook, released_assignment
+    from autograder.record.groups import members_of
     from autograder.record.standings import standings
 
     if assignment_id not in course.assignment_ids("release"):
@@ -73,7 +90,8 @@ def _summary(course: "Course", assignment_id: str) -> dict[str, Any]:
         assignment = released_assignment(course, book, assignment_id)
         everyone = standings(course, book, assignment)
         due, extended = deadline(book, assignment_id), extensions(book, assignment_id)
-        entries = undecided(book, assignment_id)
+        waiting = uncollected(course, book, assignment_id)
+        entries, members = undecided(book, assignment_id), members_of(book, assignment_id)
 
     def local(time: Any) -> str | None:
         return time.astimezone(course.timezone).isoformat() if time else None
@@ -93,14 +111,15 @@ def _summary(course: "Course", assignment_id: str) -> dict[str, Any]:
             "extension": local(extended.get(s.person.id)),
             "extension_in_words": in_words(extended.get(s.person.id)),
             "days_late": s.late.days,
-            "late_note": s.late.note,
+            "late_note": s.late.note or (s.late.doubt if s.state != "untimed" else ""),
+            "members": members.get(s.person.id, []),
             "repairs": s.recorded.result.repairs,
             "stops": s.recorded.result.stops,
         }
         for s in everyone
     ]
     groups = {group: [s.person.id for s in everyone if s.state == group] for group in GROUPS}
-    groups["late"] = [s.person.id for s in everyone if s.late.days]
+    groups["late"] = [s.person.id for s in everyone if s.late.days or s.late.doubt]
     groups["repaired"] = [s.person.id for s in everyone if s.recorded.result.repairs]
     decide = f'`clusterlab collect {assignment_id} --from DOWNLOAD --assign "ENTRY=STUDENT"`.'
     return {
@@ -112,7 +131,12 @@ def _summary(course: "Course", assignment_id: str) -> dict[str, Any]:
         **groups,
         "undecided": entries,
         "students": students,
-        "next": decide if entries else next_command(course, assignment_id, everyone),
+        "uncollected": waiting,
+        "next": f"`clusterlab collect {assignment_id}`."
+        if waiting
+        else decide
+        if entries
+        else next_command(course, assignment_id, everyone),
     }
 
 
@@ -120,7 +144,9 @@ def _headline(summary: dict[str, Any]) -> str:
     if not summary["released"]:
         return f"{summary['id']}: not released."
     counts = [
-        f"{len(summary[group])} {group}" for group in (*GROUPS, "undecided") if summary[group]
+        f"{len(summary[group])} {group}"
+        for group in (*GROUPS, "undecided", "uncollected")
+        if summary[group]
     ]
     due = f", due {summary['due_in_words']}" if summary["due"] else ""
     return f"{summary['id']}{due}: {', '.join(counts) or 'no submissions'}."
@@ -131,6 +157,7 @@ def _show_one(summary: dict[str, Any]) -> None:
 
     def notes(student: dict[str, Any]) -> str:
         found = [
+            student["members"] and f"Members: {', '.join(student['members'])}.",
             student["waiting_for"],
             student["late_note"],
             *student["stops"],

@@ -25,6 +25,7 @@ CONFINEMENTS = {
     "landlock": ("landlock",),
     "user": ("user",),
 }
+SCALE_EXAMPLE = {"lowest": 1.0, "pass": 4.0, "highest": 7.0, "pass_percent": 60}
 LIMITS = {field.name: field.default for field in fields(Limits)}
 DEFAULTS: dict[str, Any] = {
     "seed": "",
@@ -33,6 +34,9 @@ DEFAULTS: dict[str, Any] = {
     "late_grace_minutes": 0.0,
     "checks_per_day": 5,
     "attempt_that_counts": "latest",
+    "weights": {},
+    "drop_lowest": 0,
+    "scale": {},
     "download_mb": 4096,
     "confinement": "auto",
     "readable_paths": [],
@@ -51,6 +55,10 @@ class Course:
     late_grace_minutes: float
     checks_per_day: float
     attempt_that_counts: str
+    weights: dict[str, float]
+    drop_lowest: float
+    scale: dict[str, float]
+    collect_plug_in: Any  # nbgrader's `collect` class or its name, if the exchange is a plug-in's
     download_mb: float
     confinement: tuple[str, ...]
     readable_paths: tuple[str, ...]
@@ -77,6 +85,15 @@ class Course:
     @property
     def exchange(self) -> str:
         return str(self.config.Exchange.get("root", ""))
+
+    @property
+    def has_exchange(self) -> bool:
+        return bool(self.exchange or self.collect_plug_in)
+
+    @property
+    def zones(self) -> list[ZoneInfo]:
+        """Those in which a submission's time may be written."""
+        return [timezone_named(self.config.Exchange.get("timezone", "UTC")), self.timezone]
 
     def assignment_ids(self, step: str = "source") -> list[str]:
         found = {path.parent.name for path in self.step(step).glob("*/*.ipynb")}
@@ -131,7 +148,7 @@ def find_course() -> Course:
 
 
 def open_course(root: Path) -> Course:
-    config = Config()
+    config, plug_in = Config(), None
     for folder in (*map(Path, reversed(jupyter_config_path())), root):
         for name, loader in ((CONFIG, PyFileConfigLoader), (ROUTING, JSONFileConfigLoader)):
             try:
@@ -139,6 +156,9 @@ def open_course(root: Path) -> Course:
                     config.merge(loader(name, str(folder)).load_config())
             except Exception as error:
                 raise UserError(f"{folder / name} cannot be read: {error}") from error
+            collect = config.ExchangeFactory.get("collect")
+            if collect and not re.search(r"\b(autograder|nbgrader\.exchange)\.", str(collect)):
+                plug_in = collect
     for name in config.keys() - {"Clusterlab"}:
         if difflib.get_close_matches(name.casefold(), ["clusterlab"], cutoff=0.75):
             raise UserError(f"In {CONFIG}, c.{name} would be ignored. Write c.Clusterlab.")
@@ -158,6 +178,10 @@ def open_course(root: Path) -> Course:
         late_grace_minutes=settings["late_grace_minutes"],
         checks_per_day=settings["checks_per_day"],
         attempt_that_counts=settings["attempt_that_counts"],
+        weights=dict(settings["weights"]),
+        drop_lowest=settings["drop_lowest"],
+        scale=dict(settings["scale"]),
+        collect_plug_in=plug_in,
         download_mb=settings["download_mb"],
         confinement=CONFINEMENTS[settings["confinement"]],
         readable_paths=tuple(str(root.resolve() / path) for path in settings["readable_paths"]),
@@ -188,9 +212,30 @@ def _checked(given: dict[str, Any]) -> dict[str, Any]:
         raise refuse("confinement", f"must be one of {', '.join(CONFINEMENTS)}")
     if settings["attempt_that_counts"] not in ("latest", "best"):
         raise refuse("attempt_that_counts", 'must be "latest" or "best"')
+    for name in ("weights", "scale"):
+        if not all(
+            isinstance(v, int | float) and 0 <= v < math.inf for v in settings[name].values()
+        ):
+            raise refuse(name, "must have a number, not below 0, for each name")
+    if (scale := settings["scale"]) and not _is_a_scale(scale):
+        raise refuse("scale", f"must be like {SCALE_EXAMPLE}, with the pass mark in between")
+    for name in ("checks_per_day", "drop_lowest"):
+        if settings[name] % 1:
+            raise refuse(name, "must be a whole number")
     if settings["late_share_per_day"] > 1:
         raise refuse("late_share_per_day", "is a share from 0 to 1: write 0.1 for 10%")
     return settings
+
+
+def _is_a_scale(scale: dict[str, float]) -> bool:
+    if scale.keys() - {"decimals"} != SCALE_EXAMPLE.keys() or scale.get("decimals", 1) not in (
+        0,
+        1,
+        2,
+    ):
+        return False
+    is_between = (scale["pass"] - scale["lowest"]) * (scale["highest"] - scale["pass"]) > 0
+    return is_between and 1 <= scale["pass_percent"] < 100
 
 
 def timezone_named(name: str) -> ZoneInfo:

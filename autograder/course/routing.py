@@ -28,6 +28,10 @@ def write_routes(root: Path, config: Config) -> None:
     if "?" in str(root):  # in nbgrader's own address for the gradebook, it would end the path
         routes["CourseDirectory", "db_url"] = "sqlite:///gradebook.db"
     stored: dict[str, dict[str, Any]] = json.loads(path.read_bytes()) if path.exists() else {}
+    # An exchange plug-in's `collect` is run by ours, which keeps every attempt.
+    config = Config(
+        {name: section for name, section in config.items() if name != "ExchangeFactory"}
+    )
     missing = {
         (section, name): value
         for (section, name), value in routes.items()

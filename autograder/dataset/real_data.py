@@ -43,8 +43,8 @@ def recognise(path: Path, datasets: list[Dataset]) -> tuple[Dataset, bytes]:
     ]
     share, top, which = max(fits, default=(0, 0, 0))
     if share < 0.5:
-        known = ", ".join(dataset.filename for dataset in datasets)
-        raise UserError(f"{path.name} does not have the columns of any of these: {known}.")
+        known = " or ".join(f"the published {dataset.filename}" for dataset in datasets)
+        raise UserError(f"{path.name} does not have the columns of {known}.")
     dataset, header, body = datasets[which], lines[-top][1], lines[-top + 1 :]
 
     def refuse(cause: str) -> UserError:

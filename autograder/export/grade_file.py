@@ -1,20 +1,32 @@
-"""Fill in one column of the grade file that an LMS exported. Every other cell stays as it is."""
+"""Fill in one column of the grade file that an LMS exported."""
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from autograder.course.assignment import Assignment
+from autograder.export.columns import grade_column, other_grades, stated_maximum
+from autograder.export.totals import Total, on_scale
 from autograder.formats.sheets import Sheet, number_in
-from autograder.intake.class_list import ClassList, doubtful_rows, find_listed
+from autograder.intake.class_list import ClassList, Listed, doubtful_rows, find_listed
+from autograder.intake.identify import could_be_named
 from autograder.model.errors import UserError
-from autograder.record.people import Directory, name_key, words
-from autograder.record.standings import Standing, State
+from autograder.record.people import Directory
+from autograder.record.standings import State
 
-# Blackboard and Brightspace put the maximum in the title.
-MAXIMUM_IN_TITLE = re.compile(r"(?:\[[^\]:]*:\D*|MaxPoints:\s*)(\d+(?:[.,]\d+)*)")
-GRADE_TITLE = re.compile(r"(.*?)\s*(?:\(\d+\)$|\[[^\]]*\]\s*\|\d+$|\|\d+$| Points Grade\b.*)")
 EXCUSED = {"ex", "excused", "exempt"}
+# What Blackboard and Moodle put where there is no grade yet.
+NO_GRADE = re.compile(r"(?i)\W*|.*(needs|progress|progreso|necesita|pendiente|beoordel).*")
+LISTED = 10
+
+
+@dataclass(frozen=True)
+class Request:
+    name: str  # of the assignment, or "the course total"
+    column: str | None
+    out_of: float | None
+    replace: bool  # other grades that the column has already
+    scale: Mapping[str, float]
 
 
 @dataclass(frozen=True)
@@ -24,113 +36,126 @@ class Filled:
     maximum: float
     written: list[str] = field(default_factory=list)
     left: dict[str, str] = field(default_factory=dict)  # student to why their cell is unchanged
-    doubtful: list[str] = field(default_factory=list)
-    only_in_file: list[str] = field(default_factory=list)
-    only_here: list[str] = field(default_factory=list)
-
-
-def require_own_worksheet(listed: ClassList, assignment_id: str, participants: set[str]) -> None:
-    """A Moodle worksheet does not name its assignment, but each has its own participant ids."""
-    ids = {row.aliases.get("moodle", "").partition(":")[0] for row in listed.students}
-    if listed.moodle_maximum and participants and not ids & participants:
-        raise UserError(
-            "This is the worksheet of another Moodle assignment: none of its participant ids "
-            f"is in what was collected for {assignment_id}."
-        )
+    warnings: list[str] = field(default_factory=list)
 
 
 def fill_in(
-    listed: ClassList,
-    directory: Directory,
-    assignment: Assignment,
-    everyone: list[Standing],
-    *,
-    column: str | None,
-    out_of: float | None,
-    missing_as_zero: bool,
+    listed: ClassList, directory: Directory, totals: Mapping[str, Total], request: Request
 ) -> Filled:
     sheet = listed.sheet
     if sheet.encoding is None:
         raise UserError("An LMS takes back CSV and not xlsx. Export the grade file as CSV.")
-    if not assignment.points:
-        raise UserError(f"{assignment.id} is worth 0 points, so there is nothing to scale.")
-    at = _grade_column(listed, assignment.id, column)
-    title, stated = sheet.cell(listed.header, at), _stated_maximum(listed, at)
-    if not (maximum := out_of or number_in(stated)):
-        raise UserError(f"The file does not give the maximum of {title!r}. Add --out-of POINTS.")
-    if not out_of and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", stated):
-        raise UserError(f"The maximum {stated} can be read in two ways. Add --out-of POINTS.")
+    at = grade_column(listed, request.name, request.column)
+    title, stated = sheet.cell(listed.header, at), stated_maximum(listed, at)
+    maximum = _maximum(title, stated, request)
     numbers = [stated, *(sheet.cell(row.row, at) for row in listed.students)]
     marks = Counter(mark for text in numbers if number_in(text) for mark in ".," if mark in text)
     point = marks.most_common(1)[0][0] if marks else "," if sheet.delimiter == ";" else "."
 
     filled = Filled(replace(sheet, rows=[list(row) for row in sheet.rows]), title, maximum)
-    by_id = {standing.person.id: standing for standing in everyone}
     matches = find_listed(directory, listed.students)
-    doubtful = doubtful_rows(listed.students, matches)
-    for row, found in zip(listed.students, matches, strict=True):
-        if row.row in doubtful:
-            rival = "" if len(found) > 1 else ", and so does another row"
-            filled.doubtful.append(f"{row} matches {' and '.join(sorted(found))}{rival}")
-            continue
-        standing = by_id.get(min(found)) if found else None
-        if standing is None:
-            filled.only_in_file.append(str(row))
-        student, old = standing.person.id if standing else "", sheet.cell(row.row, at)
-        total = standing.total if standing else None
-        if standing and standing.state is State.MISSING and missing_as_zero and not old:
-            total = 0
-        if standing and (old.casefold() in EXCUSED or total is None):
-            why = "excused in the file" if old.casefold() in EXCUSED else str(standing.state)
-            filled.left[student] = why + (f", keeps {old!r}" if old else "")
-        elif total is not None:
-            score = total / assignment.points * maximum
-            if listed.moodle_maximum:  # Moodle skips a grade above the maximum, and says nothing
-                score = min(score, maximum)
-            cells = filled.sheet.rows[row.row]
-            cells += [""] * (at + 1 - len(cells))
-            cells[at] = f"{score:.2f}".replace(".", point)
-            filled.written.append(student)
-    matched = set[str]().union(*matches)
-    filled.only_here.extend(
-        s for s, one in by_id.items() if s not in matched and one.state is not State.MISSING
-    )
-    if not matched:
+    if not any(matches):
         raise UserError(
             "No student in the file matches one in the gradebook. "
             "Run `clusterlab roster FILE` with a class list that has both their names and ids."
         )
+    doubtful, differing = doubtful_rows(listed.students, matches), []
+    for row, found in zip(listed.students, matches, strict=True):
+        if row.row in doubtful:
+            rival = "" if len(found) > 1 else ", and so does another row"
+            filled.warnings.append(
+                f"Not filled in: {row} matches {' and '.join(sorted(found))}{rival}. "
+                "Say whose the work is with `collect --assign`."
+            )
+            continue
+        if not found or (student := min(found)) not in totals:
+            filled.warnings.append(f"In the file, but matched to no student here: {row}.")
+            continue
+        _refuse_unknown_group(listed, directory, row, student)
+        old, total = sheet.cell(row.row, at), totals[student]
+        if why := _why_left(listed, row, old, total):
+            filled.left[student] = why + (f", keeps {old!r}" if old else "")
+            continue
+        score = None if total.share is None else _score(total.share, maximum, listed, request)
+        new = "EX" if score is None else f"{score:.2f}".replace(".", point)
+        was = number_in(old)
+        if not NO_GRADE.fullmatch(old) and (None in (was, score) or was != number_in(new)):
+            differing.append(f"\n  {row} has {old}, and would get {new}")
+        cells = filled.sheet.rows[row.row]
+        cells += [""] * (at + 1 - len(cells))
+        cells[at] = new
+        filled.written.append(student)
+        filled.warnings.extend(_moodle_warnings(listed, row))
+    if differing and not request.replace:
+        raise UserError(
+            f"{title!r} has {len(differing)} other grades already, so nothing was written:"
+            + "".join(differing[:LISTED])
+            + "\nIf it is the right column, add --replace."
+        )
+    filled.warnings.extend(
+        f"Handed in work, but is not in the file: {student}."
+        for student in sorted(totals.keys() - set[str]().union(*matches))
+        if State.MISSING not in totals[student].state and totals[student].state != State.EXCUSED
+    )
+    others = other_grades(listed, at)
+    for cells in filled.sheet.rows[listed.header :]:
+        cells[:] = [cell for column, cell in enumerate(cells) if column not in others]
     return filled
 
 
-def _grade_column(listed: ClassList, assignment_id: str, wanted: str | None) -> int:
-    titles = [title.strip() for title in listed.sheet.rows[listed.header]]
-    if listed.moodle_maximum and not wanted:
-        return listed.moodle_maximum - 1
-    items = {at: match[1] for at, title in enumerate(titles) if (match := GRADE_TITLE.match(title))}
-    pool = dict(enumerate(titles)) if wanted or not items else items
-    key, phrase = name_key(wanted or assignment_id), f" {' '.join(words(wanted or assignment_id))} "
-    found = [at for at in pool if key in (name_key(titles[at]), name_key(items.get(at, "")))]
-    found = found or [at for at, title in pool.items() if phrase in f" {' '.join(words(title))} "]
-    if not found and not wanted and len(items) == 1:
-        # The only grade column is safe to take, unless it holds the grades of something else.
-        found = [
-            at
-            for at in items
-            if not any(number_in(listed.sheet.cell(s.row, at)) for s in listed.students)
-        ]
-    if len(found) != 1:
-        options = "\n".join(f"  {titles[at]}" for at in found or items or pool if titles[at])
-        raise UserError(f"Which column is {assignment_id}? Add --column with one of:\n{options}")
-    return found[0]
+def _maximum(title: str, stated: str, request: Request) -> float:
+    if not (maximum := request.out_of or number_in(stated) or request.scale.get("highest")):
+        raise UserError(f"The file does not give the maximum of {title!r}. Add --out-of POINTS.")
+    if not request.out_of and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", stated):
+        raise UserError(f"The maximum {stated} can be read in two ways. Add --out-of POINTS.")
+    if request.scale and maximum != (top := max(request.scale["highest"], request.scale["lowest"])):
+        raise UserError(f"{title!r} is out of {maximum:g}, but the course's scale ends at {top:g}.")
+    return maximum
 
 
-def _stated_maximum(listed: ClassList, column: int) -> str:
-    sheet = listed.sheet
-    if listed.moodle_maximum:
-        return sheet.cell(listed.students[0].row, listed.moodle_maximum)
-    if match := MAXIMUM_IN_TITLE.search(sheet.cell(listed.header, column)):
-        return match[1]
-    # Canvas has a row of points possible, above the first student.
-    above = (sheet.cell(row, column) for row in range(listed.header + 1, listed.students[0].row))
-    return next((text for text in above if number_in(text) is not None), "")
+def _score(share: float, maximum: float, listed: ClassList, request: Request) -> float:
+    if request.scale:
+        return on_scale(share, request.scale)
+    # Moodle skips a grade above the maximum, and says nothing.
+    return (min(share, 1) if listed.worksheet else share) * maximum
+
+
+def _why_left(listed: ClassList, row: Listed, old: str, total: Total) -> str:
+    if old.casefold() in EXCUSED:
+        return "excused in the file"
+    if total.state == State.EXCUSED:
+        return "" if listed.is_canvas else "excused: enter that in the LMS itself"
+    if (
+        total.state == State.MISSING
+        and listed.worksheet
+        and listed.worksheet.says_submitted(row.row)
+    ):
+        return "submitted in Moodle, but not collected: collect a new download"
+    return total.state if total.share is None or (total.state == State.MISSING and old) else ""
+
+
+def _moodle_warnings(listed: ClassList, row: Listed) -> list[str]:
+    if not (worksheet := listed.worksheet):
+        return []
+    notes = {
+        f"{row} left the work as a draft. It was graded all the same.": worksheet.is_draft,
+        f"Moodle will skip {row}, whose grade is locked or overridden there.": worksheet.is_locked,
+    }
+    return [note for note, holds in notes.items() if holds(row.row)]
+
+
+def _refuse_unknown_group(
+    listed: ClassList, directory: Directory, row: Listed, student: str
+) -> None:
+    """Canvas names a group's file after the group, with the id of one member."""
+    name = directory.people[student].name
+    if (
+        listed.is_canvas
+        and not directory.has(student, "roster")
+        and not could_be_named(row.name, name)
+    ):
+        raise UserError(
+            f"The work collected as {name!r} has the id of {row}, so it may be a group's. Read a "
+            "list with a Group column with `clusterlab roster FILE --for ID`. If it is that "
+            f"student's own, read this file with `clusterlab roster FILE --renamed {student}`."
+        )

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from autograder.course.assignment import Assignment
+from autograder.export.totals import Classes, Total, on_scale
 from autograder.formats.sheets import Sheet, as_text
 from autograder.record.standings import Standing, State
 
@@ -14,9 +15,7 @@ def number(value: float | None) -> str:
     return "" if value is None else f"{value:.4f}".rstrip("0").rstrip(".")
 
 
-def grades_table(
-    classes: Mapping[str, tuple[Assignment, list[Standing]]], *, missing_as_zero: bool
-) -> Sheet:
+def grades_table(classes: Classes, *, missing_as_zero: bool) -> Sheet:
     """A row for each student. With several assignments, each one's columns carry its id."""
     header = ["student", "name", "email", "student_number"]
     people = {s.person.id: s.person for _, everyone in classes.values() for s in everyone}
@@ -26,12 +25,33 @@ def grades_table(
     }
     for assignment, everyone in classes.values():
         prefix = f"{assignment.id}/" if len(classes) > 1 else ""
-        columns = (*SUMMARY, *(question.column for question in assignment.questions))
+        has_groups = any(standing.group for standing in everyone)
+        columns = (*SUMMARY, *(q.column for q in assignment.questions), *["group"] * has_groups)
         header += [as_text(prefix + column) for column in columns]
         by_student = {standing.person.id: standing for standing in everyone}
         for student, row in rows.items():
-            row += _cells(assignment, by_student.get(student), missing_as_zero)
+            standing = by_student.get(student)
+            row += _cells(assignment, standing, missing_as_zero)
+            row += [
+                as_text(standing.group.name if standing and standing.group else "")
+            ] * has_groups
     return Sheet([header, *rows.values()])
+
+
+def add_course_totals(
+    sheet: Sheet, totals: Mapping[str, Total], scale: Mapping[str, float]
+) -> None:
+    header, *rows = sheet.rows
+    header += ["course_status", "course_percent", "course_dropped"]
+    header += ["course_grade", "course_passed"] * bool(scale)
+    for row, (_, total) in zip(rows, sorted(totals.items()), strict=True):
+        percent = None if total.share is None else round(100 * total.share, 2)
+        row += [as_text(total.state), number(percent), as_text(" ".join(total.dropped))]
+        if scale and total.share is not None:
+            grade, upward = on_scale(total.share, scale), scale["highest"] - scale["lowest"]
+            passed = (grade - scale["pass"]) * upward >= 0
+            row += [f"{grade:.{int(scale.get('decimals', 1))}f}", "yes" if passed else "no"]
+        row += [""] * (len(header) - len(row))
 
 
 def _cells(assignment: Assignment, standing: Standing | None, missing_as_zero: bool) -> list[str]:
@@ -40,11 +60,11 @@ def _cells(assignment: Assignment, standing: Standing | None, missing_as_zero: b
         return [State.MISSING, "0" if missing_as_zero else "", out_of, "", "", "", *blanks]
     scores = ["not yet marked" if mark.unmarked else number(mark.score) for mark in standing.marks]
     return [
-        State.MARKED if standing.complete else standing.state,
+        State.MARKED if standing.state is State.RETURNED else standing.state,
         number(standing.total),
         out_of,
         number(standing.automatic),
-        str(standing.late.days),
+        "not known" if standing.late.doubt else str(standing.late.days),
         number(standing.penalty) if standing.complete else "",
         *(scores or blanks),
     ]

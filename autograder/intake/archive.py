@@ -1,5 +1,6 @@
 """List a download, zipped or not, and open a student's own zip. Nothing is unpacked to disk."""
 
+import calendar
 import functools
 import io
 import os
@@ -35,6 +36,7 @@ class Entry:
     read: Callable[[], bytes]
     refusal: str = ""
     guessed: bool = False  # its name was not in UTF-8, so a letter of it may be wrong
+    stamp: int = 0  # seconds, if a zip gives it a date
 
 
 @contextmanager
@@ -108,8 +110,17 @@ def _zip_entries(archive: zipfile.ZipFile) -> list[Entry]:
             name = "/".join(part for part in name.split("/") if part not in ("", "."))
         if name and not info.filename.endswith(("/", "\\")):
             read = functools.partial(_unpack, archive, info)
-            entries.append(Entry(name, info.file_size, read, refusal, guessed))
+            entries.append(Entry(name, info.file_size, read, refusal, guessed, _stamp(info)))
     return entries
+
+
+def _stamp(info: zipfile.ZipInfo) -> int:
+    """Some programs give every entry the year 1980, which says nothing."""
+    return (
+        calendar.timegm(info.date_time)
+        if info.date_time >= (2000,) and 0 < info.date_time[1] < 13
+        else 0
+    )
 
 
 def _unpack(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:

@@ -6,7 +6,7 @@ import re
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from sqlite3 import Row
@@ -14,12 +14,21 @@ from sqlite3 import Row
 from autograder.course.folder import Course
 from autograder.formats.files import replacing_folder, write_file
 from autograder.model.digest import digest_of
-from autograder.model.submission import LATE_MARK, SECRET, TIMESTAMP, Submission, read_submission
+from autograder.model.submission import (
+    ARRIVED,
+    LATE_MARK,
+    RECEIPTS,
+    TIMESTAMP,
+    Submission,
+    read_submission,
+)
 from autograder.rebuild.parse import Unreadable, parse_notebook
-from autograder.record.deadlines import stored_time
+from autograder.record.deadlines import read_time, stored_time
 from autograder.record.gradebook import Book
+from autograder.record.times import report_time
 from autograder.record.writer import withdraw_feedback
 
+COPYING = timedelta(minutes=10)  # allowed between `nbgrader submit` and the files' arrival
 WORK_RULE = "2:"  # starts each digest of work. One made by an earlier rule is made again
 COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))(?=\.\w+$)")  # an LMS or a browser adds it to a name
 
@@ -30,7 +39,7 @@ class Attempt:
     sender: str
     files: dict[str, bytes]
     time: datetime | None = None
-    rank: int = 0
+    rank: int = 0  # orders attempts that have no time. From the exchange: the second it arrived
     late: bool = False
     return_as: str = ""
 
@@ -63,12 +72,12 @@ def keep(
     if old and folder.exists() and all(old[column] == value for column, value in row.items()):
         return set()
     _write(folder, attempt.files)
-    row["work"] = _work_digest(attempt.files)
+    row["work"] = work_digest(attempt.files)
     for other in attempts_of(book, assignment_id, student):
         kept = folder.with_name(other["folder"])
         if not other["work"].startswith(WORK_RULE) and kept.is_dir():
             update = "UPDATE clusterlab_attempt SET work = ? WHERE rowid = ?"
-            book.execute(update, [_work_digest(_read(kept)), other["arrival"]])
+            book.execute(update, [work_digest(_read(kept)), other["arrival"]])
     columns, values = ", ".join(row), ", ".join(f":{column}" for column in row)
     book.execute(  # an update keeps the row's id, which is the order of arrival
         f"""INSERT INTO clusterlab_attempt ({columns}) VALUES ({values})
@@ -85,6 +94,18 @@ def keep(
             shutil.copytree(earlier, folder.with_name(name), dirs_exist_ok=True)
         book.execute(f"UPDATE clusterlab_attempt SET student = :student {moved}", row)
     return {student, old["student"] if old else student}
+
+
+def adopt(course: Course, book: Book, assignment_id: str, student: str) -> None:
+    """Make an attempt of work that was put in `submitted/` by hand."""
+    if not attempts_of(book, assignment_id, student):
+        work = read_submission(
+            student, course.student_folder("submitted", student, assignment_id), 2**30
+        )
+        attempt = Attempt(
+            f"file:{student}:", f"file:{student}", work.files, work.time_in(course.zones)
+        )
+        keep(course, book, assignment_id, student, attempt)
 
 
 def withdraw(book: Book, assignment_id: str, attempt: Attempt) -> set[str]:
@@ -109,17 +130,22 @@ def attempts_of(book: Book, assignment_id: str, student: str) -> list[Row]:
         [assignment_id, student],
     ).fetchall()
     # An attempt with no file, such as a comment, replaces nothing.
-    return [row for row in rows if row["work"] != _work_digest({})] or rows
+    return [row for row in rows if row["work"] != work_digest({})] or rows
 
 
 def latest_of(rows: list[Row]) -> Row:
-    """Of each source's latest work, the one that first arrived last."""
+    """By time or by Canvas's numbers if all have those. Otherwise, the work that arrived last."""
 
     def arrival(own: list[Row]) -> int:
         unchanged = takewhile(lambda row: row["work"] == own[-1]["work"], reversed(own))
+        if not (own[-1]["time"] or own[-1]["rank"]):  # an undated copy of earlier work is not new
+            return min(int(row["arrival"]) for row in rows if row["work"] == own[-1]["work"])
         return min(int(row["arrival"]) for row in unchanged)
 
-    return max((_in_time_order(rows, s) for s in {row["sender"] for row in rows}), key=arrival)[-1]
+    if all(row["time"] for row in rows) or all(row["sender"].startswith("canvas:") for row in rows):
+        return max(rows, key=lambda row: (row["time"] or "", row["rank"], row["arrival"]))
+    senders = dict.fromkeys(row["sender"] for row in rows)
+    return max((_in_time_order(rows, sender) for sender in senders), key=arrival)[-1]
 
 
 def is_superseded(book: Book, assignment_id: str, student: str, names: set[str]) -> bool:
@@ -132,6 +158,8 @@ def first_with_work(rows: list[Row], row: Row) -> Row:
     """The same work again keeps its first time, from a source that says when."""
     same = [other for other in rows if other["work"] == row["work"]]
     same = [other for other in same if other["time"] or other["rank"]] or same
+    if all(other["time"] for other in same):
+        return min(same, key=lambda other: str(other["time"]))
     return _in_time_order(same, same[0]["sender"])[0]
 
 
@@ -167,10 +195,16 @@ def settle(course: Course, book: Book, assignment_id: str, student: str, folder:
             files[TIMESTAMP] = f"{first['time']} UTC".encode()
         if first["late"]:
             files[LATE_MARK] = b"Canvas marked this submission late.\n"
+        if first["sender"].startswith("exchange:") and first["rank"] and first["time"]:
+            arrival = datetime.fromtimestamp(first["rank"], UTC)
+            if arrival - read_time(first["time"]) > COPYING:
+                files[ARRIVED] = f"{stored_time(arrival)} UTC".encode()
     if files == current and target.exists() == bool(rows):
         return False
+    if current and work_digest(current) != work_digest(files):
+        report_time(book, assignment_id, student, None)  # that was the time of other work
     work = {
-        name: content for name, content in current.items() if name not in (TIMESTAMP, LATE_MARK)
+        n: content for n, content in current.items() if n not in (TIMESTAMP, LATE_MARK, ARRIVED)
     }
     earlier = _folder(course, student, assignment_id, digest_of(work)[:16])
     if target.exists() and not earlier.exists():  # put there, or changed there, by hand
@@ -197,16 +231,15 @@ def return_names(book: Book, assignment_id: str) -> dict[str, str]:
     return dict(map(tuple, rows))
 
 
-def moodle_participants(book: Book, assignment_id: str) -> set[str]:
-    rows = book.execute(
-        "SELECT sender FROM clusterlab_attempt WHERE assignment = ? AND sender GLOB 'moodle:*'",
-        [assignment_id],
-    )
-    return {sender.split(":")[1] for (sender,) in rows}
+def moodle_senders(book: Book, assignment_id: str) -> set[tuple[str, str]]:
+    """The id and the name in each Moodle entry that was collected."""
+    query = "SELECT sender FROM clusterlab_attempt WHERE assignment = ?"
+    parts = ([*sender.split(":"), "", ""] for (sender,) in book.execute(query, [assignment_id]))
+    return {(number, name) for kind, number, name, *_ in parts if kind in ("moodle", "anonymous")}
 
 
 def _folder(course: Course, student: str, assignment_id: str, name: str) -> Path:
-    return course.root / "attempts" / student / assignment_id / name
+    return course.student_folder("attempts", student, assignment_id) / name
 
 
 def _read(folder: Path) -> dict[str, bytes]:
@@ -220,7 +253,7 @@ def _write(folder: Path, files: Mapping[str, bytes]) -> None:
             write_file(draft / name, content)
 
 
-def _work_digest(files: Mapping[str, bytes]) -> str:
+def work_digest(files: Mapping[str, bytes]) -> str:
     """The same for the same work, though a notebook was renamed, or run and saved again."""
     facts = []
     for name, content in files.items():
@@ -230,7 +263,7 @@ def _work_digest(files: Mapping[str, bytes]) -> str:
             with contextlib.suppress(Unreadable):
                 cells = parse_notebook(content, "").cells
                 fact = [(c.cell_type, c.source, c.images) for c in cells if c.source.strip()]
-        if name != SECRET:
+        if name not in RECEIPTS:
             facts.append(hashlib.sha256(repr(fact).encode()).hexdigest())
     digest = hashlib.sha256("".join(sorted(facts)).encode()).hexdigest()
     return WORK_RULE * bool(facts) + digest

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from autograder.formats.sheets import Sheet, number_in
+from autograder.formats.sheets import Sheet
+from autograder.intake.worksheet import PARTICIPANT, Worksheet, find_worksheet
 from autograder.model.errors import UserError
 from autograder.record.people import SAFE_ID, Alias, Directory, Person, name_key, words
 
@@ -23,7 +24,9 @@ HEADERS = {
     "lastname2 secondlastname",
 }
 ROLES = {key: role for role, keys in HEADERS.items() for key in keys.split()}
-PARTICIPANT = re.compile(r"\D{4,}(\d+)")  # Moodle's "Participant 123", in any language
+GROUP_TITLES = (
+    "group groups groupname team teamname grupo equipo gruppe groupe groep gruppo grup grupa"
+)
 FOOTER = re.compile(r"(totals?|count)\b[\s:\d]*|\W{2,}", re.IGNORECASE)
 DECORATION = re.compile(r"^[#']+|(?<=\d)\.0$")
 ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+")
@@ -35,13 +38,19 @@ class Listed:
     first_name: str
     last_name: str
     aliases: dict[str, str]  # by kind
+    group: str = ""
+    participant: str = ""  # the id in a Moodle worksheet
 
     @property
     def name(self) -> str:
         return f"{self.first_name} {self.last_name}".strip()
 
     def __str__(self) -> str:
-        known_as = self.name or next(iter(self.aliases.values()))
+        known_as = self.name or (
+            f"Participant {self.participant}"
+            if self.participant
+            else next(iter(self.aliases.values()))
+        )
         return f"{known_as} (line {self.row + 1})"
 
 
@@ -50,7 +59,9 @@ class ClassList:
     sheet: Sheet
     header: int
     students: list[Listed]
-    moodle_maximum: int | None  # the "Maximum grade" column, in a Moodle grading worksheet
+    worksheet: Worksheet | None
+    is_canvas: bool
+    has_groups: bool
 
 
 def moodle_alias(participant: str, name: str) -> Alias:
@@ -58,7 +69,8 @@ def moodle_alias(participant: str, name: str) -> Alias:
 
 
 def read_class_list(sheet: Sheet, filename: str) -> ClassList:
-    header, maximum = _moodle_worksheet(sheet) or (_header_row(sheet, filename), None)
+    worksheet = find_worksheet(sheet, ROLES.keys() - {"id"})
+    header = worksheet.header if worksheet else _header_row(sheet, filename)
     keys = [name_key(title) for title in sheet.rows[header]]
     # Of two columns with one role the first is taken, unless it only counts the rows.
     ranked = sorted((_counts_rows(sheet, header, at), at) for at in range(len(keys)))
@@ -68,7 +80,11 @@ def read_class_list(sheet: Sheet, filename: str) -> ClassList:
     columns = {
         ROLES[keys[at]]: at for at in reversed(known or range(len(keys))) if keys[at] in ROLES
     }
-    if {"student", "id"} <= set(keys) and {"sisuserid", "sisloginid", "section"} & set(keys):
+    group = next((at for at, key in enumerate(keys) if key in GROUP_TITLES.split()), None)
+    has_section = "section" in keys and (
+        "student" in keys or keys[:3] == ["lastname", "firstname", "id"]
+    )
+    if "id" in keys and (has_section or {"sisuserid", "sisloginid"} & set(keys)):
         columns["canvas"] = keys.index("id")
         columns["number"] = keys.index("sisuserid") if "sisuserid" in keys else len(keys)
     body = [
@@ -76,9 +92,12 @@ def read_class_list(sheet: Sheet, filename: str) -> ClassList:
         for row in range(header + 1, len(sheet.rows))
         if _is_student(sheet, row, header, columns)
     ]
-    if maximum is not None:
-        emails = (at for row in body for at in range(maximum) if "@" in sheet.cell(row, at))
-        columns = {"name": 1, "email": next(emails, len(keys))} | columns
+    if worksheet:
+        before = range(worksheet.status)
+        emails = (at for row in body for at in before if "@" in sheet.cell(row, at))
+        columns = {role: at for role, at in columns.items() if at in before[1:]}
+        if not worksheet.is_blind:
+            columns = {"name": 1, "email": next(emails, len(keys))} | columns
     students = []
     for row in body:
         cells = {role: " ".join(sheet.cell(row, at).split()) for role, at in columns.items()}
@@ -93,18 +112,20 @@ def read_class_list(sheet: Sheet, filename: str) -> ClassList:
         aliases = {
             kind: bare for kind, value in cells.items() if (bare := DECORATION.sub("", value))
         }
-        if maximum is not None and (participant := PARTICIPANT.fullmatch(sheet.cell(row, 0))):
-            aliases |= [moodle_alias(participant[1], whole)]
+        found = PARTICIPANT.fullmatch(sheet.cell(row, 0)) if worksheet else None
+        participant = found[1] if found else ""
+        if participant and whole:
+            aliases |= [moodle_alias(participant, whole)]
         if rounded := next(filter(ROUNDED_ID.fullmatch, aliases.values()), None):
             raise UserError(
                 f"Line {row + 1} of {filename} has the id {rounded}, which a spreadsheet has "
                 "rounded. Export the file again, or format that column as text."
             )
-        if aliases or last:
-            students.append(Listed(row, first, last, aliases))
+        if aliases or last or participant:
+            students.append(Listed(row, first, last, aliases, sheet.cell(row, group), participant))
     if not students:
         raise UserError(f"{filename} lists no students under its header.")
-    return ClassList(sheet, header, students, maximum)
+    return ClassList(sheet, header, students, worksheet, "canvas" in columns, group is not None)
 
 
 def find_listed(directory: Directory, students: list[Listed]) -> list[set[str]]:
@@ -172,30 +193,11 @@ def _header_row(sheet: Sheet, filename: str) -> int:
     return counts.index(max(counts))
 
 
-def _moodle_worksheet(sheet: Sheet) -> tuple[int, int] | None:
-    """Its header row and maximum column, told by their shape: the titles are translated."""
-    rows = [at for at in range(len(sheet.rows)) if PARTICIPANT.fullmatch(sheet.cell(at, 0))]
-    rows = [at for at in rows if sum(map(bool, sheet.rows[at])) >= 4]
-    if not rows or rows[0] == 0 or name_key(sheet.cell(rows[0] - 1, 0)) in ROLES.keys() - {"id"}:
-        return None
-    maximum = None
-    for column in range(3, len(sheet.rows[rows[0]])):
-        values = {sheet.cell(row, column) for row in rows}
-        grades = (sheet.cell(row, column - 1) for row in rows)
-        is_constant = len(values) == 1 and number_in(values.pop())
-        if is_constant and all(not grade or number_in(grade) is not None for grade in grades):
-            maximum = column
-        elif maximum:
-            break
-    is_worksheet = maximum and len(sheet.rows[rows[0] - 1]) > maximum + 1
-    header = next(at for at in reversed(range(rows[0])) if any(sheet.rows[at]) or not at)
-    has_titles = maximum and number_in(sheet.cell(header, maximum)) is None
-    return (header, maximum) if maximum and is_worksheet and has_titles else None
-
-
 def _is_student(sheet: Sheet, row: int, header: int, columns: dict[str, int]) -> bool:
     if "canvas" in columns:  # not its rows of points and posting policy, or its test student
-        name = sheet.cell(row, columns["name"])
+        name = ", ".join(
+            sheet.cell(row, columns[r]) for r in ("name", "last", "first") if r in columns
+        )
         return bool(sheet.cell(row, columns["canvas"])) and name != "Student, Test"
     filled = [cell.strip() for cell in sheet.rows[row] if cell.strip()]
     if not filled or sheet.rows[row] == sheet.rows[header] or FOOTER.fullmatch(filled[0]):

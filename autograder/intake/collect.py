@@ -8,6 +8,7 @@ from autograder.course.folder import Course
 from autograder.intake import attempts
 from autograder.intake.attempts import Attempt
 from autograder.record.gradebook import Book, transaction
+from autograder.record.groups import groups_of
 from autograder.record.people import forget_if_guessed
 
 
@@ -19,6 +20,7 @@ class Account:
     undecided: dict[str, str] = field(default_factory=dict)
     changed: list[str] = field(default_factory=list)  # students with something new to grade
     superseded: list[str] = field(default_factory=list)  # students whose later work is graded
+    replaced: list[str] = field(default_factory=list)  # who had feedback, or used their page
     untimed: set[str] = field(default_factory=set)  # students
     unlisted: set[str] = field(default_factory=set)  # students who are not on the roster
 
@@ -36,7 +38,9 @@ def store(
     with transaction(book):
         left = {s for one in withdrawn for s in attempts.withdraw(book, assignment_id, one)}
         names, touched = defaultdict(set), set()
-        for student, attempt in found:
+        groups = groups_of(book, assignment_id)
+        for sender, attempt in found:
+            student = groups.get(sender, sender)
             names[student].add(attempt.name)
             touched |= attempts.keep(course, book, assignment_id, student, attempt)
             if not course.student_folder("submitted", student, assignment_id).exists():
@@ -46,6 +50,11 @@ def store(
         account.changed.extend(
             s for s in sorted(touched | left) if attempts.settle(course, book, assignment_id, s)
         )
+        query = """SELECT student FROM clusterlab_told WHERE assignment = :id UNION
+            SELECT student FROM clusterlab_attempt
+            WHERE assignment = :id AND sender GLOB 'page:*'"""
+        settled = {student for (student,) in book.execute(query, {"id": assignment_id})}
+        account.replaced.extend(student for student in account.changed if student in settled)
         for student in touched - {*course.submitters()}:  # their work went to someone else
             forget_if_guessed(book, student)
         account.superseded.extend(

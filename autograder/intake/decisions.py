@@ -1,7 +1,7 @@
 """What staff say of a download's entries with `--assign`, kept for when they are met again."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from autograder.intake.lms_names import Named, Sender
 from autograder.model.errors import UserError
@@ -22,10 +22,11 @@ def apply_decisions(
     directory: Directory,
     named: Mapping[str, Named],
     aliases: Mapping[str, Alias],
-    decisions: Mapping[str, str],
+    decisions: Iterable[tuple[str, str]],
 ) -> None:
     """Whose an account is holds for good. Any other decision holds for those entries alone."""
-    for text, who in decisions.items():
+    decided: dict[object, str] = {}
+    for text, who in decisions:
         names = [text] if text in named else [n for n in named if text.casefold() in n.casefold()]
         senders = {named[name].sender for name in names}
         if len(senders) != 1:
@@ -33,6 +34,13 @@ def apply_decisions(
             raise UserError(f"{text!r} matches {amount}. Nothing was collected.")
         sender = senders.pop()
         student = "" if who == IGNORE else _student(directory, sender, who)
+        if any(
+            decided.setdefault(k, student) != student for k in (*names, *[sender] * bool(student))
+        ):
+            raise UserError(
+                f"{text!r} is assigned twice, so nothing was collected. For work that several "
+                "students share, read a list of groups with `clusterlab roster FILE --for ID`."
+            )
         if student:
             skipped = set_aside(directory, aliases)
             names += [n for n, one in named.items() if one.sender == sender and n not in skipped]

@@ -2,23 +2,26 @@
 
 import functools
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
 from autograder.intake.archive import Entry, Refused, open_download, unzip
-from autograder.intake.attempts import Attempt
+from autograder.intake.attempts import Attempt, moodle_senders
 from autograder.intake.collect import Account, store
 from autograder.intake.decisions import SET_ASIDE, apply_decisions, assigned, entry_alias, set_aside
-from autograder.intake.identify import identify, sender_key
-from autograder.intake.lms_names import Context, Named, Sender, recognise
+from autograder.intake.identify import groups_and_participants, identify, sender_key
+from autograder.intake.lms_names import FROM_AN_LMS, Context, Named, Sender, recognise
+from autograder.intake.ordering import NO_EVIDENCE, in_order
 from autograder.model.errors import UserError
 from autograder.model.limits import MB
 from autograder.model.submission import MAX_FILES, RECEIPTS, REFUSED, is_clutter
 from autograder.rebuild.choose import holds_a_notebook
 from autograder.record.gradebook import Book, open_gradebook, released_assignment, transaction
+from autograder.record.groups import NOT_PEOPLE, of_kind, owner_for
 from autograder.record.people import Directory
 
 SAMPLED = 20  # senders
@@ -26,8 +29,13 @@ LONGEST_NAME = 200  # bytes; file systems take 255
 
 
 def collect_download(
-    course: Course, assignment_id: str, path: Path, decisions: Mapping[str, str]
+    course: Course,
+    assignment_id: str,
+    path: Path,
+    decisions: Sequence[tuple[str, str]],
+    order: str = "",
 ) -> Account:
+    """`order` says whether this download is "newer" or "older" than those collected before."""
     if course.root.is_relative_to(path.resolve()):
         raise UserError(f"{path} holds the course itself. Put the download in a folder of its own.")
     with open_download(path, course.download_mb) as listed, open_gradebook(course) as book:
@@ -57,20 +65,38 @@ def collect_download(
             wanted = {name: one for name, one in named.items() if name not in skipped}
             given = assigned(directory, wanted, aliases)
             garbled = {one.sender for name, one in wanted.items() if entries[name].guessed}
-            students = _senders(book, directory, assignment_id, wanted, given, garbled, account)
+            confirmed = {
+                one.sender for name, one in wanted.items() if directory.owners(aliases[name])
+            }
+            students = _senders(
+                book, directory, assignment_id, wanted, given, garbled, confirmed, account
+            )
         # The mark of the attempts in a download that gives them none.
         digest = hashlib.sha256(repr(list(aliases.values())).encode()).hexdigest()
-        found = (
-            (student, _attempt(course, mark, group, entries, student, account))
-            for (student, mark), group in _by_attempt(wanted, students, digest).items()
-        )
+        before = {number for number, _ in moodle_senders(book, assignment_id)}
+        if not order and before < {sender.alias[1].partition(":")[0] for sender in students}:
+            order = "has more"  # submissions are only ever added
+
+        def found() -> Iterator[tuple[str, Attempt]]:
+            for (owner, mark), group in _by_attempt(wanted, students, digest).items():
+                attempt = _attempt(course, mark, group, entries, owner, account)
+                if source != "Moodle" or not attempt.return_as:
+                    yield owner, attempt
+                    continue
+                dated = replace(attempt, rank=max(entries[name].stamp for name in group))
+                if placed := in_order(book, assignment_id, owner, dated, order):
+                    yield owner, placed
+                for name in () if placed else group:
+                    account.collected.pop(name, None)
+                    account.undecided[name] = NO_EVIDENCE
+
         keys = {one.sender: sender_key(one.sender) for one in named.values()}
         withdrawn = (
             _attempt(course, mark, group, entries, "", Account(""))
             for (_, mark), group in _by_attempt(named, keys, digest).items()
             if group.keys() <= skipped
         )
-        store(course, book, assignment_id, found, account, [e.name for e in listed], withdrawn)
+        store(course, book, assignment_id, found(), account, [e.name for e in listed], withdrawn)
     return account
 
 
@@ -121,21 +147,33 @@ def _senders(
     named: Mapping[str, Named],
     given: Mapping[Sender, str],
     garbled: set[Sender],
+    confirmed: set[Sender],
     account: Account,
 ) -> dict[Sender, str]:
     everyone = dict.fromkeys(one.sender for one in named.values())
     known = [sender for sender in everyone if sender.wanted_id and sender not in given]
+    sure = confirmed | garbled  # `identify` has its own doubts about the garbled
+    listed, suspects = groups_and_participants(book, directory, assignment_id, known, sure)
+    known = [sender for sender in known if sender not in listed and sender not in suspects]
     students, doubts = identify(book, directory, assignment_id, known, garbled)
-    students |= given
+    doubts |= suspects
+    found = students | listed | dict(given)
+    students = {sender: owner_for(book, assignment_id, one) for sender, one in found.items()}
     for name, one in named.items():
         if one.sender in students:
             continue
         if account.source == "Brightspace" and PurePosixPath(name).name == "index.html":
             account.ignored[name] = "is the LMS's own listing"
         else:
-            account.undecided[name] = doubts.get(one.sender, "does not say whose it is")
+            account.undecided[name] = doubts.get(
+                one.sender,
+                "does not say whose it is, or when it came"
+                if FROM_AN_LMS.search(name)
+                else "does not say whose it is",
+            )
     if any(directory.has(student, "roster") for student in directory.people):
         account.unlisted.update(s for s in students.values() if not directory.has(s, "roster"))
+        account.unlisted.difference_update(of_kind(book, *NOT_PEOPLE))
     return students
 
 

@@ -1,18 +1,80 @@
 """Decide which student each sender is. A doubt goes to staff: two people are never merged."""
 
+import re
 from collections import Counter
 from collections.abc import Container, Iterable
 
 from autograder.intake.lms_names import Sender
 from autograder.record.gradebook import Book
-from autograder.record.people import Directory, Person
+from autograder.record.groups import groups_of, participants_of
+from autograder.record.people import Directory, Person, name_key, words
 
 # Each account has one of these for good, so a student who has one is not another's sender.
 LASTING = ("canvas", "brightspace", "login")
+GROUP_WORD = re.compile("team|(default)?group|grup|equip|groep")
+GROUP = (
+    "may be a group's. Read the groups with `clusterlab roster FILE --for ID`, or say whose it is"
+)
 
 
 def sender_key(sender: Sender) -> str:
     return ":".join(sender.alias).casefold()
+
+
+def could_be_named(name: str, squeezed: str) -> bool:
+    """Whether Canvas could have written the second in a file's name for a student of the first."""
+    parts = [word for word in words(name) if len(word) > 1]
+    return not parts or not squeezed or any(part in name_key(squeezed) for part in parts)
+
+
+def groups_and_participants(
+    book: Book,
+    directory: Directory,
+    assignment_id: str,
+    senders: Iterable[Sender],
+    confirmed: Container[Sender],
+) -> tuple[dict[Sender, str], dict[Sender, str]]:
+    """The senders that this assignment's list explains, and those that may be unknown groups."""
+    groups, numbered = groups_of(book, assignment_id), participants_of(book, assignment_id)
+    has_roster = any(directory.has(student, "roster") for student in directory.people)
+    owners, doubts = {}, {}
+    for sender in senders:
+        kind, value = sender.alias
+        number, known = value.partition(":")[0], directory.owners(sender.alias)
+        name = name_key(sender.name or sender.wanted_id)
+        if team := directory.owners(("team", name)) & {*groups.values()}:
+            owners[sender] = min(team)
+        elif sender in confirmed:
+            continue
+        elif kind == "anonymous":
+            owners[sender] = numbered.get(number) or anonymous(directory, number)
+        elif kind == "moodle" and not known and _is_member(directory, numbered.get(number), name):
+            owners[sender] = numbered[number]  # before 4.1, "Group-Full Name"
+        elif kind == "canvas" and known:
+            person = directory.people[min(known)]
+            if person.id not in groups and not could_be_named(person.name, sender.name):
+                doubts[sender] = f"has the id of {person.id} under another name, so it {GROUP}"
+        elif (
+            kind in ("moodle", "canvas")
+            and not (known or directory.named(sender.name))
+            and (GROUP_WORD.match(name) or (has_roster and kind == "moodle"))
+        ):
+            doubts[sender] = f"is from nobody on the roster, and {GROUP}"
+    return owners, doubts
+
+
+def anonymous(directory: Directory, number: str) -> str:
+    """The stand-in for a Moodle participant whose name is hidden."""
+    if found := directory.owners(("anonymous", number)):
+        return min(found)
+    student = directory.add_guessed(f"participant {number}", "")
+    directory.link(student, ("anonymous", number))
+    return student
+
+
+def _is_member(directory: Directory, student: str | None, name: str) -> bool:
+    own = name_key(directory.people[student].name) if student in directory.people else ""
+    return bool(own) and own != name and name.endswith(own)
 
 
 def identify(

@@ -9,15 +9,23 @@ from os.path import commonprefix
 from pathlib import PurePosixPath
 from zoneinfo import ZoneInfo
 
-from dateutil import parser
-
+from autograder.formats.dates import read_local
 from autograder.intake.class_list import moodle_alias
 from autograder.record.people import Alias, Directory
 
-MOODLE = re.compile(r"([^/]+?)_(\d+)_assignsubmission_(file|onlinetext)(?:_?/|_)(.+)")
-BLACKBOARD = re.compile(r"([^/]+)_attempt_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)")
+MOODLE = re.compile(r"([^/]+?)(?:_(\d*))?_assignsubmission_(file|onlinetext)(?:_?/|_)(.+)")
+BLACKBOARD = re.compile(r"([^/]+)_(?:[^\W\d_]| )+_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)")
 BRIGHTSPACE = re.compile(
-    r"(\d+)-\d+ - ([^/]+?) - ([^/-]*?\d{4}),? (\d{1,2})[_.:]?(\d\d)\s?([AP]M)?(?:/| - )(.+)"
+    r"(\d+)-\d+ - ([^/]+?) - ((?:(?! - )[^/])*?\d{4}(?:(?! - )[^/])*?),? (\d{1,2})[_.:h]?(\d\d)"
+    r"\s?([AaPp]\.?\s?[Mm]\.?)?(?:/| - )(.+)"
+)
+# What Moodle calls everyone under blind marking.
+BLIND = re.compile(
+    r"(?i)participante?|partecipante|teilnehmer([ /_]?in)?|deelnemer|uczestnik|deltagare"
+)
+# A name with any of these comes from an LMS, even if the rest of it cannot be read.
+FROM_AN_LMS = re.compile(
+    r"_assignsubmission_|_\d{4}(-\d\d){5}(_|\.txt)|^\d+-\d+ - |_\d{3,}_(?!20\d\d_)\d{4,}_"
 )
 CANVAS_ANONYMOUS = re.compile(r"(LATE_)?anon_(\w+?)_(\d+)_([^/]+)")
 CANVAS_IDS = re.compile(r"(?=(_LATE|_late|)_(\d+)_(?:(\d+)_([^/]+)|((?:text|link)\.html))$)")
@@ -52,15 +60,20 @@ class Context:
     read: Callable[[str], bytes]
 
 
+def moodle_return_name(person: str, participant: str) -> str:
+    """Moodle splits at underscores, and versions before 4.1 need the last one."""
+    return f"{re.sub('[_/]', ' ', person)}_{participant}_assignsubmission_file_/feedback.html"
+
+
 def moodle(names: list[str], context: Context) -> dict[str, Named]:
     found = {}
     for name in names:
         if match := MOODLE.fullmatch(name):
             person, participant, _, file = match.groups()
-            sender = Sender(moodle_alias(participant, person), f"{person} ", person)
-            # Moodle splits at underscores, and versions before 4.1 need the last one.
-            folder = f"{person.replace('_', ' ')}_{participant}_assignsubmission_file_"
-            found[name] = Named(sender, file, return_as=f"{folder}/feedback.html")
+            sender = Sender(moodle_alias(participant or "", person), f"{person} ", person)
+            if BLIND.fullmatch(person):
+                sender = Sender(("anonymous", participant), f"participant {participant}")
+            found[name] = Named(sender, file, return_as=moodle_return_name(person, participant))
     return found
 
 
@@ -76,11 +89,7 @@ def brightspace(names: list[str], context: Context) -> dict[str, Named]:
                 or (context.directory.owners(("login", first)) & context.directory.named(rest))
             )
             login, person = (first, rest) if has_login else ("", person)
-            try:
-                time = parser.parse(f"{day} {hour}:{minute} {half or ''}").replace(
-                    tzinfo=context.zone
-                )
-            except (ValueError, OverflowError):
+            if not (time := read_local(f"{day} {hour}:{minute} {half or ''}", context.zone)):
                 continue
             sender = Sender(("brightspace", user), login or f"{person} {user}", person, login)
             found[name] = Named(sender, file, time.isoformat(), time)
@@ -221,10 +230,11 @@ def recognise(names: list[str], context: Context) -> tuple[str, dict[str, Named]
         inner = replace(context, read=lambda name, top=prefix: context.read(top + name))  # type: ignore[misc]
         readings = [(kind, read(inside, inner)) for kind, read in FORMATS.items()]
         kind, found = max(readings, key=lambda reading: len(reading[1]))
-        if found and (kind != "Canvas" or 2 * len(found) >= len(inside)):
+        is_marked = any(FROM_AN_LMS.search(name.partition("/")[0]) for name in inside)
+        if found and (kind != "Canvas" or is_marked or 2 * len(found) >= len(inside)):
             break
-        if any(BLACKBOARD.fullmatch(name) for name in inside):
-            return "Blackboard", {}
+        if is_marked:
+            return "an LMS whose names cannot be read", {}
         tops = {name.partition("/")[0] + "/" * ("/" in name) for name in inside}
         if len(tops) != 1 or not _holds_a_class(top := tops.pop(), inside, context):
             kind, found = PLAIN, plain_folder(inside, inner)
@@ -239,6 +249,8 @@ def _holds_a_class(top: str, names: list[str], context: Context) -> bool:
     if not top.endswith("/") or context.released & set(inside):
         return False
     senders = {named.sender for named in plain_folder(inside, context).values()}
-    return len(senders) > 1 or any(
-        read(inside, replace(context, read=lambda _: b"")) for read in FORMATS.values()
+    return (
+        len(senders) > 1
+        or any(map(FROM_AN_LMS.search, inside))
+        or any(read(inside, replace(context, read=lambda _: b"")) for read in FORMATS.values())
     )

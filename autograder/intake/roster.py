@@ -1,12 +1,14 @@
 """Enter a class list in the gradebook. Nobody is ever removed, and no id ever changes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.course.folder import Course
 from autograder.formats.sheets import read_sheet
+from autograder.intake.attempts import moodle_senders
 from autograder.intake.class_list import (
+    ClassList,
     Listed,
     doubtful_rows,
     find_listed,
@@ -14,9 +16,12 @@ from autograder.intake.class_list import (
     lost_zeros,
     read_class_list,
 )
+from autograder.intake.identify import anonymous, could_be_named
+from autograder.intake.owners import enter_list
 from autograder.model.errors import UserError
-from autograder.record.gradebook import open_gradebook, transaction
-from autograder.record.people import Directory, Person, name_key
+from autograder.record.gradebook import Book, open_gradebook, transaction
+from autograder.record.groups import NOT_PEOPLE, groups_of, members_of, of_kind, participants_of
+from autograder.record.people import Directory, Person, name_key, people
 
 
 @dataclass(frozen=True)
@@ -24,16 +29,56 @@ class Enrolled:
     added: list[Person]
     known: list[Person]
     not_listed: list[str]
+    notes: list[str]
+    by_row: dict[int, str]
 
 
-def import_roster(course: Course, path: Path, renamed: Sequence[str] = ()) -> Enrolled:
-    """`renamed` has the students whose names staff say have really changed."""
-    students = _distinct(read_class_list(read_sheet(path), path.name).students, path.name)
+def import_roster(
+    course: Course, path: Path, renamed: Sequence[str] = (), assignments: Sequence[str] = ()
+) -> Enrolled:
+    """`renamed` has the students whose names have really changed.
+
+    The list's groups, and a worksheet's ids and times, are entered for the `assignments`.
+    """
+    listed = read_class_list(read_sheet(path), path.name)
+    if assignments and not (listed.has_groups or listed.worksheet):
+        raise UserError(
+            f"{path.name} has no column named Group or Team, and is no Moodle worksheet."
+        )
+    if listed.worksheet and len(assignments) > 1:
+        raise UserError("A Moodle worksheet belongs to one assignment. Give --for once.")
+    return _enrol(course, listed, path.name, renamed, assignments)
+
+
+def use_worksheet(
+    course: Course, assignment_id: str, listed: ClassList
+) -> tuple[ClassList, list[str]]:
+    """Enter it, since it has the latest times and groups. Each row then has its student's id."""
+    enrolled = _enrol(course, listed, "the worksheet", (), [assignment_id])
+    rows = [replace(row, aliases={"id": enrolled.by_row[row.row]}) for row in listed.students]
+    return replace(listed, students=rows), enrolled.notes
+
+
+def _enrol(
+    course: Course,
+    listed: ClassList,
+    filename: str,
+    renamed: Sequence[str],
+    assignments: Sequence[str],
+) -> Enrolled:
+    students = _distinct(
+        [row for row in listed.students if row.aliases or row.name], filename, bool(assignments)
+    )
+    by_row: dict[int, str] = {}
     added: list[Person] = []
     known: list[Person] = []
     with open_gradebook(course) as book, transaction(book):
         directory = Directory(book, course.submitters())
-        _settle_new_names(directory, students, {directory.find(text) for text in renamed})
+        assignments = _assignments_of(course, book, listed, assignments)
+        allowed = {directory.find(text) for text in renamed}
+        _settle_new_names(directory, students, allowed)
+        if not (assignments and listed.has_groups):
+            _refuse_group_names(directory, students, allowed)
         matches = find_listed(directory, students)
         doubtful = doubtful_rows(students, matches)
         for row, found in zip(students, matches, strict=True):
@@ -53,8 +98,65 @@ def import_roster(course: Course, path: Path, renamed: Sequence[str] = ()) -> En
             for alias in (*ids.items(), ("roster", student)):
                 directory.link(student, alias)
             (known if found else added).append(person)
-    listed = {person.id for person in (*added, *known)}
-    return Enrolled(added, known, sorted(directory.people.keys() - listed))
+            by_row[row.row] = student
+        notes = []
+        for name in assignments:
+            numbered = participants_of(book, name)
+            for row in (
+                row for row in listed.students if row.participant and row.row not in by_row
+            ):
+                by_row[row.row] = numbered.get(row.participant) or anonymous(
+                    directory, row.participant
+                )
+            notes += enter_list(course, book, directory, name, listed, by_row)
+            if groups := members_of(book, name):
+                notes.append(
+                    f"In {name}, {len(groups_of(book, name))} are in {len(groups)} groups."
+                )
+        others = people(book).keys() - {*by_row.values()} - of_kind(book, *NOT_PEOPLE)
+    if not assignments and (listed.has_groups or listed.worksheet):
+        what = "times and groups" if listed.worksheet else "groups"
+        notes.append(f"Its {what} were not used. To use them for an assignment, add --for ID.")
+    return Enrolled(added, known, sorted(others) if students else [], notes, by_row)
+
+
+def _assignments_of(
+    course: Course, book: Book, listed: ClassList, named: Sequence[str]
+) -> list[str]:
+    """A Moodle worksheet does not name its assignment, but each has its own participant ids."""
+    if not listed.worksheet:
+        return list(named)
+    ids = {row.participant for row in listed.students}
+    groups = {name_key(row.group) for row in listed.students} - {""}
+
+    def known_ids(name: str) -> set[str]:
+        senders = moodle_senders(book, name)
+        return {*participants_of(book, name)} or {
+            number for number, who in senders if who not in groups
+        }
+
+    if not named:
+        fitting = [name for name in course.assignment_ids("release") if known_ids(name) & ids]
+        return fitting if len(fitting) == 1 else []
+    if (known := known_ids(named[0])) and not known & ids:
+        raise UserError(
+            "This is the worksheet of another Moodle assignment: none of its participant ids "
+            f"is known for {named[0]}."
+        )
+    return list(named)
+
+
+def _refuse_group_names(directory: Directory, students: list[Listed], allowed: set[str]) -> None:
+    """Canvas names a group's file after the group, with the id of one member."""
+    for row in students:
+        for student in directory.owners(("canvas", row.aliases.get("canvas", ""))) - allowed:
+            name = directory.people[student].name
+            if not directory.has(student, "roster") and not could_be_named(row.name, name):
+                raise UserError(
+                    f"The work collected as {name!r} has the id of {row}, so it may be a group's. "
+                    "Add a Group column to the list, and read it with --for ID. If it is that "
+                    f"student's own, add --renamed {student}."
+                )
 
 
 def _settle_new_names(directory: Directory, students: list[Listed], allowed: set[str]) -> None:
@@ -81,7 +183,7 @@ def _slug_source(row: Listed) -> str:
     return f"{row.name} {row.aliases.get('canvas', '')}"
 
 
-def _distinct(students: list[Listed], filename: str) -> list[Listed]:
+def _distinct(students: list[Listed], filename: str, for_groups: bool) -> list[Listed]:
     """A row may be repeated, as for a student in two sections. An id may not be shared."""
     first_with: dict[tuple[str, str], Listed] = {}
     distinct = []
@@ -95,6 +197,8 @@ def _distinct(students: list[Listed], filename: str) -> list[Listed]:
                 raise UserError(
                     f"{other} and {row} of {filename} have the same {key[0]}, {key[1]}."
                 )
+        if for_groups and name_key(other.group) != name_key(row.group):
+            raise UserError(f"{other} and {row} of {filename} put one student in two groups.")
         if other is row:
             distinct.append(row)
     return distinct

@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from zoneinfo import ZoneInfo
@@ -14,7 +14,8 @@ from autograder.model.limits import MB
 
 MAX_FILES = 1000
 TIMESTAMP, SECRET, LATE_MARK = "timestamp.txt", "submission_secret.txt", "marked_late.txt"
-RECEIPTS = (TIMESTAMP, SECRET, LATE_MARK)  # about the submission, and not part of the work
+ARRIVED, EXCHANGE_TIME = "arrived_later.txt", "exchange_timestamp.txt"
+RECEIPTS = (TIMESTAMP, SECRET, LATE_MARK, ARRIVED, EXCHANGE_TIME)  # no part of the work
 CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
 REFUSED = "refused.txt"  # stands in for what could not be collected
 BLANK = "<blank>"
@@ -34,17 +35,23 @@ class Submission:
         """Of the work alone: the same work handed in twice has one digest."""
         return digest_of({**self.files, "": repr((self.links, self.problem)).encode()})
 
-    @property
-    def time(self) -> datetime | None:
-        return read_timestamp(self.receipts.get(TIMESTAMP, b"").decode(errors="replace"))
+    def time_in(self, zones: Sequence[tzinfo]) -> datetime | None:
+        return read_timestamp(self.receipts.get(TIMESTAMP, b"").decode(errors="replace"), zones)
 
 
-def read_timestamp(text: str) -> datetime | None:
-    """In UTC, from nbgrader's form: a date, a time and perhaps a zone's name or offset."""
-    moment, *zone = re.split(r" (?=[A-Z])", text.strip()[:80], maxsplit=1)
+def read_timestamp(text: str, zones: Sequence[tzinfo] = ()) -> datetime | None:
+    """In UTC, from nbgrader's form: a date, a time and perhaps an offset or a zone's short name.
+
+    A name such as IST means several zones, so it is read only as one of `zones`.
+    """
+    moment, *name = re.split(r" (?=[A-Za-z])", text.strip()[:80], maxsplit=1)
     try:
         time = datetime.fromisoformat(moment.replace(" +", "+").replace(" -", "-"))
-        return time.replace(tzinfo=time.tzinfo or ZoneInfo(*zone or ["UTC"])).astimezone(UTC)
+        if time.tzinfo or name in ([], ["UTC"], ["GMT"]):
+            return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+        readings = (time.replace(tzinfo=zone, fold=fold) for zone in zones for fold in (0, 1))
+        found = next((one for one in readings if [one.tzname()] == name), None)
+        return (found or time.replace(tzinfo=ZoneInfo(*name))).astimezone(UTC)
     except (ValueError, KeyError, OSError, OverflowError):
         return None
 

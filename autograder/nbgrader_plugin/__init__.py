@@ -10,10 +10,11 @@ from autograder.course.folder import Course, open_course
 from autograder.course.nbgrader_apps import TakesOver, Wanted
 from autograder.grading.batch import Options, grade_class
 from autograder.intake.exchange import collect_exchange
+from autograder.intake.plug_in import collect_plug_in
 from autograder.model.errors import UserError
 from autograder.pages.feedback import write_feedback
 from autograder.record.gradebook import open_gradebook, released_assignment
-from autograder.record.standings import State, require_finished, standings
+from autograder.record.standings import State, each_person, require_finished, standings
 
 
 class Grade(TakesOver):
@@ -50,7 +51,10 @@ class Collect(ExchangeCollect):  # type: ignore[misc]
             assignment_id = course.require(where.assignment_id)
             with open_gradebook(course) as book:
                 only = where.student_id or "*"
-                account = collect_exchange(course, book, assignment_id, self.root, only)
+                if course.collect_plug_in:
+                    account = collect_plug_in(course, book, assignment_id, only)
+                else:
+                    account = collect_exchange(course, book, assignment_id, self.root, only)
         except UserError as error:
             self.fail(str(error))
         self.log.info("Collected new work from %d students.", len(account.changed))
@@ -71,10 +75,15 @@ class Export(CsvExportPlugin):  # type: ignore[misc]
                 ):
                     assignment = released_assignment(course, book, name)
                     everyone = standings(course, book, assignment, lambda s: s in (chosen or {s}))
-                    if wrong := [s.person.id for s in everyone if s.waiting_for or s.penalty]:
+                    if wrong := [
+                        s.person.id
+                        for s in each_person(book, name, everyone)
+                        if s.waiting_for or s.penalty or s.group or s.ruling
+                    ]:
                         raise UserError(
                             f"In {name}, this table would be wrong for {', '.join(wrong[:10])}, "
-                            "whose work is unfinished or late. Run `clusterlab export`."
+                            "whose work is unfinished, late, shared or excused. "
+                            "Run `clusterlab export`."
                         )
         except UserError as error:
             self.parent.fail("%s", error)

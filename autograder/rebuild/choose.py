@@ -139,7 +139,7 @@ def _sort_files(
         )
         if fits[best] >= RECOGNISED or submission.chosen:
             candidates[best][name] = parsed
-        elif any(cell.source.strip() for cell in parsed.cells):
+        elif len(names) == 1 or any(cell.source.strip() for cell in parsed.cells):
             strays.append(f"`{name}` is not the notebook of {assignment.id}.")
     return candidates, strays
 

@@ -4,13 +4,13 @@ from collections import defaultdict
 from sqlite3 import Row
 
 from autograder.course.folder import Course
-from autograder.record.deadlines import deadline, extensions, lateness, read_time
+from autograder.record.deadlines import lateness, own_deadlines, read_time
 from autograder.record.gradebook import Book
 
 
 def best_attempts(course: Course, book: Book, assignment_id: str) -> dict[str, Row]:
     """By student. Of equals it is the latest, and so it is if staff must decide on the latest."""
-    due, extended = deadline(book, assignment_id), extensions(book, assignment_id)
+    due_for = own_deadlines(book, assignment_id)
     by_student = defaultdict(list)
     query = "SELECT * FROM clusterlab_score WHERE assignment = ? ORDER BY position DESC"
     for row in book.execute(query, [assignment_id]):
@@ -18,8 +18,10 @@ def best_attempts(course: Course, book: Book, assignment_id: str) -> dict[str, R
 
     def worth(row: Row) -> float:
         time = row["time"] and read_time(row["time"])
-        late = lateness(course, time, row["late"], due, extended.get(row["student"]))
-        return -1 if row["score"] is None else round(float(row["score"]) * (1 - late.share), 4)
+        # Canvas's late mark says only that it is at least one day.
+        share = course.late_share_per_day * row["late"]
+        share = share or lateness(course, time, due_for(row["student"])).share
+        return -1 if row["score"] is None else round(float(row["score"]) * (1 - share), 4)
 
     return {
         student: rows[0] if rows[0]["score"] is None else max(rows, key=worth)

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -21,6 +22,7 @@ class Lateness:
     days: int = 0  # begun, after the deadline
     share: float = 0.0  # of the total, taken off
     note: str = ""
+    doubt: str = ""  # why it is not known
 
 
 def parse_deadline(text: str, zone: ZoneInfo) -> datetime | None:
@@ -100,23 +102,21 @@ def extensions(book: Book, assignment_id: str) -> dict[str, datetime]:
     }
 
 
-def lateness(
-    course: Course,
-    time: datetime | None,
-    marked_late: bool,
-    due: datetime | None,
-    extension: datetime | None,
-) -> Lateness:
-    if time is None:
-        if not marked_late or extension:
-            return Lateness()
-        note = "Canvas marked it late and gives no time, so it counts as 1 day late."
-        return Lateness(1, course.late_share_per_day, note)
-    own = max(filter(None, (due, extension)), default=None)
-    # A deadline of 17:00 includes all of that minute.
-    late = time.replace(second=0, microsecond=0) - own if own else timedelta()
-    if not own or late <= timedelta(minutes=course.late_grace_minutes):
+def own_deadlines(book: Book, assignment_id: str) -> Callable[[str], datetime | None]:
+    due, extended = deadline(book, assignment_id), extensions(book, assignment_id)
+    return lambda owner: max(filter(None, (due, extended.get(owner))), default=None)
+
+
+def lateness(course: Course, time: datetime | None, due: datetime | None) -> Lateness:
+    if not time or not due:
         return Lateness()
-    days, zone = math.ceil(late / timedelta(days=1)), course.timezone
-    note = f"Handed in {in_zone(time, zone)}; due {in_zone(own, zone)}."
+    note = f"Handed in {in_zone(time, course.timezone)}; due {in_zone(due, course.timezone)}."
+    # A deadline of 17:00 includes all of that minute.
+    return late_by(course, time.replace(second=0, microsecond=0) - due, note)
+
+
+def late_by(course: Course, late: timedelta, note: str) -> Lateness:
+    if late <= timedelta(minutes=course.late_grace_minutes):
+        return Lateness()
+    days = math.ceil(late / timedelta(days=1))
     return Lateness(days, min(1.0, days * course.late_share_per_day), note)

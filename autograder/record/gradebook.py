@@ -42,6 +42,14 @@ CREATE INDEX IF NOT EXISTS clusterlab_check_stage ON clusterlab_check (stage);
 CREATE TABLE IF NOT EXISTS clusterlab_score (
     assignment TEXT, student TEXT, folder TEXT, inputs TEXT, position INTEGER, time TEXT,
     late INTEGER, score REAL, is_submitted INTEGER, PRIMARY KEY (assignment, student, folder));
+CREATE TABLE IF NOT EXISTS clusterlab_listed (
+    assignment TEXT, student TEXT, team TEXT, participant TEXT, PRIMARY KEY (assignment, student));
+CREATE TABLE IF NOT EXISTS clusterlab_time (
+    assignment TEXT, student TEXT, time TEXT, late REAL, by_staff INTEGER,
+    PRIMARY KEY (assignment, student));
+CREATE TABLE IF NOT EXISTS clusterlab_ruling (
+    assignment TEXT, student TEXT, points REAL, reason TEXT, work TEXT,
+    PRIMARY KEY (assignment, student));
 CREATE TABLE IF NOT EXISTS clusterlab_told (
     assignment TEXT, student TEXT, PRIMARY KEY (assignment, student));
 INSERT OR IGNORE INTO clusterlab_told SELECT assignment, student FROM clusterlab_returned;

@@ -33,7 +33,7 @@ def people(book: Book) -> dict[str, Person]:
 def forget_if_guessed(book: Book, student: str) -> None:
     """Remove a student who was made from a file's name, and whose work has all gone elsewhere."""
     kinds = book.execute("SELECT kind FROM clusterlab_alias WHERE student = ?", [student])
-    if {kind for (kind,) in kinds} - {"file", "entry"} != {"guessed"}:
+    if {kind for (kind,) in kinds} - {"file", "entry", "moodle", "anonymous"} != {"guessed"}:
         return
     handed_in = "SELECT id FROM submitted_assignment WHERE student_id = :id"
     notebooks = f"SELECT id FROM submitted_notebook WHERE assignment_id IN ({handed_in})"

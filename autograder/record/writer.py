@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 from dataclasses import asdict, replace
+from datetime import datetime
 from typing import Any
 
 from autograder.course.assignment import Assignment
@@ -62,7 +63,7 @@ def record(
     inputs = "" if result.grader_fault else inputs_digest(assignment, submission)
     stored = json.dumps(asdict(replace(result, notebooks={})))
     with transaction(book):
-        _write_grades(book, assignment, submission, result)
+        _write_grades(book, assignment, submission, result, submission.time_in(course.zones))
         book.execute("REPLACE INTO clusterlab_result VALUES (?, ?, ?, ?)", [*key, inputs, stored])
 
 
@@ -70,7 +71,9 @@ def withdraw_feedback(course: Course, book: Book, assignment_id: str, student: s
     """So that no page in `feedback/` is older than the marks."""
     key = [assignment_id, student]
     book.execute("DELETE FROM clusterlab_returned WHERE assignment = ? AND student = ?", key)
-    shutil.rmtree(course.student_folder("feedback", student, assignment_id), ignore_errors=True)
+    query = "SELECT student FROM clusterlab_listed WHERE assignment = ? AND team = ?"
+    for reader in (student, *(member for (member,) in book.execute(query, key))):
+        shutil.rmtree(course.student_folder("feedback", reader, assignment_id), ignore_errors=True)
 
 
 def read_result(stored: str) -> Result:
@@ -101,12 +104,16 @@ def _row_id(book: Book, table: str, defaults: dict[str, Any], **key: str) -> str
 
 
 def _write_grades(
-    book: Book, assignment: Assignment, submission: Submission, result: Result
+    book: Book,
+    assignment: Assignment,
+    submission: Submission,
+    result: Result,
+    handed_in_at: datetime | None,
 ) -> None:
     student = _row_id(book, "student", {}, id=submission.student)
     [parent] = book.execute("SELECT id FROM assignment WHERE name = ?", [assignment.id]).fetchone()
     handed_in = _row_id(book, "submitted_assignment", {}, assignment_id=parent, student_id=student)
-    time = submission.time and stored_time(submission.time)
+    time = handed_in_at and stored_time(handed_in_at)
     book.execute("UPDATE submitted_assignment SET timestamp = ? WHERE id = ?", [time, handed_in])
     by_cell = {(graded.notebook, graded.cell_id): graded for graded in result.graded}
     for cell in book.execute(CELLS, [assignment.id]).fetchall():

@@ -32,7 +32,7 @@ class Release:
 
 def release(course: Course, assignment_id: str) -> Release:
     made = generate(course, assignment_id)
-    if course.exchange:
+    if course.has_exchange:
         where = {"assignment_id": assignment_id}
         run_app(exchange_app(course, "ReleaseAssignment"), course, where, force=True)
     return made

@@ -65,13 +65,13 @@ def serve(
 
 
 async def _do_chores(desk: Desk, lanes: Lanes) -> None:
-    stop, seen = asyncio.Event(), set[Path]()
+    stop, seen, refused = asyncio.Event(), set[Path](), set[Path]()
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
 
     def chores(desk: Desk) -> None:
         back_up(desk.course, desk.book, at_most_every=SECONDS_APART)
-        if desk.course.exchange:
-            for arrival in inbox.take_in(desk, seen):
+        if desk.course.exchange and not desk.course.collect_plug_in:
+            for arrival in inbox.take_in(desk, seen, refused):
                 lanes.notify(*arrival)
             inbox.send_answers(desk)
 

@@ -13,13 +13,14 @@ from autograder.course.folder import Course
 from autograder.intake import attempts
 from autograder.model.errors import UserError
 from autograder.record import check_queue
-from autograder.record.deadlines import deadline, extensions, has_passed
+from autograder.record.deadlines import has_passed, own_deadlines
 from autograder.record.gradebook import Book, open_gradebook, released_assignment, transaction
+from autograder.record.groups import owner_for
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-CLOSED = "Your feedback has been released and the deadline has passed. Ask the staff for more time."
+CLOSED = "Handing in has closed, because your feedback is out. Ask the staff for more time."
 
 log = logging.getLogger("clusterlab.serve")
 
@@ -81,31 +82,28 @@ def current(desk: Desk, assignment_id: str) -> Assignment | None:
     return desk.loaded.get(assignment_id, (None, None))[1]
 
 
-def own_deadline(desk: Desk, assignment_id: str, student: str) -> datetime | None:
-    times = (deadline(desk.book, assignment_id), extensions(desk.book, assignment_id).get(student))
-    return max(filter(None, times), default=None)
-
-
 def is_closed(desk: Desk, assignment_id: str, student: str) -> bool:
     """The final feedback says which guesses were wrong, so no attempt may follow it."""
     query = "SELECT 1 FROM clusterlab_told WHERE assignment = ? AND student = ?"
-    due = own_deadline(desk, assignment_id, student)
+    due = own_deadlines(desk.book, assignment_id)(student)
     was_told = desk.book.execute(query, [assignment_id, student]).fetchone()
     return bool(was_told) and (due is None or has_passed(due))
 
 
 def hand_in(
     desk: Desk, assignment_id: str, student: str, files: dict[str, bytes], time: datetime
-) -> None:
-    """When this returns, the attempt is on the disk and in the gradebook."""
+) -> str:
+    """Returns the attempt's owner, once it is on the disk and in the gradebook."""
     course, book = desk.course, desk.book
     sender, assignment = f"page:{student}", current(desk, assignment_id)
     attempt = attempts.Attempt(f"{sender}:{time.astimezone(UTC).isoformat()}", sender, files, time)
     with transaction(book):
-        if is_closed(desk, assignment_id, student):
+        owner = owner_for(book, assignment_id, student)
+        if is_closed(desk, assignment_id, owner):
             raise UserError(CLOSED)
-        attempts.keep(course, book, assignment_id, student, attempt)
+        attempts.keep(course, book, assignment_id, owner, attempt)
         check_queue.ask(
             course, book, assignment_id, attempt.name, getattr(assignment, "digest", "")
         )
-        attempts.settle(course, book, assignment_id, student)
+        attempts.settle(course, book, assignment_id, owner)
+    return owner

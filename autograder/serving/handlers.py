@@ -78,7 +78,7 @@ class Page(web.RequestHandler):
         ours = "Something failed on our side. Try again, and tell the staff if it happens again."
         text = getattr(error, "text", UNKNOWN if status_code < 500 else ours)
         is_upload = self.request.method == "POST" and bool(self.student)
-        self.finish(render("refusal.html", text=text, is_upload=is_upload))
+        self.finish(render("refusal.html", text=text, is_upload=is_upload, has_page=True))
 
 
 class AddSlash(Page):
@@ -152,10 +152,10 @@ class OneAssignment(Page):
         try:
             assignment = await self.at_desk(current, assignment_id)
             files = await asyncio.to_thread(self._files, assignment)
-            await self.at_desk(hand_in, assignment_id, self.student, files, arrived)
+            owner = await self.at_desk(hand_in, assignment_id, self.student, files, arrived)
         except (UserError, Ungradable) as reason:
             raise Refusal(422, str(reason)) from None
-        self.service.lanes.notify(assignment_id, self.student)
+        self.service.lanes.notify(assignment_id, owner)
         self.redirect("./", status=303)
 
     def _files(self, assignment: Assignment | None) -> dict[str, bytes]:

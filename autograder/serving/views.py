@@ -10,10 +10,18 @@ from autograder.grading.hints import read_hints
 from autograder.intake import attempts
 from autograder.record.attempt_scores import best_attempts
 from autograder.record.check_queue import UNFINISHED, Stage, Ticket, checks_left, tickets_of
-from autograder.record.deadlines import extensions, has_passed, in_zone, lateness, read_time
-from autograder.record.people import people
-from autograder.record.standings import State, standings
-from autograder.serving.desk import Desk, current, is_closed, own_deadline
+from autograder.record.deadlines import (
+    extensions,
+    has_passed,
+    in_zone,
+    lateness,
+    own_deadlines,
+    read_time,
+)
+from autograder.record.groups import members_of, owner_for
+from autograder.record.people import Person, people
+from autograder.record.standings import State, each_person, standings
+from autograder.serving.desk import Desk, current, is_closed
 from autograder.serving.lanes import QUICK_SECONDS
 
 NO_HINTS = {
@@ -36,34 +44,37 @@ class Listed:
     days_late: int
     score: str
     counts: bool
+    is_repeat: bool  # it is the same work as an earlier one, and so has that one's time
 
 
 def overview(desk: Desk, student: str) -> dict[str, Any]:
     rows = [
         {
             "id": name,
-            "due": _in_words(desk, own_deadline(desk, name, student)),
-            "attempts": len(attempts.attempts_of(desk.book, name, student)),
+            "due": _in_words(desk, own_deadlines(desk.book, name)(owner)),
+            "attempts": len(attempts.attempts_of(desk.book, name, owner)),
             "has_feedback": bool(final_page(desk, name, student)),
         }
         for name in desk.course.assignment_ids("release")
+        for owner in [owner_for(desk.book, name, student)]
     ]
     return {"name": _name(desk, student), "rows": rows}
 
 
 def assignment_view(desk: Desk, assignment_id: str, student: str) -> dict[str, Any]:
     course, book = desk.course, desk.book
-    tickets = {ticket.attempt: ticket for ticket in tickets_of(book, assignment_id, student)}
+    owner = owner_for(book, assignment_id, student)
+    tickets = {ticket.attempt: ticket for ticket in tickets_of(book, assignment_id, owner)}
     due, final = (
-        own_deadline(desk, assignment_id, student),
+        own_deadlines(book, assignment_id)(owner),
         final_page(desk, assignment_id, student),
     )
-    rows = attempts.attempts_of(book, assignment_id, student)
+    rows = attempts.attempts_of(book, assignment_id, owner)
     latest = attempts.latest_of(rows) if rows else None
     counting = latest
     if course.attempt_that_counts == "best":
         # Which attempt that is would say which guess was right, so it waits for the feedback.
-        best = best_attempts(course, book, assignment_id).get(student)
+        best = best_attempts(course, book, assignment_id).get(owner)
         alike = (row for row in reversed(rows) if best and row["folder"] == best["folder"])
         counting = next(alike, latest) if final else None
     listed = []
@@ -74,9 +85,10 @@ def assignment_view(desk: Desk, assignment_id: str, student: str) -> dict[str, A
         listed.append(
             Listed(
                 _in_words(desk, row["time"] and read_time(row["time"])) or "From the course site",
-                lateness(course, time, first["late"], due, None).days,
+                lateness(course, time, due).days,
                 f"{hints.earned:g} / {hints.judged:g}" if hints else "not checked",
                 row is counting,
+                first is not row,
             )
         )
     return check_view(tickets.get(latest["name"]) if latest else None) | {
@@ -84,12 +96,13 @@ def assignment_view(desk: Desk, assignment_id: str, student: str) -> dict[str, A
         "name": _name(desk, student),
         "due": _in_words(desk, due),
         "overdue": bool(due and has_passed(due)),
-        "closed": is_closed(desk, assignment_id, student),
+        "closed": is_closed(desk, assignment_id, owner),
         "has_feedback": bool(final),
         "attempts": listed,
         "handed_in": latest and _in_words(desk, latest["time"] and read_time(latest["time"])),
-        "left": checks_left(course, book, assignment_id, student),
+        "left": checks_left(course, book, assignment_id, owner),
         "course": course,
+        "members": [_name(desk, one) for one in members_of(book, assignment_id).get(owner, ())],
     }
 
 
@@ -100,14 +113,19 @@ def check_view(ticket: Ticket | None) -> dict[str, Any]:
     is_done = ticket.stage == Stage.DONE
     return {
         "hints": read_hints(json.loads(ticket.hints)) if is_done else None,
-        "why": "" if is_done else ticket.hints or NO_HINTS[Stage(ticket.stage)],
+        "why": ""
+        if is_done
+        else f"It cannot be graded, so mend it and hand in again. {ticket.hints}"
+        if ticket.hints
+        else NO_HINTS[Stage(ticket.stage)],
         "stage": ticket.stage,
         "busy": ticket.stage in UNFINISHED,
     }
 
 
 def last_stage(desk: Desk, assignment_id: str, student: str) -> str:
-    return "".join(ticket.stage for ticket in tickets_of(desk.book, assignment_id, student)[-1:])
+    tickets = tickets_of(desk.book, assignment_id, owner_for(desk.book, assignment_id, student))
+    return tickets[-1].stage if tickets else ""
 
 
 def final_page(desk: Desk, assignment_id: str, student: str) -> Path | None:
@@ -116,14 +134,16 @@ def final_page(desk: Desk, assignment_id: str, student: str) -> Path | None:
     pages = list(course.student_folder("feedback", student, assignment_id).glob("*.html"))
     if not pages or not (assignment := current(desk, assignment_id)):
         return None
-    if (extension := extensions(book, assignment_id).get(student)) and not has_passed(extension):
+    owner = owner_for(book, assignment_id, student)
+    if (extension := extensions(book, assignment_id).get(owner)) and not has_passed(extension):
         return None
-    found = standings(course, book, assignment, only=student)
-    return pages[0] if [one.state for one in found] == [State.RETURNED] else None
+    found = each_person(book, assignment_id, standings(course, book, assignment, only=owner))
+    is_final = any(s.state is State.RETURNED or s.ruling for s in found if s.person.id == student)
+    return pages[0] if is_final else None
 
 
 def _name(desk: Desk, student: str) -> str:
-    return people(desk.book)[student].name or student
+    return people(desk.book).get(student, Person(student)).name or student
 
 
 def _in_words(desk: Desk, time: datetime | None) -> str:

@@ -22,8 +22,8 @@ def summed(course):
     return answered(course, SUMMED, base=NO_PROSE)  # 4 of 10
 
 
-def collect(cli, course, files, *more, ok=True):
-    download = write(course.parent / "download.zip", zipped(files))
+def collect(cli, course, files, *more, ok=True, date=None):
+    download = write(course.parent / "download.zip", zipped(files, date))
     return cli("collect", "mini", "--from", download, *more, ok=ok)
 
 
@@ -41,7 +41,7 @@ def packed(cli, course):
 
 
 CANVAS = (
-    "Student,ID,SIS User ID,SIS Login ID,Section,Essay (71),Mini lab (72),Current Score\n"
+    "Student,ID,SIS User ID,SIS Login ID,Section,Essay (71),Mini (72),Current Score\n"
     ",,,,,Manual Posting,,\n"
     "    Points Possible,,,,,5.00,20.00,(read only)\n"
     '"Ñuño, Éa",101,00101,e_nuno,A,4.50,{},90\n'
@@ -51,6 +51,13 @@ CANVAS = (
     '"Excused, One",105,00105,excused,B,,EX,\n'
     '"Student, Test",999,,f00,B,,,\n'
 )
+
+
+def canvas_upload(*grades):
+    """Without the columns of other grades."""
+    rows = [row[:5] + row[6:7] for row in csv.reader(io.StringIO(CANVAS.format(*grades)))]
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
+    return text.getvalue()
 
 
 @pytest.mark.parametrize("with_roster", [False, True])
@@ -70,8 +77,10 @@ def test_canvas(course, cli, right, summed, with_roster):
         "stranger_106_5006_mini.ipynb": right,
     }
     assert "no submission times, so Canvas's late marks are used" in collect(cli, course, files)
+    cli("release", "mini", "--due", "2027-03-04")
+    cli("received", "mini", "same1" if with_roster else "samename-102", "2027-03-05 09:00")
     filled, printed = fill(cli, course, "grades.csv", blank)
-    assert filled.decode() == CANVAS.format("12.00", "6.00", "8.00", "")
+    assert filled.decode() == canvas_upload("12.00", "6.00", "8.00", "")
     assert "is not in the file: stranger-106" in printed
     assert (
         "absent (missing)" if with_roster else "no student here: One Absent (line 7)"
@@ -107,8 +116,9 @@ def test_moodle_in_spanish(course, cli, right, summed, form):
         entry("Same Name_13", "my_work.ipynb"): summed,
         entry("Under_score Name_14"): right,
     }
-    assert "4 students" in collect(cli, course, first)
-    assert "1 with something new" in collect(cli, course, first | {entry("Éa Ñuño_11"): right})
+    assert "4 students" in collect(cli, course, first, date=(2027, 3, 1))
+    second = first | {entry("Éa Ñuño_11"): right}
+    assert "1 with something new" in collect(cli, course, second, date=(2027, 3, 9))
     assert "0 with something new" in collect(cli, course, first)
     blank = MOODLE.format(*[""] * 5)
     cli("roster", write(course.parent / "worksheet.csv", blank))
@@ -126,7 +136,7 @@ def test_moodle_in_spanish(course, cli, right, summed, form):
 
 BLACKBOARD = (
     '"Last Name"\t"First Name"\t"Username"\t"Student ID"\t"Total [Total Pts: up to 30] |1"\t'
-    '"Mini_lab 1 [Total Pts: 20 Score] |9042"\r\n'
+    '"Mini [Total Pts: 20 Score] |9042"\r\n'
     '"Ñuño"\t"Éa"\t"e_nuno"\t"00101"\t""\t"{}"\r\n'
     '"Other"\t"One"\t"e_other"\t"00102"\t""\t"{}"\r\n'
     '"Third"\t"One"\t"e_third"\t"00103"\t""\t"{}"\r\n'
@@ -155,7 +165,8 @@ def test_blackboard(course, cli, right, summed, known_by):
         cli("roster", write(course.parent / "roster.xls", blank))
     collect(cli, course, files)
     filled, _ = fill(cli, course, "gc.xls", blank)
-    assert filled == BLACKBOARD.format("12.00", "9.00", "8.00").encode("utf-16")
+    expected = BLACKBOARD.replace('"Total [Total Pts: up to 30] |1"\t', "").replace('""\t', "")
+    assert filled == expected.format("12.00", "9.00", "8.00").encode("utf-16")
     assert status(cli)["late"] == ["e_other"]
     assert packed(cli, course)[0] == "e_nuno/mini.html"
 
@@ -206,7 +217,7 @@ def test_identical_work_sent_again_to_canvas_is_not_late(course, cli, right, sum
 def test_a_doubtful_grade_column_is_never_guessed(course, cli, right):
     collect(cli, course, {"samename_102_5002_mini.ipynb": right})
     cli("grade", "mini")
-    path = write(course.parent / "grades.csv", CANVAS.format(*[""] * 4).replace("Mini lab", "Lab"))
+    path = write(course.parent / "grades.csv", CANVAS.format(*[""] * 4).replace("Mini", "Lab"))
     assert "Essay (71)\n  Lab (72)" in cli("export", "mini", "--into", path, ok=False)
     assert "scaled from 10 to 20" in cli("export", "mini", "--into", path, "--column", "lab")
     assert "never changed" in cli("export", "mini", "--into", path, "--output", path, ok=False)

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from tests.intake.test_collect import students
-from tests.intake.test_lms import CANVAS, MOODLE, NO_PROSE, collect, fill
+from tests.intake.test_lms import CANVAS, MOODLE, NO_PROSE, canvas_upload, collect, fill
 from tests.support import (
     SUMMED,
     answered,
@@ -55,9 +55,9 @@ def test_ignoring_an_entry_brings_back_the_attempt_before_it(
     course, cli, right, collect_next, first, second
 ):
     cli("release", "mini", "--due", "2027-03-04")
-    collect(cli, course, {first: right})
+    collect(cli, course, {first: right}, date=(2027, 3, 1))
     before = snapshot(course / "submitted")
-    collect(cli, course, {second: "%PDF"})
+    collect(cli, course, {second: "%PDF"}, date=(2027, 3, 9))
     assert "ENTRY=ignore" in cli("grade", "mini", ok=False)
     collect(cli, course, {second: "%PDF"}, "--assign", ".pdf=ignore")
     assert snapshot(course / "submitted") == before
@@ -145,7 +145,7 @@ def test_a_copy_with_no_time_is_as_late_as_the_work_was(course, cli, right, step
     ],
 )
 def test_work_already_seen_does_not_displace_an_emailed_file(course, cli, right, first, then):
-    cli("roster", write(course / "class.csv", "username,name\na,One A\n"))
+    cli("roster", write(course / "class.csv", "username,name\na,One A\nb,Two B\n"))
     collect(cli, course, {first: answered(course, SUMMED)})
     collect(cli, course, {"a.ipynb": right})
     printed = collect(cli, course, dict.fromkeys(then, answered(course, SUMMED)))
@@ -159,9 +159,12 @@ def test_one_grade_never_goes_to_two_namesakes(course, cli, right):
     files, blank = {"samename_103_5003_mini.ipynb": right}, CANVAS.format(*[""] * 4)
     collect(cli, course, files)
     filled, printed = fill(cli, course, "grades.csv", blank)
-    assert filled.decode() == blank and printed.count("matches same1, and so does another") == 2
+    assert (
+        filled.decode() == canvas_upload(*[""] * 4)
+        and printed.count("matches same1, and so does another") == 2
+    )
     collect(cli, course, files, "--assign", "103=new:same2")
-    assert fill(cli, course, "grades.csv", blank)[0].decode() == CANVAS.format("", "", "12.00", "")
+    assert fill(cli, course, "grades.csv", blank)[0].decode() == canvas_upload("", "", "12.00", "")
 
 
 def test_a_student_made_from_a_file_name_can_be_joined_to_the_real_one(course, cli, right):
@@ -170,7 +173,7 @@ def test_a_student_made_from_a_file_name_can_be_joined_to_the_real_one(course, c
     collect(cli, course, {"same1.ipynb": right})
     assert "matches same1 and samename-102" in fill(cli, course, "grades.csv", blank)[1]
     collect(cli, course, {"same1.ipynb": right}, "--assign", "same1=samename-102")
-    assert fill(cli, course, "grades.csv", blank)[0].decode() == CANVAS.format("", "12.00", "", "")
+    assert fill(cli, course, "grades.csv", blank)[0].decode() == canvas_upload("", "12.00", "", "")
     assert list(exported(cli)) == ["samename-102"]
 
 
@@ -265,3 +268,11 @@ def test_an_output_replaces_only_an_earlier_output(course, cli, command, theirs)
     write(course / "out", theirs)
     assert "holds something else" in cli(*command, "--output", "out", ok=False)
     assert (course / "out").read_bytes() == theirs.encode()
+
+
+def test_an_undated_copy_of_an_earlier_attempt_changes_nothing(course, cli, right):
+    draft, prefix = answered(course, SUMMED, base=NO_PROSE), "L_a_attempt_2027-03-0"
+    collect(
+        cli, course, {f"{prefix}1-09-00-00_a.ipynb": draft, f"{prefix}2-09-00-00_a.ipynb": right}
+    )
+    assert "other work is graded in its place: a." in collect(cli, course, {"a.ipynb": draft})

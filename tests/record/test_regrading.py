@@ -193,7 +193,7 @@ def test_scores_are_the_same_for_any_number_of_jobs(course, cli):
 
 def test_a_newer_gradebook_is_left_alone(course, cli):
     with closing(sqlite3.connect("gradebook.db")) as book:
-        book.execute("PRAGMA user_version = 2")
+        book.execute("PRAGMA user_version = 99")
     assert "newer clusterlab" in cli("status", ok=False)
 
 

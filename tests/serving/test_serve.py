@@ -27,7 +27,8 @@ from tests.support import (
 )
 
 STUDENTS = [
-    "journey",
+    "pair1",
+    "pair2",
     "limited",
     "other",
     "guesser",
@@ -119,7 +120,7 @@ def test_from_link_to_hint_to_mended_answer_to_final_feedback(course, cli, page,
         assert all(r.url.startswith(server.url) and not r.headers.get("referer") for r in sent)
 
         link = server.link(course, "s1")
-        assert "deadline has passed" in upload(link, answered(course)).text
+        assert "has closed" in upload(link, answered(course)).text
         cli("extend", "mini", "s1", "2099-01-01")
         cli("feedback", "mini")
         assert requests.get(link + "feedback").status_code == 404
@@ -263,7 +264,33 @@ def test_nbgrader_submit_is_answered_through_fetch_feedback(course, cli, tmp_pat
         cli("feedback", "mini")
         assert "Sum for mean" in words(sent.read_text())
 
+        write(home / "mini/mini.ipynb", answered(course))
+        shell("nbgrader", "submit", "mini", "--student", "s1", cwd=home)
+        [refusal] = until(lambda: set(sent.parent.glob("*.html")) - {sent})
+        assert "has closed" in refusal.read_text() and status(cli)["uncollected"] == ["s1"]
+        assert "not collected" in cli("export", "mini", ok=False)
+        cli("extend", "mini", "s1", "2099-01-01")
+        until(lambda: "3 of 3 points" in words(refusal.read_text()))
+
 
 def test_it_never_runs_unconfined(course, cli, monkeypatch):
     monkeypatch.setattr("autograder.run.selftest.find_escapes", lambda _: "refused")
     assert "never runs student code unconfined" in cli("serve", "--port", "0", ok=False)
+
+
+def test_a_group_shares_its_attempts_and_its_feedback(site, cli):
+    root, link = site
+    cli(
+        "roster",
+        write(root / "pair.csv", "username,group\npair1,Pair\npair2,Pair\n"),
+        "--for",
+        "mini",
+    )
+    upload(link("pair1"), answered(root, TRIPLED | {"why": "YOUR ANSWER HERE"}))
+    page = checked(link("pair2"))
+    assert "Tripled" in page and "You hand in as a group" in page and "4 of 5 checks" in page
+    cli("grade", "mini", "--student", "pair2")
+    cli("feedback", "mini", "--allow-unmarked")
+    assert all(
+        "the group Pair" in requests.get(link(s) + "feedback").text for s in ("pair1", "pair2")
+    )

@@ -1,0 +1,134 @@
+"""`clusterlab export`."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from autograder.cli.arguments import AllowUnmarked, OneOrAll
+from autograder.cli.console import count, next_step, say, warn
+from autograder.cli.returning import class_of
+from autograder.model.errors import UserError
+
+if TYPE_CHECKING:
+    from autograder.course.folder import Course
+    from autograder.export.totals import Classes
+
+
+def export(
+    assignment: OneOrAll = None,
+    into: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="The grade file that your LMS exported. A copy is filled in: without ID, with "
+            "the course total.",
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Without it: grades-ID.csv, or FILE-ID-filled."),
+    ] = None,
+    column: Annotated[
+        str | None, typer.Option(help="With --into: the column's title, if that is not ID.")
+    ] = None,
+    out_of: Annotated[
+        float | None,
+        typer.Option(
+            min=0.01, max=1e6, help="With --into: the column's maximum, if the file has none."
+        ),
+    ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="With --into: replace other grades in the column.")
+    ] = False,
+    missing_as_zero: Annotated[
+        bool, typer.Option("--missing-as-zero", help="Give 0, and not a blank, for missing work.")
+    ] = False,
+    allow_unmarked: AllowUnmarked = False,
+) -> None:
+    """Write a CSV of scores and course totals, or fill in your LMS's grade file."""
+    from autograder.course.folder import find_course
+    from autograder.course.outputs import write_output
+    from autograder.export.grade_file import Request, fill_in
+    from autograder.export.table import TABLE_START, add_course_totals, grades_table
+    from autograder.export.totals import course_totals, total_of
+    from autograder.formats.sheets import read_sheet
+    from autograder.intake.class_list import read_class_list
+    from autograder.intake.roster import use_worksheet
+    from autograder.record.gradebook import open_gradebook
+    from autograder.record.people import Directory
+
+    course = find_course()
+    if not into and (column or out_of or replace):
+        raise UserError("--column, --out-of and --replace need --into.")
+    if into and not assignment and not column:
+        raise UserError("Name an assignment, or give --column for the course total.")
+    name = course.require(assignment) if assignment else ""
+    listed = read_class_list(read_sheet(into), into.name) if into else None
+    if name and listed and listed.worksheet:
+        listed, notes = use_worksheet(course, name, listed)
+        for note in notes:
+            warn(note)
+    ids = [name] if name else course.assignments_in_use()
+    hides_names = bool(listed and listed.worksheet and listed.worksheet.is_blind and name)
+    classes = _classes(course, ids, allow_unmarked, missing_as_zero, hides_names)
+    if not (into and listed):
+        sheet = grades_table(classes, missing_as_zero=missing_as_zero)
+        if not name:
+            add_course_totals(sheet, course_totals(course, classes, missing_as_zero), course.scale)
+        output = output or course.root / (f"grades-{name}.csv" if name else "grades.csv")
+        write_output(course, output, sheet.to_bytes(), TABLE_START)
+        students = count(len(sheet.rows) - 1, "student")
+        say(f"Wrote {course.shown(output)}: {students}, {', '.join(classes)}.")
+        return next_step(f"`clusterlab report {ids[-1]}` shows what the class misunderstood.")
+
+    usual = into.with_stem(f"{into.stem}-{name or 'course'}-filled")
+    if (output := output or usual).resolve() == into.resolve():
+        raise UserError("--output must differ from --into, which is never changed.")
+    if name:
+        released, everyone = classes[name]
+        if not released.points:
+            raise UserError(f"{name} is worth 0 points, so there is nothing to scale.")
+        totals = {s.person.id: total_of(released, s, missing_as_zero) for s in everyone}
+    else:
+        totals = course_totals(course, classes, missing_as_zero)
+    request = Request(
+        name or "the course total", column, out_of, replace, {} if name else course.scale
+    )
+    with open_gradebook(course) as book:
+        filled = fill_in(listed, Directory(book, course.submitters()), totals, request)
+    content = filled.sheet.to_bytes()
+    write_output(course, output, content, re.escape(content[:30]) if output == usual else None)
+    scaled = f"scaled from {classes[name][0].points:g} to" if name else "the course total out of"
+    grades = count(len(filled.written), "grade")
+    say(f"Wrote {output}: {grades} in {filled.column!r}, {scaled} {filled.maximum:g}.")
+    for student, why in filled.left.items():
+        say(f"Left as it was: {student} ({why}).")
+    for warning in filled.warnings:
+        warn(warning)
+    return next_step(f"upload {output.name} to your LMS.")
+
+
+def _classes(
+    course: "Course", ids: list[str], allow_unmarked: bool, missing_as_zero: bool, hides_names: bool
+) -> "Classes":
+    from autograder.intake.collect import undecided
+    from autograder.record.groups import ANONYMOUS, of_kind
+    from autograder.record.standings import State, each_person
+
+    if not ids:
+        raise UserError("Nothing is released yet. Run `clusterlab release ID`.")
+    classes = {}
+    for name in ids:
+        with class_of(course, name, allow_unmarked) as (book, released, everyone):
+            people = each_person(book, released.id, everyone)
+            handed_in = {s.person.id for s in people if s.state is not State.MISSING}
+            nameless = handed_in & of_kind(book, *ANONYMOUS)
+            if missing_as_zero and (undecided(book, released.id) or (nameless and not hides_names)):
+                raise UserError(
+                    f"Some work for {name} is anonymous or needs a decision, so it is not known "
+                    "whose is missing. Settle that first, or leave out --missing-as-zero."
+                )
+            classes[released.id] = released, people
+    return classes

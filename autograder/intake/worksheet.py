@@ -1,0 +1,92 @@
+"""Moodle's grading worksheet. Its titles are translated, so most of it is told by its shape."""
+
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+from zoneinfo import ZoneInfo
+
+from autograder.formats.dates import read_duration, read_local
+from autograder.formats.sheets import Sheet, number_in
+from autograder.record.people import name_key
+from autograder.record.times import Reported
+
+PARTICIPANT = re.compile(r"\D{4,}(\d+)")  # "Participant 123", in any language
+STATUS = {"status", "estado", "estatus", "estat", "statut", "stato", "stan", "статус", "tila"}
+NO = {"no", "non", "nein", "nee", "nao", "nie", "ne", "nej", "nei", "ei", "нет", "いいえ", "否"}
+YES = {"yes", "si", "oui", "ja", "sim", "tak", "ano", "kylla", "да", "はい", "是"}
+SUBMITTED = re.compile(r"(?i)submitted|enviado|remis|zur bewertung|ingestuurd|consegnato|tramesa")
+DRAFT = re.compile("[(（]")  # noqa: RUF001 ("Draft (not submitted)" has brackets in every language)
+
+
+@dataclass(frozen=True)
+class Worksheet:
+    """Where its header and its columns are."""
+
+    sheet: Sheet
+    header: int
+    maximum: int  # the grade is the column before it
+    status: int
+    changeable: int  # the time of the submission is the column after it
+
+    @property
+    def is_blind(self) -> bool:
+        return self.status == 1
+
+    def says_submitted(self, row: int) -> bool:
+        has_time = re.search(r"\d", self.sheet.cell(row, self.changeable + 1))
+        return bool(has_time or SUBMITTED.match(self.sheet.cell(row, self.status)))
+
+    def is_draft(self, row: int) -> bool:
+        return bool(DRAFT.search(self.sheet.cell(row, self.status).partition(" - ")[0]))
+
+    def is_locked(self, row: int) -> bool:
+        return name_key(self.sheet.cell(row, self.changeable)) in NO
+
+    def reports(self, rows: list[int], zone: ZoneInfo) -> dict[int, Reported]:
+        """The time and the lateness of each row that has a submission."""
+        remarks = {row: self.sheet.cell(row, self.status).split(" - ")[1:] for row in rows}
+        # A remark with a colon is an extension, or says how long missing work is overdue.
+        lengths = {
+            row: next(filter(None, (read_duration(r) for r in own if ":" not in r)), None)
+            for row, own in remarks.items()
+        }
+        found = {}
+        for row in filter(self.says_submitted, rows):
+            time = read_local(self.sheet.cell(row, self.changeable + 1), zone)
+            extended = any(read_local(remark.partition(":")[2], zone) for remark in remarks[row])
+            # If Moodle calls nobody late, it may have no deadline, and then only the time tells.
+            is_known = (extended or any(lengths.values())) and not self.is_draft(row)
+            is_unread = not lengths[row] and any(
+                re.search(r"\d", remark) and ":" not in remark for remark in remarks[row]
+            )
+            if time or not is_unread:
+                on_time = timedelta() if is_known and not is_unread else None
+                found[row] = Reported(time, lengths[row] or on_time)
+        return found
+
+
+def find_worksheet(sheet: Sheet, other_titles: set[str]) -> Worksheet | None:
+    """`other_titles` head the first column of other lists, whose ids may look like Moodle's."""
+    rows = [at for at in range(len(sheet.rows)) if PARTICIPANT.fullmatch(sheet.cell(at, 0))]
+    rows = [at for at in rows if sum(map(bool, sheet.rows[at])) >= 4]
+    if not rows or rows[0] == 0 or name_key(sheet.cell(rows[0] - 1, 0)) in other_titles:
+        return None
+    maximum = None
+    for column in range(3, len(sheet.rows[rows[0]])):
+        values = {sheet.cell(row, column) for row in rows}
+        grades = (sheet.cell(row, column - 1) for row in rows)
+        is_constant = len(values) == 1 and number_in(values.pop())
+        if is_constant and all(not grade or number_in(grade) is not None for grade in grades):
+            maximum = column
+        elif maximum:
+            break
+    header = next(at for at in reversed(range(rows[0])) if any(sheet.rows[at]) or not at)
+    titles = [name_key(title) for title in sheet.rows[header]]
+    if not maximum or len(titles) <= maximum + 1 or number_in(sheet.cell(header, maximum)):
+        return None
+    emails = [at for at in range(maximum) if any("@" in sheet.cell(row, at) for row in rows)]
+    by_place = 1 if maximum == 3 else max(emails, default=1) + 1
+    status = next((at for at in range(maximum) if titles[at] in STATUS), by_place)
+    after = range(maximum + 1, len(titles))
+    answers = (at for at in after if name_key(sheet.cell(rows[0], at)) in YES | NO)
+    return Worksheet(sheet, header, maximum, status, next(answers, maximum + 1))

@@ -1,0 +1,116 @@
+"""The exchange with separate Unix users, and through a plug-in."""
+
+import os
+import pwd
+import shutil
+import sys
+
+import pytest
+
+from tests.intake.classes import canvas_file, filled
+from tests.intake.test_lms import NO_PROSE
+from tests.support import ENV, ROOT, answered, configure, shell, status, submit, unavailable, write
+
+PLUG_IN = '''
+"""Like ngshare, it keeps submissions elsewhere, and takes feedback back by their exact time."""
+import pathlib, shutil
+from nbgrader.exchange import abc
+
+STORE, STAMP = pathlib.Path(__file__).with_name("store"), "2027-03-04 10:00:00.5 UTC"
+
+
+def plug_in(base, copy_files):
+    steps = dict.fromkeys(("init_src", "init_dest"), lambda self: None)
+    return type("Theirs", (base,), steps | {"copy_files": copy_files})
+
+
+def collect(self):
+    folder = self.coursedir.format_path(self.coursedir.submitted_directory, "ana", "mini")
+    pathlib.Path(shutil.copytree(STORE / "ana", folder), "timestamp.txt").write_text(STAMP)
+
+
+def send(self):
+    folder = pathlib.Path(self.coursedir.format_path("feedback", "ana", "mini"))
+    assert (folder / "timestamp.txt").read_text() == STAMP and not self.coursedir.student_id_exclude
+    shutil.copy(folder / "mini.html", STORE)
+
+
+Collect = plug_in(abc.ExchangeCollect, collect)
+Release = plug_in(abc.ExchangeReleaseAssignment, lambda self: (STORE / "released").touch())
+Feedback = plug_in(abc.ExchangeReleaseFeedback, send)
+'''
+
+
+@pytest.fixture
+def private_umask():
+    before = os.umask(0o077)
+    yield
+    os.umask(before)
+
+
+def test_students_who_share_one_account_submit_and_read_their_feedback(
+    course, cli, tmp_path, private_umask
+):
+    if os.geteuid():
+        unavailable("acting as other users needs root")
+    home, exchange = tmp_path / "home", tmp_path / "exchange"
+    settings = [f"c.Exchange.root = '{exchange}'", "c.CourseDirectory.course_id = 'course'"]
+    configure(course, *settings)
+    exchange.mkdir()
+    exchange.chmod(0o777)
+    cli("release", "mini")
+    write(home / "nbgrader_config.py", "\n".join([*settings, f"c.Exchange.cache = '{home}/cache'"]))
+    write(home / "mini/mini.ipynb", answered(course, base=NO_PROSE))
+    for path in (home, *home.rglob("*")):
+        shutil.chown(path, 65534, 65534)
+
+    def as_student(name, *command):
+        wrapper = [sys.executable, ROOT / "tests/as_nobody.py", home, exchange, "--"]
+        wrapper += [sys.executable, "-m", "nbgrader"]
+        shell(
+            *wrapper,
+            *command,
+            *["--student", name],
+            cwd=home,
+            env=ENV | {"HOME": str(home)},
+        )
+
+    as_student("ana", "submit", "mini")
+    as_student(victim := pwd.getpwuid(1).pw_name, "submit", "mini")
+    printed = cli("collect", "mini", ok=False)
+    assert f"claims to be from {victim}" in printed and "check_owner = False" in printed
+    cli("grade", "mini")
+    assert filled(cli, canvas_file(course, "Ana One"))[0] == ["6.00"]
+    cli("feedback", "mini")
+    as_student("ana", "fetch_feedback", "mini")
+    assert len(list(home.glob("mini/feedback/*/mini.html"))) == 1
+
+
+def test_an_exchange_plug_in_in_the_global_settings_is_used(course, cli, tmp_path, monkeypatch):
+    write(tmp_path / "site/their_exchange.py", PLUG_IN)
+    write(tmp_path / "site/store/ana/mini.ipynb", answered(course, base=NO_PROSE))
+    steps = {"collect": "Collect", "release_assignment": "Release", "release_feedback": "Feedback"}
+    lines = (f"c.ExchangeFactory.{step} = 'their_exchange.{name}'" for step, name in steps.items())
+    write(tmp_path / "site/nbgrader_config.py", "\n".join(lines))
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path / "site"))
+    cli("release", "mini")
+    env = ENV | dict.fromkeys(("PYTHONPATH", "JUPYTER_CONFIG_DIR"), str(tmp_path / "site"))
+    assert "new work from 1 students" in shell("nbgrader", "collect", "mini", cwd=course, env=env)
+    assert "0 with something new" in cli("collect", "mini")
+    cli("grade", "mini")
+    assert filled(cli, canvas_file(course, "Ana One"))[0] == ["6.00"]
+    assert "Sent 1" in cli("feedback", "mini")
+    assert {path.name for path in (tmp_path / "site/store").iterdir()} == {
+        "ana",
+        "released",
+        "mini.html",
+    }
+
+
+def test_a_student_whom_nbgrader_removed_is_graded_again(course, cli):
+    submit(course, "ana", base=NO_PROSE)
+    cli("grade", "mini")
+    shell("nbgrader", "db", "student", "remove", "ana", "--force", cwd=course)
+    assert status(cli)["ungraded"] == ["ana"] and "Graded 1 submission" in cli("grade", "mini")
+    assert filled(cli, canvas_file(course, "Ana One"))[0] == ["6.00"]
