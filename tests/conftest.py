@@ -139,4 +139,4 @@ def page():
         path = find_chromium(playwright) or support.unavailable("Chromium is not installed")
         browser = playwright.chromium.launch(executable_path=path, args=flags)
         with contextlib.closing(browser):
-            yield browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
+            yield browser.new_context(viewport={"width": 1366, "height": 650}).new_page()

@@ -68,7 +68,11 @@ MINI = notebook(
         "answer", "double-answer", "def double(values):\n" + solution("return 2 * values", "    ")
     ),
     named_test("double", "assert callable(double), 'double must be a function'", 3),
-    cell("text", "offsets-question", "### 3. Offsets ({{points}})\n\nHow far is each from it?"),
+    cell(
+        "text",
+        "offsets-question",
+        "### 3. Offsets ({{points}})\n\nStore each difference in `offsets`.",
+    ),
     cell(
         "answer", "offsets-answer", solution('offsets = points["x"] - centre\noffsets.to_frame()')
     ),

@@ -6,7 +6,7 @@ import shutil
 
 from nbgrader.api import Gradebook
 
-from tests.record.test_regrading import mark_in_formgrader
+from tests.record.test_regrading import mark_in_formgrader, set_points
 from tests.support import (
     ENV,
     SUMMED,
@@ -68,6 +68,16 @@ def test_the_whole_cycle_through_an_exchange(course, cli, tmp_path):
     text = page.read_text()
     assert all(words in text for words in ("Sum for mean", "Say more about balance.", "7 <small>"))
     assert "hidden_check" not in text and "35.5" not in text
+
+    # Formgrader's Release Feedback sends today's marks, and its table follows a change of points.
+    mark_in_formgrader("s1", "why", 4)
+    set_points(course, "double", 6)
+    assert "not finished" in shell("nbgrader", "release_feedback", "mini", cwd=course, ok=False)
+    assert scores(course, "mini")["s1", "mini", "double"] == 6
+    cli("grade", "mini")
+    shell("nbgrader", "release_feedback", "mini", cwd=course)
+    shell("nbgrader", "fetch_feedback", "mini", "--student", "s1", cwd=home)
+    assert "11 <small>" in page.read_text()
 
 
 def test_autograde_gives_the_scores_of_grade_confined_and_damaged_files_included(course, cli):

@@ -14,6 +14,7 @@ from autograder.record.marks import Change, read_recorded, save_mark
 from autograder.samples import Sample
 from autograder.samples.simulate import MODEL, handed_in, samples_of
 
+MARKER = "the demo"
 RIGHT = 3
 WRONG = (3, 2, 1, 1)  # students for each of the first wrong samples: some mistakes are common
 
@@ -50,9 +51,9 @@ def mark_written_answers(book: Book, assignment: Assignment) -> None:
             model, items = read_rubric(mark.question.cell)
             if mark.answer == model:
                 change = Change(
-                    mark.version, mark.question.cell.points, tuple(range(len(items))), ""
+                    mark.version, mark.question.cell.points, tuple(range(len(items))), "", MARKER
                 )
             else:
                 comment = "A simulated mark. Go on: back the claim with figures from your table."
-                change = Change(mark.version, items[0].points, (0,), comment)
+                change = Change(mark.version, items[0].points, (0,), comment, MARKER)
             save_mark(book, assignment, student, mark.question, change)

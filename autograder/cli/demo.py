@@ -61,3 +61,4 @@ def demo(
     say(f"  The marks:           {folder / f'grades-{ASSIGNMENT}.csv'}")
     say(f"  The marking page:    cd {folder} && clusterlab mark {ASSIGNMENT}")
     say(f"  The class report:    {folder / f'report-{ASSIGNMENT}.html'}")
+    say("The simulated students hand in the model answers, so the report lists them as copies.")

@@ -1,6 +1,7 @@
 """Commands that give marks."""
 
 import contextlib
+import getpass
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -106,6 +107,9 @@ def mark(
     assignment: Id,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 0,
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
+    who: Annotated[
+        str | None, typer.Option("--as", metavar="NAME", help="Without it: your login.")
+    ] = None,
 ) -> None:
     """Mark written answers, and override automatic scores, on a local page."""
     from autograder.course.folder import find_course
@@ -131,6 +135,6 @@ def mark(
                 stack.enter_context(open_privately(course, address))
 
         with contextlib.suppress(KeyboardInterrupt):
-            serve(course, book, assignment, port, ready)
+            serve(course, assignment, who or getpass.getuser(), port, ready)
         say(f"\n{count(waiting(), 'answer')} left to mark.")
         next_step(f"`clusterlab {'mark' if waiting() else 'feedback'} {assignment}`.")

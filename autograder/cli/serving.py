@@ -23,8 +23,9 @@ def serve(
     ] = LOOPBACK,
     jobs: Jobs = None,
 ) -> None:
-    """Run the students' page, where they hand in and see hints. It answers the exchange too."""
+    """Run the students' page, with hints, and the staff's marking pages."""
     from autograder.course.folder import find_course
+    from autograder.marking.server import staff_routes
     from autograder.serving.daemon import serve as run
 
     course = find_course()
@@ -41,7 +42,7 @@ def serve(
 
     logging.basicConfig(format="%(asctime)s %(message)s")
     with contextlib.suppress(KeyboardInterrupt):
-        run(course, host, port, jobs, ready)
+        run(course, host, port, jobs, ready, staff_routes)
 
 
 def links(
@@ -51,6 +52,12 @@ def links(
     replace: Annotated[
         list[str] | None,
         typer.Option(metavar="STUDENT", help="Give them a new link, and end their old one."),
+    ] = None,
+    staff: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Print a marker's link instead. --replace takes that name."
+        ),
     ] = None,
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Without it: links.csv.")
@@ -62,12 +69,19 @@ def links(
     from autograder.formats.sheets import Sheet, as_text
     from autograder.record.gradebook import open_gradebook, transaction
     from autograder.record.groups import NOT_PEOPLE, of_kind
-    from autograder.record.links import token_of
+    from autograder.record.links import staff_token, token_of
     from autograder.record.people import Directory, people
 
     course = find_course()
     if not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", url):
         raise UserError(f"{url!r} is not an address. Write it as https://lab.example.edu.")
+    if staff is not None:
+        if not staff.strip() or {*(replace or ())} - {staff}:
+            raise UserError("Give --staff a name. With it, --replace takes only that name.")
+        with open_gradebook(course) as book:
+            token = staff_token(book, staff.strip(), replace=bool(replace))
+        say(f"{url.rstrip('/')}/staff/{token}/")
+        return next_step(f"send it to {staff} alone. It shows all the work and the answers.")
     output = output or course.root / "links.csv"
     with open_gradebook(course) as book, transaction(book):
         others = of_kind(book, *NOT_PEOPLE)
@@ -89,7 +103,9 @@ def links(
     say(f"Wrote {course.shown(output)}: {count(len(rows), 'link')} to {url}.")
     if LOOPBACK in url:
         warn("These work on this machine only. For a class, give --url.")
-    next_step("send each student their own link, and no other. `clusterlab serve` answers them.")
+    return next_step(
+        "send each student their own link, and no other. `clusterlab serve` answers them."
+    )
 
 
 def gradescope(

@@ -65,7 +65,7 @@ def next_command(course: "Course", assignment_id: str, everyone: list["Standing"
             "collect a new file, go back to an earlier attempt by collecting again with "
             f"--assign ENTRY=ignore, or run `{command}` with --use FILE or --blank."
         )
-    if "unmarked" in states:
+    if "unmarked" in states or any(mark.is_appealed for s in everyone for mark in s.marks):
         return f"`clusterlab mark {assignment_id}`."
     if "untimed" in states:
         return f"{timing_advice(assignment_id)}."
@@ -113,6 +113,8 @@ def _summary(course: "Course", assignment_id: str) -> dict[str, Any]:
             "days_late": s.late.days,
             "late_note": s.late.note or (s.late.doubt if s.state != "untimed" else ""),
             "members": members.get(s.person.id, []),
+            "overrides": {m.question.column: m.manual for m in s.marks if m.is_override},
+            "appeals": [mark.question.column for mark in s.marks if mark.is_appealed],
             "repairs": s.recorded.result.repairs,
             "stops": s.recorded.result.stops,
         }
@@ -160,6 +162,8 @@ def _show_one(summary: dict[str, Any]) -> None:
             student["members"] and f"Members: {', '.join(student['members'])}.",
             student["waiting_for"],
             student["late_note"],
+            *(f"{name} is overridden to {mark:g}." for name, mark in student["overrides"].items()),
+            *(f"Asks for another look at {name}." for name in student["appeals"]),
             *student["stops"],
             *student["repairs"],
         ]

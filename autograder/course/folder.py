@@ -58,7 +58,7 @@ class Course:
     weights: dict[str, float]
     drop_lowest: float
     scale: dict[str, float]
-    collect_plug_in: Any  # nbgrader's `collect` class or its name, if the exchange is a plug-in's
+    plug_ins: dict[str, Any]  # an exchange plug-in's classes for the steps that are routed to us
     download_mb: float
     confinement: tuple[str, ...]
     readable_paths: tuple[str, ...]
@@ -85,6 +85,10 @@ class Course:
     @property
     def exchange(self) -> str:
         return str(self.config.Exchange.get("root", ""))
+
+    @property
+    def collect_plug_in(self) -> Any:
+        return self.plug_ins.get("collect")
 
     @property
     def has_exchange(self) -> bool:
@@ -148,7 +152,7 @@ def find_course() -> Course:
 
 
 def open_course(root: Path) -> Course:
-    config, plug_in = Config(), None
+    config, plug_ins = Config(), {}
     for folder in (*map(Path, reversed(jupyter_config_path())), root):
         for name, loader in ((CONFIG, PyFileConfigLoader), (ROUTING, JSONFileConfigLoader)):
             try:
@@ -156,9 +160,10 @@ def open_course(root: Path) -> Course:
                     config.merge(loader(name, str(folder)).load_config())
             except Exception as error:
                 raise UserError(f"{folder / name} cannot be read: {error}") from error
-            collect = config.ExchangeFactory.get("collect")
-            if collect and not re.search(r"\b(autograder|nbgrader\.exchange)\.", str(collect)):
-                plug_in = collect
+            for step in ("collect", "release_feedback"):
+                chosen = config.ExchangeFactory.get(step)
+                if chosen and not re.search(r"\b(autograder|nbgrader\.exchange)\.", str(chosen)):
+                    plug_ins[step] = chosen
     for name in config.keys() - {"Clusterlab"}:
         if difflib.get_close_matches(name.casefold(), ["clusterlab"], cutoff=0.75):
             raise UserError(f"In {CONFIG}, c.{name} would be ignored. Write c.Clusterlab.")
@@ -181,7 +186,7 @@ def open_course(root: Path) -> Course:
         weights=dict(settings["weights"]),
         drop_lowest=settings["drop_lowest"],
         scale=dict(settings["scale"]),
-        collect_plug_in=plug_in,
+        plug_ins=plug_ins,
         download_mb=settings["download_mb"],
         confinement=CONFINEMENTS[settings["confinement"]],
         readable_paths=tuple(str(root.resolve() / path) for path in settings["readable_paths"]),

@@ -16,6 +16,7 @@ from nbgrader.api import Gradebook
 from nbgrader.converters import NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeError, ExchangeFactory
+from traitlets.utils.importstring import import_item
 
 from autograder.course.folder import SPECIAL, Course, open_course
 from autograder.model.errors import UserError
@@ -36,6 +37,7 @@ class _Errors(logging.Handler):
 
 def run_app(app_class: Any, course: Course, where: dict[str, str], **traits: Any) -> None:
     """`where` sets the course directory's traits, such as `assignment_id`."""
+    app_class = import_item(app_class) if isinstance(app_class, str) else app_class
     log, errors = logging.Logger("nbgrader"), _Errors()
     log.addHandler(errors)
     config = course.config.copy()
@@ -60,6 +62,12 @@ def _plainly_named(folder: Path) -> Iterator[Path]:
         yield link
 
 
+def chosen_in(where: Any) -> Wanted:
+    """The students whom nbgrader's command line or formgrader's button means."""
+    excluded, pattern = where.student_id_exclude.split(","), where.student_id or "*"
+    return lambda student: student not in excluded and fnmatch.fnmatchcase(student, pattern)
+
+
 class TakesOver(NotebookExporter):
     """Runs clusterlab in place of one of nbgrader's converters.
 
@@ -76,11 +84,7 @@ class TakesOver(NotebookExporter):
 
     def _run_all(self, converter: Any) -> None:
         where = converter.coursedir
-
-        def wanted(student: str) -> bool:
-            excluded = student in where.student_id_exclude.split(",")
-            return not excluded and fnmatch.fnmatchcase(student, where.student_id)
-
+        wanted = chosen_in(where)
         try:
             course = open_course(Path(where.root))
             course.config.merge(converter.config)  # with what was given on the command line
@@ -90,7 +94,10 @@ class TakesOver(NotebookExporter):
                 )
         except UserError as error:
             converter.log.error("%s", error)
-            raise NbGraderException(str(error)) from error
+            refusal = str(error)
+        else:
+            return
+        raise NbGraderException(refusal)  # formgrader shows the whole chain of a cause
 
     def run(self, course: Course, assignment_id: str, wanted: Wanted, converter: Any) -> None:
         raise NotImplementedError

@@ -16,6 +16,7 @@ ROUTING = "nbgrader_config.json"
 ROUTES = {
     ("GenerateAssignment", "exporter_class"): "autograder.release.generate.StudentVersion",
     ("ExchangeFactory", "collect"): "autograder.nbgrader_plugin.Collect",
+    ("ExchangeFactory", "release_feedback"): "autograder.nbgrader_plugin.ReleaseFeedback",
     ("Autograde", "exporter_class"): "autograder.nbgrader_plugin.Grade",
     ("GenerateFeedback", "exporter_class"): "autograder.nbgrader_plugin.Feedback",
     ("ExportApp", "plugin_class"): "autograder.nbgrader_plugin.Export",
@@ -28,7 +29,7 @@ def write_routes(root: Path, config: Config) -> None:
     if "?" in str(root):  # in nbgrader's own address for the gradebook, it would end the path
         routes["CourseDirectory", "db_url"] = "sqlite:///gradebook.db"
     stored: dict[str, dict[str, Any]] = json.loads(path.read_bytes()) if path.exists() else {}
-    # An exchange plug-in's `collect` is run by ours, which keeps every attempt.
+    # An exchange plug-in's own steps are run by ours.
     config = Config(
         {name: section for name, section in config.items() if name != "ExchangeFactory"}
     )

@@ -14,6 +14,14 @@ MAX_MARKDOWN = 30_000  # characters; beyond it, text is shown plain
 MAX_FORMULA = 2_000
 IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=\s]+")
 MACROS = re.compile(r"\\(def|let|(re)?new|Declare)")  # they can expand without bound
+ENVIRONMENT = r"\\begin\{(?P<NAME>\w{1,20}\*?)\}[\s\S]{0,2000}?\\end\{(?P=NAME)\}"
+# As in JupyterLab, except that a `$` before a digit closes nothing, so prices stay text.
+FORMULA = (
+    r"\$\$(?P<block>[^$]+)\$\$|\$(?P<inline>[^$]+)\$(?!\d)"
+    r"|\\\\[(\[](?P<bracketed>[\s\S]{1,2000}?)\\\\[)\]]"
+    rf"|(?P<environment>{ENVIRONMENT.replace('NAME', 'inner')})"
+)
+DISPLAY = rf"^ {{0,3}}(?:\$\$[^$]{{1,2000}}\$\$|{ENVIRONMENT.replace('NAME', 'outer')})[ \t]*$"
 TAGS = """
     a b blockquote br caption code dd del details div dl dt em h1 h2 h3 h4 h5 h6 hr i img li ol p
     pre small span strong sub summary sup table tbody td tfoot th thead tr u ul
@@ -30,6 +38,9 @@ ATTRIBUTES = {
     "mi": {"mathvariant"},
     "mo": {"stretchy", "fence", "form"},
     "mover": {"accent"},
+    "mspace": {"width"},
+    "mtable": {"displaystyle"},
+    "mtd": {"columnalign"},
 }
 
 
@@ -55,12 +66,14 @@ def clean(markup: str, images: Mapping[str, str] | None = None, *, once: bool = 
     )
 
 
-def student_markdown(text: str, images: Mapping[str, str] | None = None) -> str:
+def student_markdown(
+    text: str, images: Mapping[str, str] | None = None, *, hard_wrap: bool = False
+) -> str:
     """Typed HTML is shown as text. An image shows once, or a short text could fill gigabytes."""
     if len(text) > MAX_MARKDOWN:
         return f"<pre>{html.escape(text)}</pre>"
     try:
-        return clean(str(_parser(escape=True)(text)), images, once=True)
+        return clean(str(_parser(escape=True, hard_wrap=hard_wrap)(text)), images, once=True)
     except RecursionError:
         return f"<pre>{html.escape(text)}</pre>"
 
@@ -69,24 +82,39 @@ def course_markdown(text: str, images: Mapping[str, str] | None = None) -> str:
     return clean(str(_parser(escape=False)(text)), images)
 
 
-def _parser(*, escape: bool) -> mistune.Markdown:
+def _parser(*, escape: bool, hard_wrap: bool = False) -> mistune.Markdown:
     renderer = mistune.HTMLRenderer(escape=escape, allow_harmful_protocols=True)  # `clean` decides
-    parser = mistune.create_markdown(renderer=renderer, plugins=["table", "strikethrough"])
-    # Jupyter's rules: `$$` anywhere, and `$` only when it hugs its formula, unlike a price.
-    formula = r"\$\$(?P<block>[^$]+)\$\$|\$(?P<inline>[^$\s](?:[^$]*[^$\s])?)\$(?!\d)"
-    parser.inline.register("formula", formula, _formula, before="escape")
+    plugins = ["table", "strikethrough"]
+    parser = mistune.create_markdown(renderer=renderer, plugins=plugins, hard_wrap=hard_wrap)
+    parser.inline.register("formula", FORMULA, _formula, before="escape")
+    # Otherwise a line of a formula that starts with a sign would start a list.
+    parser.block.register("display", DISPLAY, _display, before="list")
     renderer.register("formula", lambda _, mathml: mathml)
     return parser
 
 
+def _display(block: Any, found: re.Match[str], state: Any) -> int:
+    state.append_token({"type": "paragraph", "text": " ".join(found[0].split())})
+    return found.end()
+
+
 def _formula(inline: Any, found: re.Match[str], state: Any) -> int:
-    latex = found["block"] or found["inline"]
+    latex = found["block"] or found["inline"] or found["environment"] or found["bracketed"]
+    is_block = not found["inline"] and not found[0].startswith(r"\\(")
     token = {"type": "text", "raw": found[0]}
     if len(latex) <= MAX_FORMULA and not MACROS.search(latex):
         try:
-            mathml = convert(latex, display="block" if found["block"] else "inline")
+            mathml = convert(_as_known(latex), display="block" if is_block else "inline")
             token = {"type": "formula", "raw": mathml}
         except Exception:  # the converter has an exception class for each way to mistype
             token = {"type": "codespan", "raw": latex}
     state.append_token(token)
     return found.end()
+
+
+def _as_known(latex: str) -> str:
+    """The converter has one environment for lines that are aligned, and numbers no equation."""
+    latex = re.sub(r"\\(begin|end)\{equation\*?\}|\\(nonumber|notag)\b", "", latex)
+    return re.sub(
+        r"(\\(?:begin|end))\{(align|aligned|eqnarray|gather|gathered)\*?\}", r"\1{align*}", latex
+    )

@@ -13,7 +13,6 @@ from autograder.model.results import Result
 from autograder.model.submission import Submission
 from autograder.record.gradebook import open_gradebook, released_assignment
 from autograder.record.marks import Recorded, read_recorded
-from autograder.record.points import set_points
 from autograder.record.writer import current_submission, inputs_digest, record
 from autograder.run.launcher import Launcher
 from autograder.run.sandbox import sandbox_for
@@ -71,8 +70,6 @@ def grade_class(
             return Batch(assignment, [], students, {})
         before = {student: _sum(done[student]) for student in todo if student in done}
         with _workers(course, assignment, options, map(read, todo)) as (where, results):
-            for notebook in assignment.notebooks:
-                set_points(book, assignment_id, notebook.name, notebook.cells)
             progress(0, len(todo))
             for count, (submission, result) in enumerate(results, 1):
                 record(course, book, assignment, submission, result)

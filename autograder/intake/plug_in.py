@@ -4,8 +4,6 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from traitlets.utils.importstring import import_item
-
 from autograder.course.folder import Course
 from autograder.intake.attempts import Attempt
 from autograder.intake.collect import Account, store
@@ -22,7 +20,7 @@ def collect_plug_in(course: Course, book: Book, assignment_id: str, only: str = 
     plug_in, account = course.collect_plug_in, Account("the exchange")
     with tempfile.TemporaryDirectory(prefix="clusterlab-") as staging:
         where = {"assignment_id": assignment_id, "student_id": only, "submitted_directory": staging}
-        run_app(import_item(plug_in) if isinstance(plug_in, str) else plug_in, course, where)
+        run_app(plug_in, course, where)
 
         def found() -> Iterator[tuple[str, Attempt]]:
             for folder in sorted(Path(staging).glob(f"*/{assignment_id}")):

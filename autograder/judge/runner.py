@@ -10,6 +10,7 @@ from autograder.checks.student import Student
 from autograder.checks.verdicts import Check, run_check, surcharged
 from autograder.course.notebook import GRADED, Kind
 from autograder.judge.plain import judge_plain_test
+from autograder.judge.previews import previews_for
 from autograder.judge.running import Asker, Running
 from autograder.model.results import Finding, Graded, Outcome, Verdict
 from autograder.rebuild.assemble import Rebuilt, Step
@@ -28,6 +29,7 @@ class Judged:
     runs: dict[int, CellRun]
     repairs: list[str]
     stops: list[str]
+    previews: dict[int, dict[str, str]]  # for each written answer
 
 
 def judge_notebook(
@@ -47,6 +49,7 @@ def judge_notebook(
     answers = {i: _answer(running, i) for i, step in enumerate(steps) if step.kind in GRADED}
     needed = _tests_that_work_needs(steps, named)
     verdicts: dict[int, Verdict] = {}
+    previews = {}
     memory = Memory(frozenset(checks))
 
     def run_plain_test(position: int) -> Verdict:
@@ -75,6 +78,8 @@ def judge_notebook(
             )
             if is_setup and (run.stopped or (run.error and run.error.kind in MACHINE_ERRORS)):
                 raise RuntimeError(f"{step.label} cannot run here: {run.stopped or run.error}.")
+        if step.kind is Kind.WRITTEN and not (early or step.untouched):
+            previews[position] = previews_for(session, steps, position)
         verdicts |= {test: judge(test, memory, False) for test in named if ends[test] == position}
 
     rerun = _retry_early_cells(running)
@@ -117,7 +122,7 @@ def judge_notebook(
     ]
     repairs += [f"{steps[i].label} had its output cut short." for i, run in runs if run.cut]
     stops = [f"{steps[i].label} {run.stopped}." for i, run in runs if run.stopped]
-    return Judged(graded, running.runs, repairs, [*stops, *running.stops.values()])
+    return Judged(graded, running.runs, repairs, [*stops, *running.stops.values()], previews)
 
 
 def _tests_that_work_needs(steps: Sequence[Step], named: list[int]) -> set[int]:

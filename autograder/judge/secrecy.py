@@ -40,4 +40,4 @@ def judge_discreetly(rebuilt: Rebuilt, judge: Callable[[Rebuilt], Judged], early
         if position not in hidden and one.verdict.findings:
             findings = shown.graded[position].verdict.findings or UNTOLD
             graded[position] = replace(one, verdict=replace(one.verdict, findings=findings))
-    return Judged(graded, shown.runs, shown.repairs, marked.stops)
+    return replace(shown, graded=graded, stops=marked.stops)

@@ -19,7 +19,10 @@ MAX_HTML = 300_000  # characters; a larger table is shown as plain text
 def transcript(rebuilt: Rebuilt, judged: Judged) -> dict[str, Any]:
     cells = []
     for position, step in enumerate(rebuilt.steps):
-        node = _node(step) | {"id": f"cell-{position}"}
+        node: dict[str, Any] = _node(step) | {"id": f"cell-{position}"}
+        if tables := judged.previews.get(position):
+            safe = {name: markup.clean(html) for name, html in tables.items() if _is_shallow(html)}
+            node["metadata"]["clusterlab_tables"] = safe
         if step.cell_type == "code":
             node |= {"execution_count": None, "outputs": _outputs(step, position, judged)}
         cells.append(node)

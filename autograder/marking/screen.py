@@ -1,16 +1,22 @@
 """What one answer's screen shows: the question, the answer, and the output that it rests on."""
 
+import re
+from difflib import SequenceMatcher
 from itertools import takewhile
 from typing import Any
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
 from autograder.course.notebook import GRADED, HEADING, Kind, headings
 from autograder.course.rubric import read_rubric
+from autograder.formats import markup
+from autograder.model.results import Outcome
 from autograder.pages.work import Shown, read_work
 from autograder.record.marks import Mark
+
+MOST_COMPARED = 3000  # words
 
 
 def screen(course: Course, assignment: Assignment, student: str, mark: Mark) -> dict[str, Any]:
@@ -24,14 +30,44 @@ def screen(course: Course, assignment: Assignment, student: str, mark: Mark) -> 
         model = f"```\n{model}\n```"
     # A mark typed in formgrader leaves the ticks behind.
     from_ticks = sum(item.points for i, item in enumerate(rubric) if i in mark.ticked)
+    is_emptied = bool(mark.doubt and mark.manual) and mark.verdict.outcome is Outcome.NOT_ATTEMPTED
     return {
         "question": cells[at].html if cell.kind is Kind.TASK else _question(nearest_first),
         "model": model,
         "rubric": rubric,
         "ticked": mark.ticked if abs(from_ticks - (mark.manual or 0)) < 1e-3 else (),
         "answer": _answer(cells, at, mark),
+        "is_emptied": is_emptied,
+        "changes": _changes(mark.was, mark.answer) if mark.doubt and mark.was else "",
+        "unprinted": _unprinted(cells[at], cells),
         "evidence": [(titles[i], cells[i]) for i in reversed(range(at + 1)) if cells[i].outputs],
     }
+
+
+def _changes(before: str, after: str) -> Markup:
+    old, new = (re.findall(r"\S+\s*", text + " ")[:MOST_COMPARED] for text in (before, after))
+    pieces = []
+    for kind, i, j, k, m in SequenceMatcher(None, old, new).get_opcodes():
+        gone, come = escape("".join(old[i:j])), escape("".join(new[k:m]))
+        pieces.append(
+            come if kind == "equal" else Markup("<del>{}</del><ins>{}</ins>").format(gone, come)
+        )
+    return Markup().join(pieces)
+
+
+def _unprinted(answer: Shown, cells: list[Shown]) -> list[tuple[str, Markup]]:
+    """The variables that the question is about, less those that a cell shows."""
+
+    def is_printed(name: str) -> bool:
+        shows = re.compile(
+            rf"(?m)^\s*(print|display)\(.*\b{name}\b|^{name}\b(?!.*[^=!<>]=[^=]).*\s*\Z"
+        )
+        return any(shown.outputs and shows.search(shown.cell.source) for shown in cells)
+
+    tables = answer.cell.node["metadata"].get("clusterlab_tables", {})
+    return [
+        (name, Markup(markup.clean(html))) for name, html in tables.items() if not is_printed(name)
+    ]
 
 
 def _question(nearest_first: list[Shown]) -> Markup:

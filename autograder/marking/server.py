@@ -1,174 +1,149 @@
-"""The marking server: on loopback, behind a token, and for its own pages only."""
+"""The marking pages. `mark` serves them on loopback, and `serve` to each member of staff."""
 
 import asyncio
-import hmac
 import json
+import re
 import secrets
 import sqlite3
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
 from tornado import httpserver, netutil, web
 
-from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
 from autograder.formats.sheets import number_in
-from autograder.marking.queue import Place, next_waiting, of_question, read_queue, reusable_comments
-from autograder.marking.screen import screen
+from autograder.marking import claims, steps
 from autograder.model.errors import UserError
-from autograder.pages.render import POLICY, render
-from autograder.record.backups import SECONDS_APART, back_up
-from autograder.record.gradebook import Book, released_assignment
-from autograder.record.marks import Change, Conflict, Mark, find_mark, read_recorded, save_mark
-from autograder.record.people import Directory, people
-from autograder.record.writer import withdraw_feedback
+from autograder.pages.render import render
+from autograder.record.links import staff_member
+from autograder.record.marks import Change, Conflict
+from autograder.serving.desk import Desk, open_desk
+from autograder.serving.web import TOKEN, UNKNOWN, Private, Refusal
 
 MAX_BODY = 100_000
 
-
-@dataclass(frozen=True)
-class Site:
-    course: Course
-    book: Book
-    assignment_id: str
-    token: str
+Doorkeeper = Callable[[Desk, str], str | None]  # gives the name of the marker who has a token
 
 
-class Page(web.RequestHandler):
-    def initialize(self, site: Site) -> None:
-        self.site = site
+class Page(Private):
+    def initialize(self, desk: Desk, doorkeeper: Doorkeeper, local: bool) -> None:
+        self.desk, self.doorkeeper, self.local = desk, doorkeeper, local
 
-    def set_default_headers(self) -> None:
-        self.nonce = secrets.token_urlsafe()
-        self.set_header("Content-Security-Policy", POLICY.format(nonce=self.nonce))
-        self.set_header("Referrer-Policy", "same-origin")  # the address holds the token
-        self.set_header("Cache-Control", "no-store")
-        self.set_header("X-Content-Type-Options", "nosniff")
-
-    def prepare(self) -> None:
-        # The token is in each address and not in a cookie, which other local ports would be sent.
-        token, own = self.get_query_argument("token", ""), f"http://{self.request.host}"
-        if not hmac.compare_digest(token.encode(), self.site.token.encode()):
-            raise web.HTTPError(403, "Open the address that `clusterlab mark` printed.")
-        if (
-            self.request.host_name not in ("127.0.0.1", "localhost")
-            or self.request.headers.get("Origin", own) != own
-        ):
-            raise web.HTTPError(403, "Only the marking page itself may use this server.")
+    async def prepare(self) -> None:
+        token, *rest = self.path_args
+        who, own = await self.at_desk(self.doorkeeper, token), f"http://{self.request.host}"
+        is_here = self.request.host_name in ("127.0.0.1", "localhost")
+        if self.local and not (is_here and self.request.headers.get("Origin", own) == own):
+            raise Refusal(403, "Only the marking page itself may use this server.")
+        if not who or not {*rest[:1]} <= {*self.desk.course.assignment_ids("release")}:
+            raise Refusal(404, UNKNOWN)
+        seat = re.sub(r"\W", "", self.get_query_argument("seat", ""))[:16] or secrets.token_hex(4)
+        self.seat = steps.Seat("".join(rest[:1]), who, seat)
         self.names = self.get_query_argument("names", "") == "1"
-        self.keep = f"token={self.site.token}" + "&names=1" * self.names
-        # Afresh each time: the instructor may change points or a rubric while staff mark.
-        site = self.site
-        self.assignment: Assignment = released_assignment(
-            site.course, site.book, site.assignment_id
-        )
-        self.queue = read_queue(site.book, self.assignment)
+        self.keep = f"seat={seat}" + "&names=1" * self.names
 
-    def show(self, template: str, **values: Any) -> None:
-        shared = {"assignment": self.assignment, "token": self.site.token, "keep": self.keep}
-        waiting = sum(place.waiting for place in self.queue)
-        self.write(render(template, waiting=waiting, nonce=self.nonce, **shared, **values))
-
-    def show_index(self, marks: list[Mark] | None = None) -> None:
-        queue = {q.column: of_question(self.queue, q) for q in self.assignment.questions}
-        self.show("marking_index.html", queue=queue, marks=marks)
-
-    def log_exception(self, typ: Any, value: BaseException | None, tb: Any) -> None:
-        if not isinstance(value, UserError | sqlite3.Error | web.HTTPError):
-            super().log_exception(typ, value, tb)
+    def show(self, template: str, values: dict[str, Any]) -> None:
+        shared = {"nonce": self.nonce, "keep": self.keep, "names": self.names, "seat": self.seat}
+        self.write(render(template, **shared, **values))
 
     def write_error(self, status_code: int, **kwargs: Any) -> None:
         error = kwargs.get("exc_info", (None, None))[1]
         if isinstance(error, UserError):
             self.set_status(409 if isinstance(error, Conflict) else 422)
-        text = error.log_message if isinstance(error, web.HTTPError) else str(error)
-        self.set_header("Content-Type", "text/plain; charset=utf-8")
-        self.finish(f"The gradebook failed: {text}." if isinstance(error, sqlite3.Error) else text)
+        text = str(getattr(error, "text", error))
+        text = f"The gradebook failed: {text}." if isinstance(error, sqlite3.Error) else text
+        if self.request.method == "GET":
+            self.finish(render("refusal.html", text=text, is_upload=False, has_page=False))
+        else:
+            self.set_header("Content-Type", "text/plain; charset=utf-8")
+            self.finish(text)
+
+
+class Assignments(Page):
+    def get(self, token: str) -> None:
+        self.show("marking_start.html", {"ids": self.desk.course.assignment_ids("release")})
 
 
 class Index(Page):
-    def get(self) -> None:
-        self.show_index()
-
-
-class OneStudent(Page):
-    def get(self) -> None:
-        student = Directory(self.site.book).find(self.get_query_argument("who"))
-        recorded = read_recorded(self.site.book, self.assignment, student).get(student)
-        self.show_index(recorded.marks if recorded else [])
+    async def get(self, *path: str) -> None:
+        sought = self.get_query_argument("who", "")[:200]
+        self.show("marking_index.html", await self.at_desk(steps.index, self.seat, sought))
 
 
 class Next(Page):
-    def get(self) -> None:
-        place = next_waiting(self.queue, self.get_query_argument("after", ""))
-        self.redirect(f"/answer/{place.grade_id}?{self.keep}" if place else f"/?{self.keep}")
+    async def get(self, *path: str) -> None:
+        after = self.get_query_argument("after", "")
+        grade_id = await self.at_desk(steps.take_next, self.seat, after)
+        self.redirect(f"answer-{grade_id}?{self.keep}" if grade_id else f"./?{self.keep}")
 
 
 class Answer(Page):
-    def place(self, grade_id: str) -> Place:
-        for place in self.queue:
-            if place.grade_id == grade_id:
-                return place
-        raise web.HTTPError(404, "That answer is not graded now. Run `clusterlab grade`.")
+    async def get(self, token: str, assignment_id: str, grade_id: str) -> None:
+        self.show("marking.html", await self.at_desk(steps.answer, self.seat, grade_id))
 
-    def get(self, grade_id: str) -> None:
-        place, book = self.place(grade_id), self.site.book
-        mark = find_mark(book, self.assignment, place.student, place.question)
-        places = of_question(self.queue, place.question, also=place)
-        at = places.index(place)
-        alike = (p for p in self.queue if p.question.cell.kind is place.question.cell.kind)
-        browsing = [p.grade_id for p in alike if not p.blank or p is place]
-        here = browsing.index(grade_id)
-        self.show(
-            "marking.html",
-            mark=mark,
-            names=self.names,
-            person=people(book)[place.student],
-            places=places,
-            position=at + 1,
-            previous=browsing[here - 1],
-            following=browsing[(here + 1) % len(browsing)],
-            comments=reusable_comments(places),
-            **screen(self.site.course, self.assignment, place.student, mark),
-        )
-
-    def post(self, grade_id: str) -> None:
-        place, site = self.place(grade_id), self.site
-        change = _change(self.request.body)
-        mark = save_mark(site.book, self.assignment, place.student, place.question, change)
-        withdraw_feedback(site.course, site.book, self.assignment.id, place.student)
-        back_up(site.course, site.book, at_most_every=SECONDS_APART)
+    async def post(self, token: str, assignment_id: str, grade_id: str) -> None:
+        change = _change(self.request.body, self.seat.who)
         self.set_header("Content-Type", "text/plain")
-        self.write(mark.version)
+        self.write(await self.at_desk(steps.save, self.seat, grade_id, change))
+
+    async def put(self, token: str, assignment_id: str, grade_id: str) -> None:
+        """The page says that it is still open, or that it is leaving."""
+        leaving = self.request.body == b"leaving"
+        await self.at_desk(lambda d: claims.renew(d.book, self.seat.id, grade_id, leaving=leaving))
 
 
-def _change(body: bytes) -> Change:
+def _change(body: bytes, who: str) -> Change:
     try:
         fields = json.loads(body)
         typed, ticked = fields["points"].strip(), tuple(map(int, fields["ticked"]))
-        comment = fields["comment"].encode(errors="replace").decode()
-        change = Change(fields["version"], number_in(typed), ticked, comment)
+        comment, visit = (
+            fields.get(name, "").encode(errors="replace").decode() for name in ("comment", "visit")
+        )
+        change = Change(fields["version"], number_in(typed), ticked, comment, who, visit[:64])
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError):
-        raise web.HTTPError(400, "The request is not a mark.") from None
+        raise Refusal(400, "The request is not a mark.") from None
     if typed and change.points is None:
         raise UserError(f"{typed!r} is not a number of points.")
     return change
 
 
+def routes(desk: Desk, doorkeeper: Doorkeeper, *, local: bool = False) -> list[Any]:
+    home = f"/staff/{TOKEN}/"
+    pages = {
+        home: Assignments,
+        f"{home}([^/]+)/": Index,
+        f"{home}([^/]+)/next": Next,
+        rf"{home}([^/]+)/answer-(\w+)": Answer,
+    }
+    given = {"desk": desk, "doorkeeper": doorkeeper, "local": local}
+    return [(path, page, given) for path, page in pages.items()]
+
+
+def staff_routes(desk: Desk) -> list[Any]:
+    """For `serve`, where each marker has a link of their own."""
+    return routes(desk, lambda at, token: staff_member(at.book, token))
+
+
 def serve(
-    course: Course, book: Book, assignment_id: str, port: int, ready: Callable[[str], None]
+    course: Course, assignment_id: str, who: str, port: int, ready: Callable[[str], None]
 ) -> None:
     """Until it is interrupted. `ready` gets the address, once the server is listening."""
-    site = Site(course, book, assignment_id, secrets.token_urlsafe(24))
-    routes = {"/": Index, "/student": OneStudent, "/next": Next, r"/answer/(\w+)": Answer}
-    handlers: Any = [(path, page, {"site": site}) for path, page in routes.items()]
+    secret = secrets.token_hex(16)
 
-    async def run() -> None:
+    def doorkeeper(desk: Desk, token: str) -> str | None:
+        return who if secrets.compare_digest(token, secret) else None
+
+    async def run(desk: Desk) -> None:
         sockets = netutil.bind_sockets(port, "127.0.0.1")
-        application = web.Application(handlers, log_function=lambda _: None)
+        application = web.Application(
+            routes(desk, doorkeeper, local=True), log_function=lambda _: None
+        )
         httpserver.HTTPServer(application, max_body_size=MAX_BODY).add_sockets(sockets)
-        ready(f"http://127.0.0.1:{sockets[0].getsockname()[1]}/next?token={site.token}")
+        ready(
+            f"http://127.0.0.1:{sockets[0].getsockname()[1]}/staff/{secret}/{quote(assignment_id)}/next"
+        )
         await asyncio.Event().wait()
 
-    asyncio.run(run())
+    with open_desk(course) as desk:
+        asyncio.run(run(desk))

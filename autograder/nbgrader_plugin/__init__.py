@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import Any
 
-from nbgrader.exchange.default import ExchangeCollect
+from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 from nbgrader.plugins import CsvExportPlugin
 
 from autograder.course.folder import Course, open_course
-from autograder.course.nbgrader_apps import TakesOver, Wanted
+from autograder.course.nbgrader_apps import TakesOver, Wanted, chosen_in
 from autograder.grading.batch import Options, grade_class
 from autograder.intake.exchange import collect_exchange
 from autograder.intake.plug_in import collect_plug_in
 from autograder.model.errors import UserError
-from autograder.pages.feedback import write_feedback
+from autograder.pages.feedback import send_to_exchange, write_feedback
 from autograder.record.gradebook import open_gradebook, released_assignment
 from autograder.record.standings import State, each_person, require_finished, standings
 
@@ -26,19 +26,39 @@ class Grade(TakesOver):
             everyone = standings(course, book, batch.assignment, wanted)
         ungraded = [standing for standing in everyone if standing.state is State.UNGRADED]
         if ungraded:
-            raise UserError(
-                "\n".join(f"{s.person.id} is not graded: {s.waiting_for}" for s in ungraded)
-            )
+            lines = [f"{s.person.id} is not graded: {s.waiting_for}" for s in ungraded]
+            command = f"clusterlab grade {assignment_id} --student {ungraded[0].person.id}"
+            advice = f"In the course folder, run `{command}` with --use FILE or --blank."
+            raise UserError("\n".join([*lines, advice, "Everyone else is graded."]))
 
 
 class Feedback(TakesOver):
     def run(self, course: Course, assignment_id: str, wanted: Wanted, converter: Any) -> None:
-        with open_gradebook(course) as book:
-            assignment = released_assignment(course, book, assignment_id)
-            everyone = standings(course, book, assignment, wanted)
-            require_finished(assignment_id, everyone)
-            pages = write_feedback(course, book, assignment, everyone)
+        pages = _fresh_pages(course, assignment_id, wanted)
         converter.log.info("Wrote %d feedback pages.", len(pages))
+
+
+class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
+    """The pages are written again first, since a mark may have changed after they were made."""
+
+    def start(self) -> None:
+        where = self.coursedir
+        try:
+            course = open_course(Path(where.root))
+            assignment_id = course.require(where.assignment_id)
+            pages = _fresh_pages(course, assignment_id, chosen_in(where))
+            sent = send_to_exchange(course, assignment_id, pages)
+        except UserError as error:
+            self.fail(str(error))
+        self.log.info("Sent %d feedback pages.", len(sent))
+
+
+def _fresh_pages(course: Course, assignment_id: str, wanted: Wanted) -> dict[str, Path]:
+    with open_gradebook(course) as book:
+        assignment = released_assignment(course, book, assignment_id)
+        everyone = standings(course, book, assignment, wanted)
+        require_finished(assignment_id, everyone)
+        return write_feedback(course, book, assignment, everyone)
 
 
 class Collect(ExchangeCollect):  # type: ignore[misc]

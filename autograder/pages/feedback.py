@@ -8,12 +8,13 @@ from pathlib import Path, PurePosixPath
 
 from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
+from autograder.course.notebook import GRADED, Kind
 from autograder.formats.files import write_file
 from autograder.intake.attempts import attempts_of, latest_of, read_kept, return_names
 from autograder.intake.lms_names import moodle_return_name
 from autograder.model.submission import EXCHANGE_TIME, SECRET, TIMESTAMP, Submission
 from autograder.pages.render import render
-from autograder.pages.work import read_work
+from autograder.pages.work import Shown, read_work
 from autograder.record.gradebook import Book, transaction
 from autograder.record.groups import groups_of, participants_of
 from autograder.record.people import people
@@ -87,23 +88,41 @@ def _address(
 def _page(course: Course, assignment: Assignment, standing: Standing) -> str:
     notebooks = assignment.notebooks if standing.marks else ()
     owner = (standing.group or standing.person).id
+    work = {n.name: read_work(course, assignment, owner, n.name) for n in notebooks}
     return render(
         "feedback.html",
         assignment=assignment,
         standing=standing,
         result=standing.recorded.result,
         marks={(mark.question.notebook, mark.question.cell.id): mark for mark in standing.marks},
-        work={n.name: read_work(course, assignment, owner, n.name) for n in notebooks},
+        work=work,
+        starts={name: _starts(cells) for name, cells in work.items()},
     )
+
+
+def _starts(cells: list[Shown]) -> dict[int, list[str]]:
+    """By position, the graded cells whose links land there: on the first cell of their answer."""
+    starts: dict[int, list[str]] = {}
+    first, is_judged = 0, True
+    for at, cell in enumerate(shown.cell for shown in cells):
+        if (cell.kind is Kind.ANSWER and is_judged) or cell.kind in (Kind.WRITTEN, Kind.TASK):
+            first, is_judged = at, False
+        if cell.kind in GRADED:
+            starts.setdefault(first, []).append(cell.id)
+            is_judged = True
+    return starts
 
 
 def send_to_exchange(course: Course, assignment_id: str, pages: dict[str, Path]) -> set[str]:
     """Only work that came through the exchange can be fetched from it."""
-    from autograder.course.nbgrader_apps import exchange_app, run_app
+    from nbgrader.exchange.default import ExchangeReleaseFeedback
+
+    from autograder.course.nbgrader_apps import run_app
 
     others = [student for student, page in pages.items() if not page.with_name(SECRET).is_file()]
+    others += [path.name for path in course.step("feedback").glob("*") if path.name not in pages]
     where = {"assignment_id": assignment_id, "student_id_exclude": ",".join(others)}
-    run_app(exchange_app(course, "ReleaseFeedback"), course, where)
+    run_app(course.plug_ins.get("release_feedback", ExchangeReleaseFeedback), course, where)
     return pages.keys() - others
 
 

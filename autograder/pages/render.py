@@ -2,7 +2,9 @@
 
 import functools
 import re
+from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import jinja2
 from markupsafe import Markup, escape
@@ -12,11 +14,6 @@ from pygments.lexers import PythonLexer
 
 from autograder.formats import markup
 
-# For the pages of a server: nothing is loaded from elsewhere, and only the page's own script runs.
-POLICY = (
-    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; connect-src 'self'; "
-    "form-action 'self'; frame-ancestors 'none'; base-uri 'none'; script-src 'nonce-{nonce}'"
-)
 MAX_HIGHLIGHTED = 20_000  # characters; the lexer is slow on hostile text
 
 
@@ -38,6 +35,15 @@ def prose(text: str) -> Markup:
     return Markup(markup.course_markdown(text))
 
 
+def comment(text: str) -> Markup:
+    """A single line break in a comment is meant."""
+    return Markup(markup.student_markdown(text, hard_wrap=True))
+
+
+def local(time: str, zone: ZoneInfo) -> str:
+    return f"{datetime.fromisoformat(time).astimezone(zone):%d %b %H:%M}"
+
+
 @functools.lru_cache(maxsize=512)
 def code(source: str) -> Markup:
     if len(source) > MAX_HIGHLIGHTED:
@@ -55,4 +61,5 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"points": points, "message": message, "prose": prose, "code": code}
+    environment.filters |= {"comment": comment, "local": local}
     return environment

@@ -1,19 +1,22 @@
 """What the class found hard and what it misunderstood, for planning the next lesson."""
 
+import secrets
 import statistics
 from collections import defaultdict
 from dataclasses import dataclass
 
 from autograder.course.assignment import Assignment, Question
 from autograder.model.results import Finding, Outcome
+from autograder.pages.copying import similar_pairs
 from autograder.pages.render import render
 from autograder.record.standings import Standing, State
 
-REPORT_START = rb'(?s)<!doctype html>.{,400}href="data:,">\s*<title>[^<]*: class report</title>'
+REPORT_START = rb'(?s)<!doctype html>.{,500}href="data:,">\s*<title>[^<]*: class report</title>'
 # Below this, a correlation's standard error is above 0.24, and the figure would mislead.
 SMALLEST_CLASS = 20
 SHARED_BY = 3  # students at least, and a twentieth of the class
 BANDS = 10
+MOST_PAIRS = 100
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,14 @@ class Group:
     finding: Finding
     headings: list[str]
     students: list[str]
+    example: str  # the first one's own code
 
 
 def report_page(assignment: Assignment, everyone: list[Standing]) -> str:
     graded = [standing for standing in everyone if standing.marks]
-    totals = [standing.so_far for standing in graded]
+    scored = (s for s in everyone if s.marks or s.total is not None)
+    totals = [_shown_total(standing) for standing in scored]
+    pairs = similar_pairs(assignment, graded)
     return render(
         "report.html",
         assignment=assignment,
@@ -52,7 +58,18 @@ def report_page(assignment: Assignment, everyone: list[Standing]) -> str:
         shared=unexplained_answers(graded),
         shared_by=_least_shared(graded),
         smallest_class=SMALLEST_CLASS,
+        weakest_first=sorted(graded, key=lambda standing: standing.so_far),
+        shown_total=_shown_total,
+        pairs=pairs[:MOST_PAIRS],
+        more_pairs=len(pairs[MOST_PAIRS:]),
+        names={standing.person.id: standing.person.name for standing in everyone},
+        nonce=secrets.token_hex(),
     )
+
+
+def _shown_total(standing: Standing) -> float:
+    """After any late penalty, and so far if it is not finished."""
+    return standing.so_far - standing.penalty if standing.total is None else standing.total
 
 
 def score_bands(totals: list[float], out_of: float) -> list[int]:
@@ -110,7 +127,7 @@ def _least_shared(graded: list[Standing]) -> int:
 
 
 def _groups(graded: list[Standing], *, by_mistake: bool) -> list[Group]:
-    found: dict[tuple[str, ...], list[tuple[Finding, str, str]]] = defaultdict(list)
+    found: dict[tuple[str, ...], list[tuple[Finding, str, str, str]]] = defaultdict(list)
     for standing in graded:
         for mark in standing.marks:
             if mark.verdict.outcome not in (Outcome.FAILED, Outcome.PARTLY):
@@ -126,12 +143,15 @@ def _groups(graded: list[Standing], *, by_mistake: bool) -> list[Group]:
                         if by_mistake
                         else (mark.question.column, finding.message, seen)
                     )
-                    found[key].append((finding, mark.question.heading, standing.person.id))
+                    found[key].append(
+                        (finding, mark.question.heading, standing.person.id, mark.answer)
+                    )
     groups = [
         Group(
             cases[0][0],
-            list(dict.fromkeys(heading for _, heading, _ in cases)),
-            sorted({student for _, _, student in cases}),
+            list(dict.fromkeys(heading for _, heading, _, _ in cases)),
+            sorted({student for _, _, student, _ in cases}),
+            cases[0][3],
         )
         for cases in found.values()
     ]

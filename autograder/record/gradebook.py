@@ -10,59 +10,12 @@ from autograder.course.assignment import Assignment, load_assignment
 from autograder.course.folder import Course
 from autograder.model.errors import UserError
 from autograder.record.backups import back_up, backups, loss
+from autograder.record.edits import follow_edits
+from autograder.record.tables import FORMAT, TABLES, Book, transaction
 
-Book = sqlite3.Connection
+__all__ = ["Book", "transaction"]  # so that most modules need only this one
 
-FORMAT = 2
 WAIT_SECONDS = 60
-TABLES = """
-CREATE TABLE IF NOT EXISTS clusterlab_result (
-    assignment TEXT, student TEXT, inputs TEXT, result TEXT, PRIMARY KEY (assignment, student));
-CREATE TABLE IF NOT EXISTS clusterlab_choice (
-    assignment TEXT, student TEXT, work TEXT, files TEXT, PRIMARY KEY (assignment, student));
-CREATE TABLE IF NOT EXISTS clusterlab_mark (
-    grade_id TEXT PRIMARY KEY, answer TEXT, ticked TEXT, share REAL, reason TEXT);
-CREATE TABLE IF NOT EXISTS clusterlab_returned (
-    assignment TEXT, student TEXT, marks TEXT, PRIMARY KEY (assignment, student));
-CREATE TABLE IF NOT EXISTS clusterlab_extension (
-    assignment TEXT, student TEXT, due TEXT, PRIMARY KEY (assignment, student));
-CREATE TABLE IF NOT EXISTS clusterlab_alias (
-    kind TEXT, value TEXT, student TEXT, PRIMARY KEY (kind, value, student));
-CREATE TABLE IF NOT EXISTS clusterlab_attempt (
-    assignment TEXT, name TEXT, student TEXT, sender TEXT, time TEXT, rank INTEGER, late INTEGER,
-    folder TEXT, work TEXT, return_as TEXT, PRIMARY KEY (assignment, name));
-CREATE TABLE IF NOT EXISTS clusterlab_undecided (
-    assignment TEXT, entry TEXT, reason TEXT, PRIMARY KEY (assignment, entry));
-CREATE TABLE IF NOT EXISTS clusterlab_link (student TEXT PRIMARY KEY, token TEXT UNIQUE);
-CREATE TABLE IF NOT EXISTS clusterlab_check (
-    assignment TEXT, attempt TEXT, student TEXT, folder TEXT, inputs TEXT, day TEXT, stage TEXT,
-    hints TEXT, sent INTEGER, PRIMARY KEY (assignment, attempt));
-CREATE INDEX IF NOT EXISTS clusterlab_check_student ON clusterlab_check (assignment, student);
-CREATE INDEX IF NOT EXISTS clusterlab_check_stage ON clusterlab_check (stage);
-CREATE TABLE IF NOT EXISTS clusterlab_score (
-    assignment TEXT, student TEXT, folder TEXT, inputs TEXT, position INTEGER, time TEXT,
-    late INTEGER, score REAL, is_submitted INTEGER, PRIMARY KEY (assignment, student, folder));
-CREATE TABLE IF NOT EXISTS clusterlab_listed (
-    assignment TEXT, student TEXT, team TEXT, participant TEXT, PRIMARY KEY (assignment, student));
-CREATE TABLE IF NOT EXISTS clusterlab_time (
-    assignment TEXT, student TEXT, time TEXT, late REAL, by_staff INTEGER,
-    PRIMARY KEY (assignment, student));
-CREATE TABLE IF NOT EXISTS clusterlab_ruling (
-    assignment TEXT, student TEXT, points REAL, reason TEXT, work TEXT,
-    PRIMARY KEY (assignment, student));
-CREATE TABLE IF NOT EXISTS clusterlab_told (
-    assignment TEXT, student TEXT, PRIMARY KEY (assignment, student));
-INSERT OR IGNORE INTO clusterlab_told SELECT assignment, student FROM clusterlab_returned;
-"""
-CELLS = """
-SELECT notebook.id AS notebook_id, notebook.name AS notebook, base_cell.id, base_cell.name,
-    base_cell.type, coalesce(grade_cells.max_score, task_cells.max_score) AS points
-FROM assignment JOIN notebook ON notebook.assignment_id = assignment.id
-JOIN base_cell ON base_cell.notebook_id = notebook.id
-LEFT JOIN grade_cells ON grade_cells.id = base_cell.id
-LEFT JOIN task_cells ON task_cells.id = base_cell.id
-WHERE assignment.name = ?
-"""
 
 
 @contextmanager
@@ -130,19 +83,12 @@ def _was_used(course: Course) -> bool:
     return any(map(any, traces))
 
 
-@contextmanager
-def transaction(book: Book) -> Iterator[None]:
-    """All or nothing, and no other writer in between, formgrader included."""
-    book.execute("BEGIN IMMEDIATE")
-    with book:
-        yield
-
-
 def new_id() -> str:
     return secrets.token_hex(16)
 
 
 def released_assignment(course: Course, book: Book, assignment_id: str) -> Assignment:
+    """As it stands today. The marks are first brought in line with its points and rubrics."""
     rows = book.execute(
         """SELECT notebook.name, source_cell.name, source_cell.source FROM assignment
         JOIN notebook ON notebook.assignment_id = assignment.id
@@ -156,4 +102,6 @@ def released_assignment(course: Course, book: Book, assignment_id: str) -> Assig
             f"The gradebook does not match release/{assignment_id}. "
             f"Run `clusterlab release {assignment_id}` again."
         )
+    for notebook in assignment.notebooks:
+        follow_edits(book, assignment_id, notebook.name, notebook.cells)
     return assignment

@@ -1,4 +1,4 @@
-"""Each student's secret part of the address of their page."""
+"""The secret in the link of each student and each member of staff."""
 
 import secrets
 
@@ -17,4 +17,17 @@ def owner_of(book: Book, token: str) -> str | None:
     """A student who has been removed from the course has no link."""
     query = "SELECT student FROM clusterlab_link JOIN student ON id = student WHERE token = ?"
     row = book.execute(query, [token]).fetchone()
+    return str(row[0]) if row else None
+
+
+def staff_token(book: Book, name: str, *, replace: bool = False) -> str:
+    verb = "REPLACE" if replace else "INSERT OR IGNORE"
+    book.execute(f"{verb} INTO clusterlab_staff VALUES (?, ?)", [name, secrets.token_hex(16)])
+    return str(
+        book.execute("SELECT token FROM clusterlab_staff WHERE name = ?", [name]).fetchone()[0]
+    )
+
+
+def staff_member(book: Book, token: str) -> str | None:
+    row = book.execute("SELECT name FROM clusterlab_staff WHERE token = ?", [token]).fetchone()
     return str(row[0]) if row else None

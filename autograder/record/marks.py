@@ -10,7 +10,8 @@ from autograder.course.notebook import Kind
 from autograder.model.errors import UserError
 from autograder.model.results import Result, Verdict
 from autograder.record.gradebook import Book, transaction
-from autograder.record.writer import automatic_score, read_result
+from autograder.record.history import Given, remember, remember_outside, scheme_of
+from autograder.record.writer import CHANGED, automatic_score, read_result
 
 MAX_COMMENT = 5000
 SUBMITTED = """
@@ -21,19 +22,30 @@ CROSS JOIN submitted_notebook AS copy
     ON copy.notebook_id = notebook.id AND copy.assignment_id = handed_in.id
 CROSS JOIN base_cell AS cell ON cell.notebook_id = notebook.id
 """  # CROSS JOIN fixes the order, which is the one that nbgrader's indexes serve
+# Why a manual mark needs another look, and any request of the student's.
+REVIEW = f"""request, is_open, was, CASE
+    WHEN needs_manual_grade THEN coalesce(why, '{CHANGED}')
+    WHEN manual_score = wrote THEN rubric_doubt END AS doubt"""
+REVIEW_TABLES = """
+LEFT JOIN clusterlab_mark ON clusterlab_mark.grade_id = grade.id
+LEFT JOIN clusterlab_review ON clusterlab_review.grade_id = grade.id
+LEFT JOIN clusterlab_appeal ON clusterlab_appeal.grade_id = grade.id
+"""
 
 
 class Conflict(UserError):
     """Someone else changed the mark first."""
 
 
-def why_unmarked(most: float, automatic: float | None, manual: float | None, flagged: bool) -> str:
+def why_unmarked(
+    most: float, automatic: float | None, manual: float | None, doubt: str | None
+) -> str:
     """Why a grade needs staff, or nothing."""
     if manual is None:
         return "not yet marked" if automatic is None else ""
     if not 0 <= manual <= most + 1e-6:  # formgrader lets it be typed
         return f"marked {manual:g} out of {most:g}"
-    return "changed since it was marked" if flagged else ""
+    return doubt or ""
 
 
 @dataclass(frozen=True)
@@ -45,13 +57,20 @@ class Mark:
     automatic: float | None
     manual: float | None
     extra_credit: float
-    flagged: bool
+    doubt: str  # why the manual mark needs another look
     comment: str  # for an automatic question, the reason for overriding it
     ticked: tuple[int, ...]  # rubric items
+    was: str  # the answer that was marked, if it has changed
+    appeal: str  # the student's request for another look
+    is_appealed: bool  # and it is still open
 
     @property
     def unmarked(self) -> str:
-        return why_unmarked(self.question.cell.points, self.automatic, self.manual, self.flagged)
+        return why_unmarked(self.question.cell.points, self.automatic, self.manual, self.doubt)
+
+    @property
+    def is_override(self) -> bool:
+        return self.question.cell.kind is Kind.TEST and self.manual is not None
 
     @property
     def score(self) -> float | None:
@@ -60,7 +79,16 @@ class Mark:
 
     @property
     def version(self) -> str:
-        seen = [self.manual, self.comment, self.answer, self.flagged]
+        scheme = str(scheme_of(self.question.cell))
+        seen = [
+            self.manual,
+            self.automatic,
+            self.comment,
+            self.answer,
+            self.doubt,
+            self.appeal,
+            scheme,
+        ]
         return hashlib.sha256(json.dumps(seen).encode()).hexdigest()[:16]
 
 
@@ -92,9 +120,10 @@ def read_recorded(
     for owner, notebook, cell_id, text in book.execute(comments, who):
         if owner in recorded:
             recorded[owner].comments[notebook, cell_id] = text
-    grades = f"""SELECT student_id, notebook.name, cell.name, grade.*, ticked, reason {SUBMITTED}
+    grades = f"""SELECT student_id, notebook.name, cell.name, grade.*, ticked, reason, {REVIEW}
+        {SUBMITTED}
         CROSS JOIN grade ON grade.cell_id = cell.id AND grade.notebook_id = copy.id
-        LEFT JOIN clusterlab_mark ON grade_id = grade.id {where}"""
+        {REVIEW_TABLES} {where}"""
     rows = {tuple(row[:3]): row for row in book.execute(grades, who)}
     questions = {
         (question.notebook, question.cell.id): question for question in assignment.questions
@@ -114,9 +143,12 @@ def read_recorded(
                 row["auto_score"],
                 row["manual_score"],
                 row["extra_credit"] or 0.0,
-                bool(row["needs_manual_grade"]),
+                row["doubt"] or "",
                 entry.comments.get(key) or overridden or "",
                 tuple(json.loads(row["ticked"] or "[]")),
+                row["was"] or "",
+                row["request"] or "",
+                bool(row["is_open"]),
             )
             entry.marks.append(mark)
             if mark.automatic != automatic_score(graded.verdict, mark.question.cell.points):
@@ -130,6 +162,8 @@ class Change:
     points: float | None  # None takes the manual mark away
     ticked: tuple[int, ...]
     comment: str
+    who: str
+    visit: str = ""
 
 
 def save_mark(
@@ -137,8 +171,6 @@ def save_mark(
 ) -> Mark:
     most, is_test = question.cell.points, question.cell.kind is Kind.TEST
     points, comment = change.points, change.comment.strip()
-    if points is not None and not (math.isfinite(points) and 0 <= points <= most):
-        raise UserError(f"Points must be from 0 to {most:g}.")
     if len(comment) > MAX_COMMENT:
         raise UserError(f"A comment can have at most {MAX_COMMENT:,} characters.")
     if is_test and points is not None and not comment:
@@ -147,7 +179,17 @@ def save_mark(
         mark = find_mark(book, assignment, student, question)
         if mark.version != change.version:
             theirs = "no mark" if mark.manual is None else f"{mark.manual:g} of {most:g}"
-            raise Conflict(f"Someone else changed this answer or its mark (now {theirs}). Reload.")
+            raise Conflict(
+                f"The rubric, the points, this answer or its mark (now {theirs}) has changed since "
+                "this page opened. Reload."
+            )
+        if points is not None and not (math.isfinite(points) and 0 <= points <= most):
+            raise UserError(f"Points must be from 0 to {most:g}.")
+        scheme = scheme_of(question.cell)
+        remember_outside(book, mark.grade_id, scheme, mark.comment)
+        given = Given(change.who, points, scheme, change.ticked, comment, change.visit)
+        remember(book, mark.grade_id, given)
+        book.execute("UPDATE clusterlab_appeal SET is_open = 0 WHERE grade_id = ?", [mark.grade_id])
         book.execute(
             """UPDATE grade SET manual_score = :points,
             needs_manual_grade = :points IS NULL AND auto_score IS NULL WHERE id = :id""",

@@ -93,7 +93,7 @@ class Standing:
     @property
     def digest(self) -> str:
         """Of all that feedback says about the marks."""
-        marks = [(mark.score, mark.comment, mark.ticked) for mark in self.marks]
+        marks = [(mark.score, mark.comment) for mark in self.marks]
         facts = (self.recorded.inputs, marks, sorted(self.recorded.comments.items()), self.late)
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 

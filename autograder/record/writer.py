@@ -9,12 +9,16 @@ from typing import Any
 
 from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
+from autograder.course.notebook import Kind
 from autograder.formats.files import write_file
 from autograder.model.digest import digest_of
 from autograder.model.results import Finding, Graded, Outcome, Result, Verdict
 from autograder.model.submission import Submission, read_submission
 from autograder.record.deadlines import stored_time
-from autograder.record.gradebook import CELLS, Book, new_id, transaction
+from autograder.record.gradebook import Book, new_id, transaction
+from autograder.record.tables import CELLS
+
+CHANGED = "changed since it was marked"
 
 
 def current_submission(course: Course, book: Book, assignment_id: str, student: str) -> Submission:
@@ -116,6 +120,10 @@ def _write_grades(
     time = handed_in_at and stored_time(handed_in_at)
     book.execute("UPDATE submitted_assignment SET timestamp = ? WHERE id = ?", [time, handed_in])
     by_cell = {(graded.notebook, graded.cell_id): graded for graded in result.graded}
+    query = "SELECT result FROM clusterlab_result WHERE assignment = ? AND student = ?"
+    stored = book.execute(query, [assignment.id, student]).fetchone()
+    earlier = {(g.notebook, g.cell_id): g for g in read_result(stored[0]).graded} if stored else {}
+    tests = {(q.notebook, q.cell.id) for q in assignment.questions if q.cell.kind is Kind.TEST}
     for cell in book.execute(CELLS, [assignment.id]).fetchall():
         keys = {"notebook_id": cell["notebook_id"], "assignment_id": handed_in}
         notebook = _row_id(book, "submitted_notebook", {"flagged": False}, **keys)
@@ -124,12 +132,22 @@ def _write_grades(
             _row_id(book, "comment", {}, **keys)
         if cell["type"] != "SolutionCell":
             grade = _row_id(book, "grade", {"needs_manual_grade": True}, **keys)
-            _write_grade(book, grade, cell["points"], by_cell.get((cell["notebook"], cell["name"])))
+            key = cell["notebook"], cell["name"]
+            _write_grade(
+                book, grade, cell["points"], by_cell.get(key), earlier.get(key), key in tests
+            )
 
 
-def _write_grade(book: Book, grade_id: str, points: float, graded: Graded | None) -> None:
-    """A manual mark always stays. It is flagged for another look only if its answer changed."""
-    score, changed = None, False
+def _write_grade(
+    book: Book,
+    grade_id: str,
+    points: float,
+    graded: Graded | None,
+    earlier: Graded | None,
+    is_test: bool,
+) -> None:
+    """A manual mark always stays. If what it was given for has changed, it is looked at again."""
+    score, why = None, ""
     if graded:
         score = automatic_score(graded.verdict, points)
         answer = hashlib.sha256(" ".join(graded.answer.split()).encode()).hexdigest()
@@ -138,10 +156,24 @@ def _write_grade(book: Book, grade_id: str, points: float, graded: Graded | None
             "SELECT answer FROM clusterlab_mark WHERE grade_id = ?", [grade_id]
         ).fetchone()
         book.execute("UPDATE clusterlab_mark SET answer = ? WHERE grade_id = ?", [answer, grade_id])
-        changed = before not in (None, answer)
+        if before not in (None, answer):
+            why = CHANGED
+        elif (
+            is_test and before and (not earlier or earlier.verdict.credit != graded.verdict.credit)
+        ):
+            why = "its automatic score changed since it was overridden"
+    was = earlier.answer if earlier and why == CHANGED else ""
+    facts = {"score": score, "why": why, "was": was, "id": grade_id}
+    if why:  # one that waits already keeps the answer that was last marked
+        book.execute(
+            """INSERT INTO clusterlab_review (grade_id, why, was) SELECT id, :why, :was FROM grade
+            WHERE id = :id AND manual_score IS NOT NULL AND NOT needs_manual_grade
+            ON CONFLICT (grade_id) DO UPDATE SET why = :why, was = :was""",
+            facts,
+        )
     book.execute(
         """UPDATE grade SET auto_score = :score, needs_manual_grade = CASE
-            WHEN manual_score IS NULL THEN :score IS NULL ELSE needs_manual_grade OR :changed END
+            WHEN manual_score IS NULL THEN :score IS NULL ELSE needs_manual_grade OR :why != '' END
         WHERE id = :id""",
-        {"score": score, "changed": changed, "id": grade_id},
+        facts,
     )

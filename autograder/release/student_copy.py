@@ -15,8 +15,8 @@ from autograder.course.nbgrader_apps import run_app
 from autograder.course.notebook import read_cell
 from autograder.dataset import Dataset
 from autograder.formats.files import write_file
+from autograder.record.edits import follow_edits
 from autograder.record.gradebook import open_gradebook
-from autograder.record.points import set_points
 from autograder.release.fill_in import filled_in
 from autograder.release.leaks import refuse_leaks, shown_in
 from autograder.release.side_files import leave_out_hidden_files, refuse_stray_notebooks
@@ -51,7 +51,7 @@ def student_version(course: Course, assignment_id: str, *, record: bool) -> Iter
     if record:
         with open_gradebook(course) as book:  # before nbgrader overwrites the old points
             for name, own in cells.items():
-                set_points(book, assignment_id, name, own)
+                follow_edits(book, assignment_id, name, own)
     steps = GenerateAssignment(config=course.config).preprocessors
     steps = [step for step in steps if record or "SaveCells" not in str(step)]
     with tempfile.TemporaryDirectory(prefix="clusterlab-") as staging:

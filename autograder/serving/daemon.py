@@ -7,6 +7,7 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 from joblib import cpu_count
@@ -20,7 +21,7 @@ from autograder.run.launcher import Launcher
 from autograder.run.sandbox import sandbox_for
 from autograder.run.selftest import prove_confinement
 from autograder.serving import inbox
-from autograder.serving.desk import Desk, log, open_desk
+from autograder.serving.desk import Desk, log, open_desk, recover
 from autograder.serving.handlers import FORM_BYTES, Service, application
 from autograder.serving.lanes import Lanes
 
@@ -30,7 +31,12 @@ ONLY_CONFINED = "`serve` never runs student code unconfined. Run it on Linux, or
 
 
 def serve(
-    course: Course, host: str, port: int, jobs: int | None, ready: Callable[[int, str], None]
+    course: Course,
+    host: str,
+    port: int,
+    jobs: int | None,
+    ready: Callable[[int, str], None],
+    staff_pages: Callable[[Desk], list[Any]],
 ) -> None:
     """`ready` gets the port and the mode of confinement."""
     logging.getLogger("tornado").setLevel(logging.CRITICAL)  # its messages quote addresses
@@ -45,12 +51,13 @@ def serve(
             with (
                 threadpool_limits(1),
                 open_desk(course) as desk,
-                closing(Lanes(desk, launcher, jobs or cpu_count())) as lanes,
+                open_desk(course) as staff_desk,  # so that no marking page holds up an upload
+                closing(Lanes(_recovered(desk), launcher, jobs or cpu_count())) as lanes,
             ):
 
                 async def run() -> None:
                     server = httpserver.HTTPServer(
-                        application(Service(desk, lanes)),
+                        application(Service(desk, lanes), staff_pages(staff_desk)),
                         max_body_size=FORM_BYTES,
                         idle_connection_timeout=60,
                         body_timeout=UPLOAD_SECONDS,
@@ -62,6 +69,11 @@ def serve(
                 asyncio.run(run())
     except Timeout:
         raise UserError("Another `clusterlab serve` is running for this course.") from None
+
+
+def _recovered(desk: Desk) -> Desk:
+    desk.do(recover).result()
+    return desk
 
 
 async def _do_chores(desk: Desk, lanes: Lanes) -> None:

@@ -13,9 +13,11 @@ from autograder.course.folder import Course
 from autograder.intake import attempts
 from autograder.model.errors import UserError
 from autograder.record import check_queue
+from autograder.record.appeals import appeal
 from autograder.record.deadlines import has_passed, own_deadlines
 from autograder.record.gradebook import Book, open_gradebook, released_assignment, transaction
 from autograder.record.groups import owner_for
+from autograder.record.marks import read_recorded
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -44,14 +46,12 @@ def open_desk(course: Course) -> Iterator[Desk]:
         stack = ExitStack()  # a connection belongs to the thread that made it
         book = thread.submit(lambda: stack.enter_context(open_gradebook(course))).result()
         try:
-            desk = Desk(course, book, thread, {})
-            desk.do(_recover).result()
-            yield desk
+            yield Desk(course, book, thread, {})
         finally:
             thread.submit(stack.close).result()
 
 
-def _recover(desk: Desk) -> None:
+def recover(desk: Desk) -> None:
     """After a kill, perhaps halfway through replacing a folder in `submitted/`."""
     course, book = desk.course, desk.book
     with transaction(book):
@@ -82,12 +82,15 @@ def current(desk: Desk, assignment_id: str) -> Assignment | None:
     return desk.loaded.get(assignment_id, (None, None))[1]
 
 
-def is_closed(desk: Desk, assignment_id: str, student: str) -> bool:
-    """The final feedback says which guesses were wrong, so no attempt may follow it."""
+def was_told(desk: Desk, assignment_id: str, owner: str) -> bool:
     query = "SELECT 1 FROM clusterlab_told WHERE assignment = ? AND student = ?"
-    due = own_deadlines(desk.book, assignment_id)(student)
-    was_told = desk.book.execute(query, [assignment_id, student]).fetchone()
-    return bool(was_told) and (due is None or has_passed(due))
+    return bool(desk.book.execute(query, [assignment_id, owner]).fetchone())
+
+
+def is_closed(desk: Desk, assignment_id: str, owner: str) -> bool:
+    """The final feedback says which guesses were wrong, so no attempt may follow it."""
+    due = own_deadlines(desk.book, assignment_id)(owner)
+    return was_told(desk, assignment_id, owner) and (due is None or has_passed(due))
 
 
 def hand_in(
@@ -107,3 +110,12 @@ def hand_in(
         )
         attempts.settle(course, book, assignment_id, owner)
     return owner
+
+
+def ask_again(desk: Desk, assignment_id: str, student: str, column: str, request: str) -> None:
+    owner, assignment = owner_for(desk.book, assignment_id, student), current(desk, assignment_id)
+    recorded = read_recorded(desk.book, assignment, owner).get(owner) if assignment else None
+    for mark in recorded.marks if recorded else ():
+        if mark.question.column == column:
+            return appeal(desk.book, mark, request)
+    raise UserError("Choose one of the questions.")

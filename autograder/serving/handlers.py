@@ -1,12 +1,9 @@
 """The pages behind a student's link. Every address in them is relative, so any proxy will do."""
 
 import asyncio
-import secrets
-import sqlite3
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 from tornado import httputil, web
@@ -16,18 +13,16 @@ from autograder.intake.upload import unpacked
 from autograder.model.errors import UserError
 from autograder.model.limits import MB
 from autograder.model.submission import Submission
-from autograder.pages.render import POLICY, render
+from autograder.pages.render import render
 from autograder.rebuild.choose import Ungradable, choose_notebooks
 from autograder.record.links import owner_of
 from autograder.serving import views
 from autograder.serving.allowance import Allowance
-from autograder.serving.desk import Desk, current, hand_in, log
+from autograder.serving.desk import Desk, ask_again, current, hand_in
 from autograder.serving.lanes import Lanes
-
-T = TypeVar("T")
+from autograder.serving.web import TOKEN, UNKNOWN, Private, Refusal
 
 FORM_BYTES = 100_000  # that a browser may add around the files
-UNKNOWN = "There is no such page. Open your own link in full, or ask the staff for a new one."
 
 
 @dataclass(frozen=True)
@@ -37,29 +32,11 @@ class Service:
     allowance: Allowance = field(default_factory=Allowance)
 
 
-class Refusal(web.HTTPError):
-    def __init__(self, status: int, text: str) -> None:
-        super().__init__(status)
-        self.text = text
-
-
-class Page(web.RequestHandler):
+class Page(Private):
     student = ""
 
     def initialize(self, service: Service) -> None:
-        self.service, self.course = service, service.desk.course
-
-    def set_default_headers(self) -> None:
-        self.nonce = secrets.token_urlsafe()
-        self.set_header("Content-Security-Policy", POLICY.format(nonce=self.nonce))
-        self.set_header("Referrer-Policy", "no-referrer")
-        self.set_header("Cache-Control", "no-store")
-        self.set_header("X-Content-Type-Options", "nosniff")
-        self.set_header("X-Robots-Tag", "noindex")
-        self.clear_header("Server")
-
-    async def at_desk(self, task: Callable[..., T], *args: Any) -> T:
-        return await asyncio.wrap_future(self.service.desk.do(task, *args))
+        self.service, self.desk, self.course = service, service.desk, service.desk.course
 
     async def prepare(self) -> None:
         token, *assignment = self.path_args or [""]
@@ -67,17 +44,13 @@ class Page(web.RequestHandler):
         if not self.student or not {*assignment} <= {*self.course.assignment_ids("release")}:
             raise Refusal(404, UNKNOWN)
 
-    def log_exception(self, typ: Any, value: BaseException | None, tb: Any) -> None:
-        """Tornado's own message would hold the address, and so the student's link."""
-        if value and not isinstance(value, web.HTTPError):
-            expected = isinstance(value, sqlite3.Error | OSError | UserError)
-            log.error("A request of %s failed: %s", self.student, value, exc_info=not expected)
-
     def write_error(self, status_code: int, **kwargs: Any) -> None:
         error = kwargs.get("exc_info", (None, None))[1]
         ours = "Something failed on our side. Try again, and tell the staff if it happens again."
         text = getattr(error, "text", UNKNOWN if status_code < 500 else ours)
-        is_upload = self.request.method == "POST" and bool(self.student)
+        is_upload = (
+            self.request.method == "POST" and isinstance(self, OneAssignment) and bool(self.student)
+        )
         self.finish(render("refusal.html", text=text, is_upload=is_upload, has_page=True))
 
 
@@ -105,6 +78,18 @@ class Feedback(Page):
         if not (path := await self.at_desk(views.final_page, assignment_id, self.student)):
             raise Refusal(404, "Your feedback has not been released.")
         self.write(await asyncio.to_thread(path.read_bytes))
+
+
+class Ask(Page):
+    async def post(self, token: str, assignment_id: str) -> None:
+        if not await self.at_desk(views.final_page, assignment_id, self.student):
+            raise Refusal(404, "You can ask once your feedback is out.")
+        asked = (self.get_body_argument(name, "") for name in ("question", "request"))
+        try:
+            await self.at_desk(ask_again, assignment_id, self.student, *asked)
+        except UserError as reason:
+            raise Refusal(422, str(reason)) from None
+        self.redirect("./#requests", status=303)
 
 
 class Progress(Page):
@@ -174,8 +159,8 @@ class OneAssignment(Page):
         return files
 
 
-def application(service: Service) -> web.Application:
-    token, name = r"/([0-9a-f]{32})", r"/([^/]+)"
+def application(service: Service, staff_pages: list[Any]) -> web.Application:
+    token, name = f"/{TOKEN}", r"/([^/]+)"
     routes = {
         token: AddSlash,
         f"{token}/": Overview,
@@ -183,8 +168,9 @@ def application(service: Service) -> web.Application:
         f"{token}{name}/": OneAssignment,
         f"{token}{name}/download": Download,
         f"{token}{name}/feedback": Feedback,
+        f"{token}{name}/ask": Ask,
         f"{token}{name}/progress": Progress,
         ".*": Page,
     }
     handlers: Any = [(path, page, {"service": service}) for path, page in routes.items()]
-    return web.Application(handlers, log_function=lambda _: None)
+    return web.Application([*staff_pages, *handlers], log_function=lambda _: None)

@@ -19,9 +19,10 @@ from autograder.record.deadlines import (
     read_time,
 )
 from autograder.record.groups import members_of, owner_for
+from autograder.record.marks import read_recorded
 from autograder.record.people import Person, people
 from autograder.record.standings import State, each_person, standings
-from autograder.serving.desk import Desk, current, is_closed
+from autograder.serving.desk import Desk, current, is_closed, was_told
 from autograder.serving.lanes import QUICK_SECONDS
 
 NO_HINTS = {
@@ -102,8 +103,19 @@ def assignment_view(desk: Desk, assignment_id: str, student: str) -> dict[str, A
         "handed_in": latest and _in_words(desk, latest["time"] and read_time(latest["time"])),
         "left": checks_left(course, book, assignment_id, owner),
         "course": course,
+        "questions": _questions(desk, assignment_id, owner),
         "members": [_name(desk, one) for one in members_of(book, assignment_id).get(owner, ())],
     }
+
+
+def _questions(desk: Desk, assignment_id: str, owner: str) -> list[dict[str, Any]]:
+    """What can be asked about, and what has been. No mark is among it."""
+    assignment = current(desk, assignment_id) if was_told(desk, assignment_id, owner) else None
+    recorded = read_recorded(desk.book, assignment, owner).get(owner) if assignment else None
+    return [
+        {"question": mark.question, "request": mark.appeal, "is_open": mark.is_appealed}
+        for mark in (recorded.marks if recorded else ())
+    ]
 
 
 def check_view(ticket: Ticket | None) -> dict[str, Any]:

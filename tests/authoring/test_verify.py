@@ -18,19 +18,22 @@ SAMPLES = [
 """
 
 
-@pytest.mark.parametrize("assignment", SHIPPED)
+@pytest.mark.parametrize(
+    "assignment",
+    [pytest.param(one, marks=[pytest.mark.slow] * (one != "kmeans-by-hand")) for one in SHIPPED],
+)
 def test_on_the_stand_ins(assignment, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(create_course(tmp_path / "course", "UTC").root)
     printed = cli("verify", assignment, "--jobs", 1)
     assert int(re.search(r"(\d+) right", printed)[1]) >= 8
 
 
-@pytest.mark.parametrize("only", ["the model answer", pytest.param("", marks=pytest.mark.slow)])
-def test_on_the_real_data(only, real_data, cli, tmp_path, monkeypatch):
+@pytest.mark.slow
+def test_on_the_real_data(real_data, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(create_course(tmp_path / "course", "UTC").root)
     for name in ("casen_households.csv", "2011_OAC_Raw_uVariables_Leicester.csv"):
         cli("data", "add", real_data / name)
-    assert cli("verify", "--sample", only).count("all as expected") == len(SHIPPED)
+    assert cli("verify").count("all as expected") == len(SHIPPED)
 
 
 @pytest.mark.parametrize(

@@ -79,6 +79,7 @@ def test_students_who_share_one_account_submit_and_read_their_feedback(
     as_student(victim := pwd.getpwuid(1).pw_name, "submit", "mini")
     printed = cli("collect", "mini", ok=False)
     assert f"claims to be from {victim}" in printed and "check_owner = False" in printed
+    cli("collect", "mini", "--assign", f"{victim}+=ignore")
     cli("grade", "mini")
     assert filled(cli, canvas_file(course, "Ana One"))[0] == ["6.00"]
     cli("feedback", "mini")

@@ -13,7 +13,7 @@ from nbgrader.api import Gradebook
 from playwright.sync_api import expect
 
 from tests.record.test_regrading import mark_in_formgrader
-from tests.support import ENV, SUMMED, exported, submit
+from tests.support import ENV, SUMMED, edit, exported, submit, write
 
 
 @contextmanager
@@ -125,16 +125,15 @@ def test_a_failed_save_is_shown(site, page):
     expect(page.locator("#status")).to_contain_text("The server does not answer")
 
 
-def test_two_markers_do_not_overwrite_each_other(site, cli, page):
+def test_a_mark_given_elsewhere_is_not_overwritten(site, cli, page):
+    page.goto(site[0])
     other = page.context.new_page()
-    for tab in (page, other):
-        tab.goto(site[0])
+    other.goto(page.url.partition("?")[0])
+    expect(other.locator(".notice")).to_contain_text("has this answer open")
     press(page, "1")
     expect(page.locator("#status")).to_have_text("Saved")
     press(other, "f")
-    expect(other.locator("#status")).to_contain_text(
-        "Someone else changed this answer or its mark (now 1 of 4)"
-    )
+    expect(other.locator("#status")).to_contain_text("its mark (now 1 of 4) has changed")
     move_on(page, "n")
     student = page.locator("#who").inner_text().strip("() ")
     mark_in_formgrader(student, "why", 2)
@@ -147,7 +146,7 @@ def test_an_override_needs_a_reason_which_the_student_sees(site, course, cli, pa
     page.goto(site[0].replace("/next", "/"))
     page.get_by_label("Id, name or email").fill("first")
     move_on(page)
-    page.get_by_role("link", name="1. The centre").last.click()
+    page.locator("#found").get_by_role("link", name="1. The centre").click()
     expect(page.locator("body")).to_contain_text("Sum for mean")
     press(page, "1")
     expect(page.locator("#status")).to_contain_text("Give a reason")
@@ -159,15 +158,94 @@ def test_an_override_needs_a_reason_which_the_student_sees(site, course, cli, pa
     assert "Fair try" in (course / "feedback/first/mini/mini.html").read_text()
 
 
-def test_a_changed_answer_comes_back_and_moving_on_confirms_its_mark(site, course, cli, page):
+def test_a_changed_answer_shows_its_change_and_a_blank_one_is_marked_afresh(
+    site, course, cli, page
+):
     for student in ("first", "second"):
         mark_in_formgrader(student, "why", 3)
-    submit(course, "second", {"why": "Second thoughts."})
+    submit(course, "second", SUMMED | {"why": "Thoughts of the second."})
+    page.goto(site[0])
+    expect(page.locator("#behind")).to_contain_text("second is stale")
+    expect(page.locator("#finished")).to_have_count(0)
     cli("grade", "mini")
     page.goto(site[0])
     expect(page.locator(".notice")).to_contain_text("changed since it was marked")
+    changes = [page.locator(f"#changes {tag}").inner_text().strip() for tag in ("del", "ins")]
+    assert changes == ["Answer", "Thoughts"]
     move_on(page)
-    assert exported(cli)["second"]["total"] == "9"
+    assert exported(cli)["second"]["why"] == "3"
+
+    submit(course, "second", {"why": ""})
+    cli("grade", "mini")
+    page.goto(site[0])
+    move_on(page)
+    expect(page.locator(".notice")).to_contain_text("now blank, and had 3 points")
+    assert exported(cli)["second"]["total"] == ""
+    press(page, "0")
+    move_on(page)
+    assert exported(cli)["second"]["total"] == "6"
+
+
+def test_a_tick_taken_back_leaves_no_mark(site, cli, page):
+    page.goto(site[0])
+    press(page, "1", "1")
+    move_on(page)
+    assert {row["why"] for row in exported(cli).values()} == {"not yet marked"}
+
+
+def test_an_override_comes_back_when_an_earlier_answer_unblocks_it(course, cli, page):
+    submit(course, "s1", {"centre-answer": "raise ValueError", "why": ""})
+    cli("grade", "mini")
+    mark_in_formgrader("s1", "offsets", 0.5)
+    assert exported(cli)["s1"]["total"] == "3.5"
+    submit(course, "s1", {"why": ""})
+    cli("grade", "mini")
+    assert exported(cli)["s1"]["total"] == ""
+    assert "offsets is overridden to 0.5" in cli("status", "mini")
+    with marking() as (address, _):
+        page.goto(address.removesuffix("next"))
+        expect(page.locator("#overrides")).to_contain_text("look again")
+        page.goto(address)
+        expect(page.locator(".notice")).to_contain_text("its automatic score changed")
+        press(page, "p", "Backspace", "Enter")
+        expect(page.locator("#finished")).to_be_visible()
+    assert exported(cli)["s1"]["total"] == "6"
+
+
+def test_search_by_surname(site, course, cli, page):
+    cli("roster", write(course / "c.csv", "username,name\nfirst,Ab Núñez\nsecond,Cd Núñez Ef\n"))
+    page.goto(site[0].removesuffix("next"))
+    for sought, found in (("nunez", "Which of these?"), ("EF", "4. Why?"), ("zz", "Nobody has")):
+        page.get_by_label("Id, name or email").fill(sought)
+        move_on(page)
+        expect(page.locator("#found")).to_contain_text(found)
+
+
+def test_all_that_a_marker_needs_is_on_a_small_screen(course, cli, page):
+    items = "".join(f"\\n- (1) Item {n} {'of some length ' * 6}" for n in range(7))
+    edit(course / "assignments/mini/mini.ipynb", "Argues the balance", f"Argues it{items}")
+    wide = "pd.DataFrame([range(19)], columns=[f'variable_{n}' for n in range(19)]) / 7"
+    unprinted = {"offsets-answer": 'offsets = points["x"] - centre'}
+    for number in range(13):
+        long = {"why": "Words. " * 900, "centre-answer": f"centre = points.x.mean()\n{wide}"}
+        submit(course, f"s{number:02}", long | unprinted)
+    cli("grade", "mini")
+    with marking() as (address, _):
+        page.goto(address)
+        for number in range(11):
+            press(page, "0", "c", *f"Say {number}.", "Escape")
+            move_on(page)
+        keys = page.locator(".reuse").evaluate_all("all => all.map(b => [b.dataset.key, b.value])")
+        assert keys == [[key, f"Say {n}."] for n, key in enumerate("123456789ab")]
+        press(page, "r", "b", "p", "9", "Enter")
+        expect(page.locator("#comment")).to_have_value("Say 10.")
+        expect(page.locator("#status")).to_contain_text("Not saved")
+        for part in ("#status", "#points", "#comment", ".reuse >> nth=0", "footer"):
+            expect(page.locator(part)).to_be_in_viewport(ratio=1)
+        press(page, "Escape", *["PageDown"] * 9)
+        expect(page.locator("#evidence table").last.locator("td").last).to_be_in_viewport(ratio=1)
+        expect(page.locator("#evidence")).to_contain_text("offsets, from their variables")
+        expect(page.locator("#evidence table").first).to_contain_text("36.25")
 
 
 def test_only_loopback_the_token_and_its_own_origin_get_in(site, cli):
@@ -181,17 +259,17 @@ def test_only_loopback_the_token_and_its_own_origin_get_in(site, cli):
     page = client.get(address)
     version = page.text.partition('data-version="')[2][:16]
     mark = {"points": "1", "ticked": [], "comment": "", "version": version}
-    bare = page.url.partition("?")[0]
-    for url, headers in (
-        (bare, {}),
-        (f"{bare}?token=é", {}),
-        (page.url, {"Origin": "http://elsewhere.invalid"}),
-        (page.url, {"Host": "rebound.invalid"}),
+    token = page.url.split("/")[4]
+    for url, headers, code in (
+        (page.url.replace(token, "0" * 32), {}, 404),
+        (page.url.replace(token, "é"), {}, 404),
+        (page.url, {"Origin": "http://elsewhere.invalid"}, 403),
+        (page.url, {"Host": "rebound.invalid"}, 403),
     ):
         for reply in (
             client.get(url, headers=headers),
             client.post(url, json=mark, headers=headers),
         ):
-            assert reply.status_code == 403 and "Answer of" not in reply.text
+            assert reply.status_code == code and "Answer of" not in reply.text
     assert client.post(page.url, data="{").status_code == 400
     assert client.post(page.url, json=mark).status_code == 200

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from autograder.formats.markup import student_markdown
 from autograder.pages.report import score_bands
+from tests.record.test_regrading import mark_in_formgrader
 from tests.support import SUMMED, configure, exported, submit, write
 
 MEDIAN = {"centre-answer": "centre = points.x.median()"}
@@ -27,7 +28,8 @@ def test_a_class_of_twenty(course, cli, page):
     for number, answers in enumerate(kinds):
         submit(course, f"s{number:02}", answers)
     configure(course, "c.Clusterlab.late_share_per_day = 0.5")
-    write(course / "submitted/s00/mini/marked_late.txt", "")
+    write(course / "submitted/s00/mini/timestamp.txt", "2020-01-02 12:00:00 UTC")
+    cli("release", "mini", "--due", "2020-01-01")
     submit(course, "s01", {"offsets-answer": "import os; os._exit(1)"}).rename(
         course / "submitted/s01/mini/x.ipynb"
     )
@@ -40,7 +42,13 @@ def test_a_class_of_twenty(course, cli, page):
     assert rows(page, "mistakes") == [["7", "Sum for mean", "1. The centre"]]
     shared = rows(page, "shared")
     assert [(row[0], row[1]) for row in shared] == [("5", "1. The centre"), ("3", "2. Doubling")]
-    assert shared[0][3] == "23.25"
+    assert shared[0][3].split("\n")[:2] == ["23.25", MEDIAN["centre-answer"]]
+    assert "return 3 * values" in shared[1][3] and "fingerprint" not in shared[1][3]
+    expect(page.locator("main > p").first).to_contain_text("after late penalties, is 4 out of")
+    grid = page.locator("#grid tbody tr")
+    expect(grid.first).to_contain_text("Sum for mean")
+    page.locator("#grid").get_by_role("button", name="Student").click(click_count=2)
+    expect(grid.first.locator("th")).to_have_text("s19")
     scores = np.array(
         [[float(row[q]) for q in ("centre", "double", "offsets")] for row in exported(cli).values()]
     )
@@ -66,6 +74,21 @@ def test_a_small_class_has_no_discrimination_and_feedback_fits_a_phone(course, c
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
+def test_feedback_has_each_remark_beside_the_code_and_a_way_back(course, cli, page):
+    submit(course, "s1", SUMMED)
+    cli("grade", "mini")
+    mark_in_formgrader("s1", "why", 3, "Say **why** $ x_i $ cancel.")
+    cli("feedback", "mini")
+    page.goto((course / "feedback/s1/mini/mini.html").as_uri())
+    page.locator(".marks").get_by_role("link", name="1. The centre").click()
+    beside = page.locator(".verdict")
+    expect(page.locator(".answer").first).to_be_in_viewport(ratio=1)
+    expect(beside.first.get_by_text("Sum for mean")).to_be_in_viewport()
+    expect(beside.last.locator(".comment p strong, .comment math")).to_have_count(2)
+    beside.first.get_by_role("link", name="Back to your marks").click()
+    expect(page.locator("#mark-centre")).to_be_in_viewport()
+
+
 def test_full_marks_fall_in_the_top_band():
     assert score_bands([0, 0.99, 1, 9, 10, 12], 10) == [2, 1, 0, 0, 0, 0, 0, 0, 0, 3]
 
@@ -75,6 +98,9 @@ def test_full_marks_fall_in_the_top_band():
     [
         ("$a_1 * b_2 * c$", "<msub>", "<em>"),
         ("from $5 to $10", "$5 to $10", "<math"),
+        ("$ x $", "<mi>x</mi>", "$"),
+        ("\\begin{align} a &= b \\\\ c &= d \\end{align}", "<mtable", "begin"),
+        ("$a \\qquad b$", "<mspace", "qquad"),
         ("`$x$`", "<code>$x$</code>", "<math"),
         ("$\\frac{1$ and $x^$", "and", "<script"),
         ("![sketch](attachment:a.png)", 'src="data:image/png;base64,AAAA"', "attachment"),

@@ -30,7 +30,7 @@ function save(evenIfUnchanged = false) {
     }
     show("Saving…", "");
     try {
-      const body = JSON.stringify({ ...JSON.parse(sent), version: form.dataset.version });
+      const body = JSON.stringify({ ...JSON.parse(sent), version: form.dataset.version, visit: form.dataset.visit });
       const reply = await fetch(location.href, { method: "POST", body });
       const text = await reply.text();
       if (!reply.ok) throw new Error(text);
@@ -52,7 +52,10 @@ function setPoints(value) {
 
 function addUp() {
   const ticked = boxes.filter((box) => box.checked);
-  if (ticked.length === boxes.length) setPoints(Number(form.dataset.most));
+  if (!ticked.length) {  // no tick is no mark yet. The key 0 gives none
+    points.value = "";
+    save();
+  } else if (ticked.length === boxes.length) setPoints(Number(form.dataset.most));
   else setPoints(ticked.reduce((sum, box) => sum + Number(box.dataset.points), 0));
 }
 
@@ -65,6 +68,15 @@ async function go(id) {
   leaving = true;
   if (await save(id === "next" && form.dataset.flagged !== "")) location.assign(document.getElementById(id).href);
   else leaving = false;
+}
+
+function scroll(event) {
+  const pane = document.getElementById(event.shiftKey ? "asked" : "work");
+  const step = { ArrowDown: 0.3, ArrowUp: -0.3, PageDown: 0.9, PageUp: -0.9 }[event.key];
+  if (step) {
+    event.preventDefault();
+    pane.scrollBy(0, step * pane.clientHeight);
+  }
 }
 
 const keys = {
@@ -89,10 +101,13 @@ document.addEventListener("keydown", (event) => {
     else if (event.key !== "Enter" || event.shiftKey) return;
   } else if (event.key === "Enter" && event.target.matches("a, button")) {
     return;
+  } else if (reusing && /^[a-z0-9]$/i.test(event.key)) {
+    action = () => reusable.find((button) => button.dataset.key === event.key.toLowerCase())?.click();
   } else if (/^[1-9]$/.test(event.key)) {
     const number = Number(event.key);
-    if (reusing) action = () => reusable[number - 1]?.click();
-    else action = () => (boxes.length ? boxes[number - 1]?.click() : ((points.value = number), save()));
+    action = () => (boxes.length ? boxes[number - 1]?.click() : ((points.value = number), save()));
+  } else {
+    scroll(event);
   }
   if (!action) return;
   event.preventDefault();
@@ -119,3 +134,25 @@ document.querySelectorAll("footer a").forEach((link) => link.addEventListener("c
 }));
 addEventListener("beforeunload", (event) => { if (state() !== saved) event.preventDefault(); });
 addEventListener("pageshow", (event) => { if (event.persisted) location.reload(); });
+
+// While this page is open, no other marker is sent to its answer.
+const tell = (body) => fetch(location.href, { method: "PUT", body, keepalive: true }).catch(() => {});
+setInterval(tell, 30000, "here");
+addEventListener("pagehide", () => tell("leaving"));
+
+// The columns that do not fit go into a second table below, under the same row labels.
+function wrap(table, piecesLeft = 12) {
+  const box = (element) => element.getBoundingClientRect();
+  const first = table.querySelector("td");
+  if (!first || !piecesLeft || table.querySelector("[colspan]")) return;
+  const [start, edge] = [box(first).left, box(table.closest(".output, .prose")).right];
+  const cells = [...table.querySelectorAll("th, td")];
+  const places = cells.map(box).map(({ left, right }) => (left < start ? "both" : left > start && right > edge ? "below" : "here"));
+  if (!places.includes("below")) return;
+  const below = table.cloneNode(true);
+  below.querySelectorAll("th, td").forEach((cell, at) => places[at] === "here" && cell.remove());
+  cells.forEach((cell, at) => places[at] === "below" && cell.remove());
+  table.after(below);
+  wrap(below, piecesLeft - 1);
+}
+document.querySelectorAll(".output table, #answer table").forEach((table) => wrap(table));

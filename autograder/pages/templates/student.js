@@ -1,5 +1,5 @@
 "use strict";
-const form = document.querySelector("form");
+const form = document.querySelector("#upload");
 const input = document.querySelector("#notebook");
 const stage = document.currentScript.dataset.stage;
 let sending = false;
