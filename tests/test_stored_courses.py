@@ -8,7 +8,11 @@ from contextlib import closing
 
 import pytest
 
-from tests.support import ENV, ROOT, exported, shell, unavailable
+from autograder.course.folder import open_course
+from autograder.course.template import shipped
+from autograder.record.gradebook import open_gradebook, released_assignment
+from tests.authoring.test_verify import SHIPPED
+from tests.support import ENV, ROOT, configure, edit, exported, shell, snapshot, unavailable
 
 FORMAT_1 = "e238d89"
 ASSIGNMENT = "household-exercises"
@@ -60,3 +64,64 @@ def test_its_marks_are_the_same_after_a_regrade(upgraded, cli):
 @pytest.mark.parametrize("only", ["the model answer", pytest.param("", marks=pytest.mark.slow)])
 def test_its_own_samples_keep_their_verdicts(upgraded, cli, only):
     assert cli("verify", "--sample", only).count("all as expected") == 5
+
+
+def test_update_leaves_what_is_released_or_edited_and_brings_the_rest_up(upgraded, cli):
+    def digest():
+        course = open_course(upgraded)
+        with open_gradebook(course) as book:
+            return released_assignment(course, book, ASSIGNMENT).digest
+
+    edit(upgraded / "assignments/pca/pca.ipynb", "A ministry knows", "Our ministry knows")
+    ran = upgraded / "assignments/kmeans-by-hand/kmeans-by-hand.ipynb"
+    edit(ran, '"execution_count": null', '"execution_count": 7')
+    before, printed = digest(), cli("update")
+    assert "Updated geodemographics, household-types, kmeans-by-hand." in printed
+    assert "-Our ministry knows" in printed and f"{ASSIGNMENT} stays as it is" in printed
+    assert digest() == before and "autograder" not in (upgraded / "nbgrader_config.py").read_text()
+    assert ran.read_bytes() == (ROOT / ran.relative_to(upgraded)).read_bytes()
+    assert "Updated" not in cli("update")
+    for name in ("pca", "kmeans-by-hand"):
+        cli("verify", name, "--sample", "the model answer")
+
+
+@pytest.mark.slow
+def test_updating_all_gives_a_new_course_s_content_and_keeps_the_manual_marks(upgraded, cli):
+    cli("grade", ASSIGNMENT)
+    before = exported(cli, ASSIGNMENT)
+    edit(upgraded / "solutions/reference/pca.py", "import numpy", "import math, numpy")
+    for arguments in ((), (ASSIGNMENT,), *((name, "--replace") for name in SHIPPED), ()):
+        cli("update", *arguments)
+    code = {p.relative_to(upgraded).as_posix() for p in upgraded.glob("solutions/**/*.py")}
+    assert code == {name for name in shipped() if name.startswith("solutions/")}
+    assert all((upgraded / name).read_bytes() == content for name, content in shipped().items())
+    assert not any(upgraded.glob("kept/*"))
+    assert any(
+        "import math" in p.read_text() for p in upgraded.glob(".clusterlab/replaced/**/pca.py")
+    )
+    cli("release", ASSIGNMENT)
+    cli("grade", ASSIGNMENT)
+    for student, row in exported(cli, ASSIGNMENT).items():
+        assert row["nine-judgement"] == before[student]["nine-judgement"]
+    assert row["total"] and exported(cli, ASSIGNMENT)["student-01"]["total"] == row["out_of"]
+
+
+def test_next_year_has_the_content_and_the_settings_and_nobody_s_data(upgraded, cli, tmp_path):
+    old = open_course(upgraded)
+    edit(upgraded / "assignments/pca/pca.ipynb", "A ministry knows", "Our ministry knows")
+    configure(
+        upgraded,
+        "c.Clusterlab.late_share_per_day = 0.2",
+        'c.Hub.api_token = (\n    "hunter2"\n)',
+        f"c.CourseDirectory.db_url = 'sqlite:///{upgraded}/gradebook.db'",
+    )
+    assert "c.Hub.api_token" in cli("init", tmp_path / "next", "--from", upgraded)
+    new = open_course(tmp_path / "next")
+    assert (new.late_share_per_day, new.timezone) == (0.2, old.timezone)
+    assert new.gradebook == new.root / "gradebook.db" and not new.gradebook.exists()
+    everything = b"".join(snapshot(new.root).values())
+    assert b"Our ministry knows" in everything
+    assert [
+        text for text in (old.seed, "hunter2", "student-01") if text.encode() in everything
+    ] == []
+    assert "is inside" in cli("init", "sub", "--from", ".", ok=False)

@@ -11,7 +11,9 @@ from autograder.checks.student import Student
 from autograder.checks.verdicts import Check
 
 
-def assemble_checks(declared: Iterable[object], order: Sequence[str]) -> dict[str, Check]:
+def assemble_checks(
+    declared: Iterable[object], order: Sequence[str], left_out: frozenset[str] = frozenset()
+) -> dict[str, Check]:
     """`order` has the ids that the test cells name. Raises ValueError if the two do not fit."""
     found = list(dict.fromkeys(item for item in declared if isinstance(item, Check | Value)))
     listed_values = (item for item in found if isinstance(item, Value))
@@ -20,6 +22,8 @@ def assemble_checks(declared: Iterable[object], order: Sequence[str]) -> dict[st
     )
     answers: dict[str, list[Asked]] = {}
     for value in values:
+        if value.check in left_out:
+            value.check = ""  # later answers rest on it as on given code
         if isinstance(value, Asked) and value.check:
             answers.setdefault(value.check, []).append(value)
     if unknown := [check_id for check_id in answers if check_id not in order]:
@@ -29,7 +33,7 @@ def assemble_checks(declared: Iterable[object], order: Sequence[str]) -> dict[st
     checks = {
         id_: Check(id_, _title(parts), partial(_judge, parts)) for id_, parts in answers.items()
     }
-    for by_hand in (item for item in found if isinstance(item, Check)):
+    for by_hand in (item for item in found if isinstance(item, Check) and item.id not in left_out):
         if checks.setdefault(by_hand.id, by_hand) is not by_hand:
             raise ValueError(f"has two checks with the id {by_hand.id!r}")
     for position, check_id in enumerate(order):
@@ -41,7 +45,9 @@ def assemble_checks(declared: Iterable[object], order: Sequence[str]) -> dict[st
                 raise ValueError(f"makes {check_id!r} depend on the later check {value.check!r}")
         watched = (v for v in values if v in needed and v.is_watched and v.check in exist)
         if check_id in checks:
-            checks[check_id] = replace(checks[check_id], values=values, watched=tuple(watched))
+            checks[check_id] = replace(
+                checks[check_id], values=values, watched=tuple(watched), left_out=left_out
+            )
     return checks
 
 

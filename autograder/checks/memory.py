@@ -54,6 +54,7 @@ class Memory:
 
     check_ids: frozenset[str]
     values: Sequence[Any] = ()  # all that the assignment declares
+    left_out: frozenset[str] = frozenset()
     current: str = ""  # the check that is being judged
     credits: dict[str, float] = field(default_factory=dict)  # by check
     snapshots: dict[Any, list[Version]] = field(default_factory=dict)  # the newest first

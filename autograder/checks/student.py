@@ -104,7 +104,7 @@ class Student:
 
     def lost(self, *check_ids: str) -> bool:
         """Whether any of these earlier checks took marks, so that a slip has been paid for."""
-        if unknown := set(check_ids) - self.memory.check_ids:
+        if unknown := set(check_ids) - self.memory.check_ids - self.memory.left_out:
             raise ValueError(f"There is no check with the id {min(unknown)!r}.")
         return any(self.memory.credits.get(check_id, 1) < 1 for check_id in check_ids)
 

@@ -21,6 +21,7 @@ class Check:
     values: tuple[Value, ...] = ()  # all that the assignment declares
     watched: tuple[Value, ...] = ()  # the variables that this question or a later one needs
     guessable: bool = False  # a variable of a few values is not judged before the deadline
+    left_out: frozenset[str] = frozenset()  # the ids of checks that a shorter lab does not use
 
 
 def check(check_id: str, *, guessable: bool = True) -> Callable[[Callable[[Student], None]], Check]:
@@ -36,7 +37,7 @@ def check(check_id: str, *, guessable: bool = True) -> Callable[[Callable[[Stude
 def run_check(check: Check, student: Student, code_seen: str = "") -> Verdict:
     """`code_seen` stands for a wrong function, whose results differ with each student's inputs."""
     parts, memory = student.parts, student.memory
-    memory.current, memory.values = check.id, check.values
+    memory.current, memory.values, memory.left_out = check.id, check.values, check.left_out
     clustered = notice_changes(student, check.watched)
     student.spares_guesses = student.early and check.guessable
     try:

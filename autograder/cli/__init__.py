@@ -17,6 +17,8 @@ from autograder.cli import (
     exporting,
     grading,
     intake,
+    making,
+    mending,
     restoring,
     returning,
     serving,
@@ -42,6 +44,8 @@ PANELS: dict[str, list[Any]] = {
         checking.check,
         checking.practice,
     ],
+    "Make it your own": [making.questions, making.new, making.update],
+    "For the whole class": [mending.waive, mending.solutions],
     "For one student": [adjusting.extend, adjusting.received, adjusting.excuse, adjusting.give],
     "At any time": [status.status, returning.report, restoring.restore],
 }
@@ -55,7 +59,7 @@ app = typer.Typer(
 )
 for panel, commands in PANELS.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(command)
+        app.command(rich_help_panel=panel, cls=making.WithLists)(command)
 app.add_typer(datasets.app, name="data", rich_help_panel="Set up")
 
 

@@ -2,13 +2,18 @@
 
 import contextlib
 import shlex
+from datetime import date
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from autograder.cli.arguments import Id, Jobs, OneOrAll
 from autograder.cli.console import count, fail, next_step, progress, say, warn
+
+if TYPE_CHECKING:
+    from autograder.course.folder import Course
+    from autograder.release.publish import Release
 
 
 def init(
@@ -19,22 +24,38 @@ def init(
             help="The course's time zone, such as Europe/London. Without it: this machine's."
         ),
     ] = None,
+    old: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="OLD", help="Keep that course's content and settings."),
+    ] = None,
 ) -> None:
     """Make a course folder, offline, with every assignment and synthetic stand-in data."""
     from tzlocal import get_localzone_name
 
     from autograder.course.create import create_course
     from autograder.course.folder import SPECIAL
+    from autograder.course.next_year import carry_over
 
-    course = create_course(folder, timezone or get_localzone_name() or "UTC")
+    left: list[str] = []
+    if old:
+        course, left = carry_over(old, folder, timezone)
+    else:
+        course = create_course(folder, timezone or get_localzone_name() or "UTC")
     say(f"Made the course in {folder}, readable by you alone.")
     say(f"Assignments: {', '.join(course.assignment_ids())}.")
     say(f"Time zone: {course.timezone}. Change it in nbgrader_config.py.")
     if special := SPECIAL.search(str(course.root)):
         warn(f"The path has a {special[0]}, so nbgrader's own commands may not work.")
-    say("The data is synthetic until you add the real files.")
+    if left:
+        warn(f"These settings were left behind: {', '.join(left)}.")
+    say(
+        "It has a new seed, and no students, marks or deadlines."
+        if old
+        else "The data is synthetic until you add the real files."
+    )
+    first = "update" if old else "data fetch"
     next_step(
-        f"cd {shlex.quote(str(folder))}, then `clusterlab data fetch` and `clusterlab release ID`."
+        f"cd {shlex.quote(str(folder))}, then `clusterlab {first}` and `clusterlab release ID`."
     )
 
 
@@ -83,6 +104,10 @@ def release(
             help='The deadline in the course\'s time zone: "2027-03-14 17:00", or "none".'
         ),
     ] = None,
+    same: Annotated[
+        list[str] | None,
+        typer.Option(metavar="QUESTION", help="Count this changed question as only reworded."),
+    ] = None,
 ) -> None:
     """Make the student version: a folder, a zip, and a copy in the exchange if there is one."""
     from autograder.course.folder import find_course
@@ -95,7 +120,7 @@ def release(
     assignment = course.require(assignment, released=False)
     wanted = None if due is None else parse_deadline(due, course.timezone)
     say("Checking the student version, and grading the model answer.")
-    made = publish(course, assignment)
+    made = publish(course, assignment, same or ())
     with open_gradebook(course) as book:
         if due is not None:
             set_deadline(book, assignment, wanted)
@@ -116,10 +141,34 @@ def release(
         warn(f"{name} differs from the last release. Students who have that one need this one.")
     for name in made.held_back:
         warn(f"There are submissions, so {name} stays as it was first released.")
-    if course.has_exchange:
+    if made.news:
+        _tell_of_changes(course, made)
+    if course.submitters(assignment) and made.news:
+        next_step(f"`clusterlab grade {assignment}`. Every mark for a question that stays is kept.")
+    elif made.news:
+        next_step("send students that message.")
+    elif course.has_exchange:
         say(f"It is in the exchange. Students run `nbgrader fetch_assignment {assignment}`.")
         next_step(f"`clusterlab collect {assignment}` once they have submitted.")
     else:
         next_step(
             f"give students the zip. Later, `clusterlab collect {assignment} --from DOWNLOAD`."
         )
+
+
+def _tell_of_changes(course: "Course", made: "Release") -> None:
+    name = made.assignment.id
+    fetch = f"run `mv {name} {name}-old-{date.today()}` and `nbgrader fetch_assignment {name}`"
+    for cell_id in made.replaced:
+        warn(
+            f"{cell_id} now asks something else, so earlier copies get its full marks. "
+            f"If it is only reworded, release again with --same {cell_id}."
+        )
+    say("Students who have the last release keep it until they act. Tell them:", "bold")
+    say(
+        f"{name} has changed. {' '.join(made.news)} You may hand in the copy that you have, and "
+        "you lose nothing for a question that it lacks. To use the new version, "
+        f"{fetch if course.has_exchange else 'download it into a new folder'}. Then copy your "
+        "answers into the new notebook, and hand in only that one.",
+        indent=2,
+    )

@@ -134,6 +134,8 @@ def _summary(course: "Course", assignment_id: str) -> dict[str, Any]:
         "undecided": entries,
         "students": students,
         "uncollected": waiting,
+        "unreleased": assignment.unreleased,
+        "waived": [question.column for question in assignment.questions if question.cell.is_waived],
         "next": f"`clusterlab collect {assignment_id}`."
         if waiting
         else decide
@@ -151,7 +153,10 @@ def _headline(summary: dict[str, Any]) -> str:
         if summary[group]
     ]
     due = f", due {summary['due_in_words']}" if summary["due"] else ""
-    return f"{summary['id']}{due}: {', '.join(counts) or 'no submissions'}."
+    notes = [f" Everyone has full marks for {name}." for name in summary["waived"]]
+    if edits := ", ".join(f"{name} ({how})" for name, how in summary["unreleased"].items()):
+        notes.append(f" These changes count once you release again: {edits}.")
+    return f"{summary['id']}{due}: {', '.join(counts) or 'no submissions'}.{''.join(notes)}"
 
 
 def _show_one(summary: dict[str, Any]) -> None:

@@ -3,15 +3,15 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from autograder.course.code import Sources, library_digest, sources_for
+from autograder.course.editions import Edition, rewritten
 from autograder.course.folder import Course
 from autograder.course.notebook import (
-    ANSWERS,
     CHECK_CALL,
     GRADED,
     HIDDEN,
@@ -30,6 +30,7 @@ class Notebook:
     name: str
     cells: tuple[Cell, ...]  # as released, each with its `staff_source` and today's points
     metadata: dict[str, Any]
+    earlier: tuple[Edition, ...] = ()  # the oldest first
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,9 @@ class Assignment:
     code: Sources
     seed: str
     limits: Limits
+    # The questions that are added, removed or rewritten in the source, and the added ones' checks.
+    unreleased: dict[str, str] = field(default_factory=dict)
+    coming_checks: tuple[str, ...] = ()
 
     @cached_property
     def questions(self) -> tuple[Question, ...]:
@@ -75,7 +79,14 @@ class Assignment:
             for c in book.cells
             if c.cell_type == "code" or c.kind in GRADED
         ]
-        facts = [cells, self.own_files, self.seed, asdict(self.limits), library_digest()]
+        free = [
+            [
+                [one.lacks for one in book.earlier if one.lacks],
+                [c.id for c in book.cells if c.is_waived],
+            ]
+            for book in self.notebooks
+        ]
+        facts = [cells, free, self.own_files, self.seed, asdict(self.limits), library_digest()]
         return digest_of({**self.files, **self.code, "": json.dumps(facts).encode()})
 
 
@@ -91,24 +102,25 @@ def load_assignment(
 ) -> Assignment:
     """Text and data come from what was released; tests and points from today's source.
 
-    `generated` has the test cells that only nbgrader's gradebook knows in full: those of a
-    header or footer, and those made by AUTOTEST.
+    `generated` has what only the gradebook knows in full: the test cells of a header or footer,
+    those made by AUTOTEST, and the model answers and tests as they were released.
     """
     released = released or course.step("release") / assignment_id
-    notebooks = []
+    notebooks, unreleased, checks = [], dict[str, str](), list[str]()
     for path in sorted(released.glob("*.ipynb")):
         source = course.step("source") / assignment_id / path.name
         if not source.is_file():
             raise UserError(f"{course.shown(source)} was released, and is now missing.")
-        cells, metadata = read_notebook(path)
-        merged = _with_staff_sources(cells, read_source(source), path.stem, generated)
-        notebooks.append(Notebook(path.stem, tuple(merged), metadata))
+        (cells, metadata), today = read_notebook(path), read_source(source)
+        then = [replace(c, staff_source=generated.get((path.stem, c.id), "")) for c in cells]
+        notebooks.append(Notebook(path.stem, tuple(_with_staff_sources(then, today)), metadata))
+        unreleased |= _unreleased(then, today)
+        checks += [c.check for c in today if c.check and unreleased.get(c.id) == "added"]
     files = files_in(released)
     own = course.config.Autograde.get("exclude_overwriting", {}).get(assignment_id, ())
     code = sources_for(course.root, package_of(assignment_id, "checks"))
-    return Assignment(
-        assignment_id, tuple(notebooks), files, tuple(own), code, course.seed, course.limits
-    )
+    given = tuple(notebooks), files, tuple(own), code, course.seed, course.limits
+    return Assignment(assignment_id, *given, unreleased, tuple(checks))
 
 
 def files_in(folder: Path) -> dict[str, bytes]:
@@ -147,23 +159,23 @@ def read_source(path: Path) -> list[Cell]:
     return cells
 
 
-def _with_staff_sources(
-    released: list[Cell], source: list[Cell], name: str, generated: Mapping[tuple[str, str], str]
-) -> Iterator[Cell]:
-    def roles(cells: list[Cell]) -> set[tuple[str, Kind]]:
-        return {(cell.id, cell.kind) for cell in cells if cell.kind in (*GRADED, *ANSWERS)}
-
-    by_id = {cell.id: cell for cell in source if cell.id}
-    around = {cell.id for cell in released if cell.node["metadata"].get("clusterlab") == "header"}
-    if changed := {cell_id for cell_id, _ in roles(released) ^ roles(source)} - around:
-        raise UserError(
-            f"In {name}.ipynb, these cells were added, removed or changed in kind since the "
-            f"release: {', '.join(sorted(changed))}. Undo that, or, if nobody has been graded, "
-            "release again. To drop a question, give it 0 points."
-        )
+def _with_staff_sources(released: list[Cell], source: list[Cell]) -> Iterator[Cell]:
+    """A cell that the source no longer has stays as it was released, until the next release."""
+    by_role = {(cell.id, cell.kind): cell for cell in source if cell.id}
     for cell in released:
-        staff = by_id.get(cell.id, cell)
-        text = staff.source
-        if cell.kind is Kind.TEST and (staff is cell or "AUTOTEST" in text):
-            text = generated.get((name, cell.id), cell.source)
-        yield replace(cell, points=staff.points, staff_source=text)
+        staff = by_role.get((cell.id, cell.kind))
+        text = staff.source if staff else ""
+        if not staff or (cell.kind is Kind.TEST and "AUTOTEST" in text):
+            text = cell.staff_source or cell.source
+        yield replace(cell, points=(staff or cell).points, staff_source=text)
+
+
+def _unreleased(released: list[Cell], source: list[Cell]) -> dict[str, str]:
+    own = [cell for cell in released if cell.node["metadata"].get("clusterlab") != "header"]
+    then, now = ({(c.id, c.kind) for c in cells if c.kind in GRADED} for cells in (own, source))
+    staff = [replace(cell, staff_source=cell.source) for cell in source]
+    return {
+        **dict.fromkeys(rewritten(own, staff), "rewritten"),
+        **{cell_id: "removed" for cell_id, _ in sorted(then - now)},
+        **{cell_id: "added" for cell_id, _ in sorted(now - then)},
+    }

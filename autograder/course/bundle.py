@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict
 
 from autograder.course.assignment import Assignment, Notebook
-from autograder.course.notebook import Cell, Kind
+from autograder.course.editions import cells_from, edition_from
 from autograder.model.limits import Limits
 
 
@@ -20,8 +20,9 @@ def read_bundle(content: bytes) -> Assignment:
     notebooks = (
         Notebook(
             book["name"],
-            tuple(Cell(**cell | {"kind": Kind(cell["kind"])}) for cell in book["cells"]),
+            cells_from(book["cells"]),
             book["metadata"],
+            tuple(map(edition_from, book["earlier"])),
         )
         for book in fields["notebooks"]
     )
@@ -30,6 +31,5 @@ def read_bundle(content: bytes) -> Assignment:
         for part in ("files", "code")
     )
     own_files, limits = tuple(fields["own_files"]), Limits(**fields["limits"])
-    return Assignment(
-        fields["id"], tuple(notebooks), files, own_files, code, fields["seed"], limits
-    )
+    given = tuple(notebooks), files, own_files, code, fields["seed"], limits
+    return Assignment(fields["id"], *given, coming_checks=tuple(fields["coming_checks"]))

@@ -20,6 +20,9 @@ Sources = dict[str, bytes]  # by path, such as "solutions/checks/pca.py"
 # The parts of this package that decide a verdict.
 LIBRARY = ("checks", "judge", "run/kernel")
 
+# Holds, for an assignment that `update` passed over, its own copies of modules that have changed.
+KEPT = "kept"
+
 _importing = threading.Lock()
 
 
@@ -35,14 +38,20 @@ def library_digest() -> str:
 
 def sources_for(root: Path, *packages: str) -> Sources:
     """The modules in these packages, and all that they import from `solutions`."""
-    paths = (path.relative_to(root).as_posix() for path in root.glob("solutions/**/*.py"))
-    by_name = {_module_name(path): path for path in paths if "/." not in path}
+    owners = {package.rpartition(".")[2] for package in packages}
+    kept = (path for path in root.glob(f"{KEPT}/*") if path.name.replace("-", "_") in owners)
+    files = {
+        path.relative_to(top).as_posix(): path
+        for top in (root, *kept)
+        for path in top.glob("solutions/**/*.py")
+    }
+    by_name = {_module_name(path): path for path in files if "/." not in path}
     pending = [name for name in by_name if any(_inside(name, package) for package in packages)]
     found: Sources = {}
     while pending:
         name = pending.pop()
         if (path := by_name.get(name)) and path not in found:
-            found[path] = (root / path).read_bytes()
+            found[path] = files[path].read_bytes()
             pending += [name.rpartition(".")[0], *_imports(path, found[path])]
     return dict(sorted(found.items()))
 

@@ -2,16 +2,14 @@
 
 import re
 import secrets
-import shutil
 from pathlib import Path
 
 from autograder.course import data
 from autograder.course.folder import CONFIG, Course, open_course, timezone_named
 from autograder.course.routing import write_routes
+from autograder.course.template import note_installed, shipped, version_of
 from autograder.model.errors import UserError
 
-PACKAGE = Path(__file__).resolve().parents[1]
-CONTENT = ("assignments", "data", "solutions")
 SETTINGS = """\
 # The course's settings, read by clusterlab and by nbgrader.
 c = get_config()  # noqa
@@ -38,20 +36,26 @@ c.Clusterlab.seed = "{seed}"
 
 
 def create_course(root: Path, timezone: str) -> Course:
-    if root.exists() and (not root.is_dir() or any(root.iterdir())):
-        raise UserError(f"{root} exists and is not an empty folder. Choose a new one.")
     timezone_named(timezone)
-    # A wheel holds the content inside the package; a checkout, beside it.
-    template = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parent
-    root.mkdir(parents=True, exist_ok=True)
-    root.chmod(0o700)
-    clutter = shutil.ignore_patterns("__pycache__", ".*")
-    for name in CONTENT:
-        shutil.copytree(template / name, root / name, ignore=clutter, copy_function=shutil.copyfile)
-    course_id = re.sub(r"[^A-Za-z0-9_-]+", "-", root.resolve().name).strip("-") or "course"
-    settings = SETTINGS.format(course_id=course_id, timezone=timezone, seed=secrets.token_hex(16))
-    (root / CONFIG).write_text(settings, encoding="utf-8")
+    make_private_folder(root)
+    for name, content in shipped().items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content)
+    facts = {"course_id": course_id_for(root), "timezone": timezone, "seed": secrets.token_hex(16)}
+    (root / CONFIG).write_text(SETTINGS.format(**facts), encoding="utf-8")
     course = open_course(root)
     write_routes(course.root, course.config)
+    note_installed(course, {name: [version_of(name, text)] for name, text in shipped().items()})
     data.place(course)
     return course
+
+
+def make_private_folder(root: Path) -> None:
+    if root.exists() and (not root.is_dir() or any(root.iterdir())):
+        raise UserError(f"{root} exists and is not an empty folder. Choose a new one.")
+    root.mkdir(parents=True, exist_ok=True)
+    root.chmod(0o700)
+
+
+def course_id_for(root: Path) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]+", "-", root.resolve().name).strip("-") or "course"

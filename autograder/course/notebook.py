@@ -39,6 +39,7 @@ class Cell:
     points: float
     node: dict[str, Any]  # the cell as the file has it
     staff_source: str = ""  # of a released cell: with its solution, tests or rubric
+    is_waived: bool = False  # everyone has its full marks
 
     @property
     def check(self) -> str | None:

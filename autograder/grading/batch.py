@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
 from autograder.grading.best import choose_attempts
+from autograder.model.errors import UserError
 from autograder.model.results import Result
 from autograder.model.submission import Submission
 from autograder.record.gradebook import open_gradebook, released_assignment
@@ -46,6 +47,12 @@ def grade_class(
 ) -> Batch:
     with open_gradebook(course) as book, _turn(course, assignment_id, tell):
         assignment = released_assignment(course, book, assignment_id)
+        if changed := [name for name, how in assignment.unreleased.items() if how == "rewritten"]:
+            raise UserError(
+                f"The text and the model answer of {', '.join(changed)} have changed since the "
+                f"release. Run `clusterlab release {assignment_id}` first, so that nobody is "
+                "graded on a question that they did not have."
+            )
         students = list(filter(options.students, course.submitters(assignment_id)))
 
         def grade(some: Iterator[Submission]) -> Iterator[tuple[Submission, Result]]:

@@ -1,6 +1,6 @@
 """Find an assignment's checks in its code."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from autograder.checks.declarations import assemble_checks
 from autograder.checks.verdicts import Check
@@ -11,10 +11,12 @@ from autograder.model.errors import UserError
 
 def checks_of(assignment: Assignment) -> dict[str, Check]:
     named = {q.cell.check: q.cell.id for q in assignment.questions if q.cell.check}
-    return load_checks(assignment.id, assignment.code, named)
+    return load_checks(assignment.id, assignment.code, named, assignment.coming_checks)
 
 
-def load_checks(assignment_id: str, code: Sources, named: Mapping[str, str]) -> dict[str, Check]:
+def load_checks(
+    assignment_id: str, code: Sources, named: Mapping[str, str], coming: Sequence[str] = ()
+) -> dict[str, Check]:
     """By id. `named` has each test cell's check and id, in order. An unknown id is refused."""
     package = package_of(assignment_id, "checks")
     where = package.replace(".", "/")
@@ -25,7 +27,7 @@ def load_checks(assignment_id: str, code: Sources, named: Mapping[str, str]) -> 
         for item in (value if isinstance(value, list | tuple) else [value])
     ]
     try:
-        checks = assemble_checks(declared, list(named))
+        checks = assemble_checks(declared, [*named, *coming], left_out_in(code, package))
     except ValueError as error:
         raise UserError(f"{where} {error}.") from None
     for check_id, cell_id in named.items():
@@ -35,3 +37,9 @@ def load_checks(assignment_id: str, code: Sources, named: Mapping[str, str]) -> 
                 f"It has: {', '.join(checks) or 'none'}."
             )
     return checks
+
+
+def left_out_in(code: Sources, package: str) -> frozenset[str]:
+    """A shorter lab lists the checks of the questions that it does not ask in `LEFT_OUT`."""
+    modules = load_modules(code, package)
+    return frozenset(name for module in modules for name in getattr(module, "LEFT_OUT", ()))

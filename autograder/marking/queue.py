@@ -40,7 +40,7 @@ def read_queue(book: Book, assignment: Assignment) -> list[Place]:
         {"id": assignment.id},
     ).fetchall()
     by_cell: dict[tuple[str, str], list[Place]] = {}
-    questions = {(q.notebook, q.cell.id): q for q in assignment.questions}
+    questions = {(q.notebook, q.cell.id): q for q in assignment.questions if not q.cell.is_waived}
     for row in rows:
         if question := questions.get(key := (row["notebook"], row["cell"])):
             scores, appealed = (row["auto_score"], row["manual_score"]), bool(row["is_open"])

@@ -40,7 +40,7 @@ def _load(desk: Desk, seat: Seat) -> tuple[Assignment, list[Place]]:
 def _place(queue: list[Place], grade_id: str) -> Place:
     if found := next((place for place in queue if place.grade_id == grade_id), None):
         return found
-    raise UserError("That answer is not graded now. Run `clusterlab grade`.")
+    raise UserError("That answer is waived, or not graded now. Run `clusterlab grade`.")
 
 
 def index(desk: Desk, seat: Seat, sought: str) -> dict[str, Any]:

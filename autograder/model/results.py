@@ -42,6 +42,10 @@ class Verdict:
     unjudged: str = ""  # the names of those answers
 
 
+WAIVED = Verdict(Outcome.PASSED, 1.0, "Everyone has full marks for this question")
+NOT_IN_COPY = Verdict(Outcome.PASSED, 1.0, "Full marks: your copy did not have this question")
+
+
 @dataclass(frozen=True)
 class Graded:
     """One graded cell of one submission."""

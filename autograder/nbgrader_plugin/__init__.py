@@ -98,11 +98,15 @@ class Export(CsvExportPlugin):  # type: ignore[misc]
                     if wrong := [
                         s.person.id
                         for s in each_person(book, name, everyone)
-                        if s.waiting_for or s.penalty or s.group or s.ruling
+                        if s.waiting_for
+                        or s.penalty
+                        or s.group
+                        or s.ruling
+                        or any(mark.question.cell.is_waived for mark in s.marks)
                     ]:
                         raise UserError(
                             f"In {name}, this table would be wrong for {', '.join(wrong[:10])}, "
-                            "whose work is unfinished, late, shared or excused. "
+                            "whose work is unfinished, late, shared, excused or waived. "
                             "Run `clusterlab export`."
                         )
         except UserError as error:

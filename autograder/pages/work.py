@@ -31,14 +31,15 @@ def read_work(course: Course, assignment: Assignment, student: str, notebook: st
     # Stock nbgrader, had it written this file, would have put a task's mark scheme back.
     [book] = (book for book in assignment.notebooks if book.name == notebook)
     tasks = {cell.id: cell for cell in book.cells if cell.kind is Kind.TASK}
-    return [
-        Shown(
-            cell,
-            Markup() if cell.cell_type == "code" else _markdown(cell, assignment),
-            [] if cell.kind is Kind.TEST else [*map(_output, cell.node.get("outputs", ()))],
-        )
-        for cell in (tasks.get(one.id, one) for one in read_notebook(path)[0])
-    ]
+    return [shown(tasks.get(cell.id, cell), assignment) for cell in read_notebook(path)[0]]
+
+
+def shown(cell: Cell, assignment: Assignment) -> Shown:
+    return Shown(
+        cell,
+        Markup() if cell.cell_type == "code" else _markdown(cell, assignment),
+        [] if cell.kind is Kind.TEST else [*map(_output, cell.node.get("outputs", ()))],
+    )
 
 
 def _markdown(cell: Cell, assignment: Assignment) -> Markup:

@@ -43,6 +43,7 @@ class Rebuilt:
     steps: tuple[Step, ...]
     repairs: tuple[str, ...]
     reordered: bool
+    lacks: tuple[str, ...] = ()  # graded cells that the student's copy never had
 
 
 def rebuild(notebook: Notebook, typed: Sequence[Typed], elsewhere: Sequence[Typed] = ()) -> Rebuilt:
@@ -178,7 +179,7 @@ def _continues(first: str, second: str) -> bool:
 
 def _without_shadowing_stubs(steps: list[Step], repairs: list[str]) -> list[Step]:
     """An answer in another cell must not be overwritten by the stub that was left behind."""
-    theirs = [s for s in steps if s.cell_type == "code" and s.kind in (None, *ANSWERS)]
+    theirs = [s for s in steps if s.cell_type == "code" and s.kind in (None, Kind.FREE, *ANSWERS)]
     defined = frozenset().union(*(python.binds(s.source) for s in theirs if not s.untouched))
     in_added = frozenset().union(*(python.binds(s.source) for s in theirs if not s.cell))
     result = []

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from autograder.course.assignment import Assignment, Notebook
-from autograder.course.notebook import ANSWERS, Kind
+from autograder.course.notebook import ANSWERS, Cell, Kind
 from autograder.model.submission import BLANK, Submission
 from autograder.rebuild import python
 from autograder.rebuild.assemble import Rebuilt, rebuild
+from autograder.rebuild.earlier import rebuild_any_edition
 from autograder.rebuild.match import is_similar, is_unchanged, match_cells
 from autograder.rebuild.parse import Parsed, Typed, Unreadable, parse_notebook
 from autograder.rebuild.pictures import beside
@@ -67,7 +68,8 @@ def choose_notebooks(assignment: Assignment, submission: Submission) -> Chosen:
                 raise Ungradable(f"{broken[0]} `{name}` can be read, but may be an older version.")
             repairs.append(f"`{name}` was graded as `{expected}`.")
         cells = [_with_photographs(mine, submission.files) for mine in found[name].cells]
-        notebooks.append(rebuild(notebook, cells, _on_paper(others, submission.files)))
+        on_paper = _on_paper(others, submission.files)
+        notebooks.append(rebuild_any_edition(notebook, cells, found[name].stamp, on_paper))
         sources.append(name)
         prefix = f"{expected}: " if len(assignment.notebooks) > 1 else ""
         repairs += [prefix + repair for repair in (*found[name].repairs, *notebooks[-1].repairs)]
@@ -182,8 +184,16 @@ def _with_photographs(mine: Typed, files: dict[str, bytes]) -> Typed:
 
 
 def _resemblance(notebook: Notebook, typed: tuple[Typed, ...]) -> float:
+    return max(_likeness(cells, typed) for cells in _versions(notebook))
+
+
+def _versions(notebook: Notebook) -> list[tuple[Cell, ...]]:
+    return [notebook.cells, *(edition.cells for edition in notebook.earlier)]
+
+
+def _likeness(cells: tuple[Cell, ...], typed: tuple[Typed, ...]) -> float:
     """By text and not by id, since `q1` may be an id in every assignment of a course."""
-    cells, matches = notebook.cells, match_cells(notebook.cells, typed)
+    matches = match_cells(cells, typed)
     fixed = [i for i, cell in enumerate(cells) if cell.kind not in ANSWERS]
     if not fixed:
         return len(matches) / len(cells)
@@ -206,9 +216,10 @@ def _resemblance(notebook: Notebook, typed: tuple[Typed, ...]) -> float:
 def _distinct_work(notebook: Notebook, found: dict[str, Parsed]) -> list[str]:
     """One name for each different version. An untouched copy is not a version."""
     versions: dict[tuple[str, ...], str] = {}
+    released = [cell for cells in _versions(notebook) for cell in cells]
     for name, parsed in found.items():
         texts = (mine.source for mine in parsed.cells if mine.source.strip())
-        own = [t for t in texts if not any(is_unchanged(cell, t) for cell in notebook.cells)]
+        own = [t for t in texts if not any(is_unchanged(cell, t) for cell in released)]
         if own:
             versions.setdefault(tuple(own), name)
     return list(versions.values())

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from autograder.course.editions import STAMP
 from autograder.course.notebook import text_of
 from autograder.rebuild.pictures import attached, lifted
 
@@ -31,6 +32,7 @@ class Typed:
 class Parsed:
     cells: tuple[Typed, ...]
     repairs: tuple[str, ...] = ()
+    stamp: str = ""  # of the edition that it was made from
 
 
 def parse_notebook(content: bytes, kernel: str) -> Parsed:
@@ -59,7 +61,8 @@ def parse_notebook(content: bytes, kernel: str) -> Parsed:
             _text_at(notebook, "metadata", "kernelspec", "name") not in ("", kernel)
         ),
     }
-    return Parsed(cells, tuple(repair for repair, needed in repairs.items() if needed))
+    made = tuple(repair for repair, needed in repairs.items() if needed)
+    return Parsed(cells, made, _text_at(notebook, "metadata", STAMP))
 
 
 def _cell(node: dict[str, Any]) -> Typed:

@@ -1,17 +1,20 @@
 """Open the gradebook. nbgrader's API commits each grade alone, so this uses SQLite directly."""
 
-import secrets
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from autograder.course.assignment import Assignment, load_assignment
 from autograder.course.folder import Course
+from autograder.course.notebook import ANSWERS
 from autograder.model.errors import UserError
 from autograder.record.backups import back_up, backups, loss
+from autograder.record.editions import editions_of
 from autograder.record.edits import follow_edits
-from autograder.record.tables import FORMAT, TABLES, Book, transaction
+from autograder.record.notices import waived
+from autograder.record.tables import FORMAT, TABLES, Book, new_id, transaction
 
 __all__ = ["Book", "transaction"]  # so that most modules need only this one
 
@@ -83,10 +86,6 @@ def _was_used(course: Course) -> bool:
     return any(map(any, traces))
 
 
-def new_id() -> str:
-    return secrets.token_hex(16)
-
-
 def released_assignment(course: Course, book: Book, assignment_id: str) -> Assignment:
     """As it stands today. The marks are first brought in line with its points and rubrics."""
     rows = book.execute(
@@ -96,7 +95,14 @@ def released_assignment(course: Course, book: Book, assignment_id: str) -> Assig
         [assignment_id],
     )
     sources = {(notebook, cell): source for notebook, cell, source in rows}
-    assignment = load_assignment(course, assignment_id, sources)
+    editions, free = editions_of(course, book, assignment_id), waived(book, assignment_id)
+    models = {
+        (name, cell.id): cell.staff_source
+        for name, kept in editions.items()
+        for cell in kept[-1].cells
+        if cell.kind in ANSWERS
+    }
+    assignment = load_assignment(course, assignment_id, sources | models)
     if any((q.notebook, q.cell.id) not in sources for q in assignment.questions):
         raise UserError(
             f"The gradebook does not match release/{assignment_id}. "
@@ -104,4 +110,12 @@ def released_assignment(course: Course, book: Book, assignment_id: str) -> Assig
         )
     for notebook in assignment.notebooks:
         follow_edits(book, assignment_id, notebook.name, notebook.cells)
-    return assignment
+    notebooks = (
+        replace(
+            one,
+            cells=tuple(replace(c, is_waived=(one.name, c.id) in free) for c in one.cells),
+            earlier=tuple(editions[one.name][:-1]),
+        )
+        for one in assignment.notebooks
+    )
+    return replace(assignment, notebooks=tuple(notebooks))

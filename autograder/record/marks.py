@@ -131,7 +131,9 @@ def read_recorded(
     for owner, entry in list(recorded.items()):
         for graded in entry.result.graded:
             key = graded.notebook, graded.cell_id
-            if not (row := rows.get((owner, *key))) or key not in questions:
+            if key not in questions:  # a later release removed it, so the result is stale
+                continue
+            if not (row := rows.get((owner, *key))):
                 del recorded[owner]  # removed with nbgrader's own tools
                 break
             overridden = row["reason"] if row["manual_score"] is not None else ""
@@ -150,6 +152,8 @@ def read_recorded(
                 row["request"] or "",
                 bool(row["is_open"]),
             )
+            if mark.question.cell.is_waived:
+                mark = replace(mark, manual=None, doubt="", comment="", is_appealed=False)
             entry.marks.append(mark)
             if mark.automatic != automatic_score(graded.verdict, mark.question.cell.points):
                 recorded[owner] = replace(entry, inputs="")  # another grader has written here
@@ -171,6 +175,8 @@ def save_mark(
 ) -> Mark:
     most, is_test = question.cell.points, question.cell.kind is Kind.TEST
     points, comment = change.points, change.comment.strip()
+    if question.cell.is_waived:
+        raise UserError("Everyone has full marks for this question.")
     if len(comment) > MAX_COMMENT:
         raise UserError(f"A comment can have at most {MAX_COMMENT:,} characters.")
     if is_test and points is not None and not comment:

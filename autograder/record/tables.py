@@ -1,5 +1,6 @@
 """Our tables in the gradebook, and the way in which they are written."""
 
+import secrets
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -56,6 +57,11 @@ CREATE TABLE IF NOT EXISTS clusterlab_claim (
 CREATE TABLE IF NOT EXISTS clusterlab_phrase (
     assignment TEXT, question TEXT, text TEXT, PRIMARY KEY (assignment, question, text));
 CREATE TABLE IF NOT EXISTS clusterlab_staff (name TEXT PRIMARY KEY, token TEXT UNIQUE);
+CREATE TABLE IF NOT EXISTS clusterlab_edition (
+    assignment TEXT, notebook TEXT, editions TEXT, PRIMARY KEY (assignment, notebook));
+CREATE TABLE IF NOT EXISTS clusterlab_waiver (
+    assignment TEXT, notebook TEXT, cell TEXT, PRIMARY KEY (assignment, notebook, cell));
+CREATE TABLE IF NOT EXISTS clusterlab_notice (assignment TEXT, text TEXT);
 CREATE TABLE IF NOT EXISTS clusterlab_told (
     assignment TEXT, student TEXT, PRIMARY KEY (assignment, student));
 INSERT OR IGNORE INTO clusterlab_told SELECT assignment, student FROM clusterlab_returned;
@@ -69,6 +75,10 @@ LEFT JOIN grade_cells ON grade_cells.id = base_cell.id
 LEFT JOIN task_cells ON task_cells.id = base_cell.id
 WHERE assignment.name = ?
 """
+
+
+def new_id() -> str:
+    return secrets.token_hex(16)
 
 
 @contextmanager

@@ -12,11 +12,11 @@ from autograder.course.folder import Course
 from autograder.course.notebook import Kind
 from autograder.formats.files import write_file
 from autograder.model.digest import digest_of
-from autograder.model.results import Finding, Graded, Outcome, Result, Verdict
+from autograder.model.results import WAIVED, Finding, Graded, Outcome, Result, Verdict
 from autograder.model.submission import Submission, read_submission
 from autograder.record.deadlines import stored_time
-from autograder.record.gradebook import Book, new_id, transaction
-from autograder.record.tables import CELLS
+from autograder.record.gradebook import Book, transaction
+from autograder.record.tables import CELLS, new_id
 
 CHANGED = "changed since it was marked"
 
@@ -158,9 +158,7 @@ def _write_grade(
         book.execute("UPDATE clusterlab_mark SET answer = ? WHERE grade_id = ?", [answer, grade_id])
         if before not in (None, answer):
             why = CHANGED
-        elif (
-            is_test and before and (not earlier or earlier.verdict.credit != graded.verdict.credit)
-        ):
+        elif before and _has_moved(earlier, graded, is_test):
             why = "its automatic score changed since it was overridden"
     was = earlier.answer if earlier and why == CHANGED else ""
     facts = {"score": score, "why": why, "was": was, "id": grade_id}
@@ -177,3 +175,11 @@ def _write_grade(
         WHERE id = :id""",
         facts,
     )
+
+
+def _has_moved(earlier: Graded | None, graded: Graded, is_test: bool) -> bool:
+    """A waiver sets manual marks aside, and they return as they were if it is taken back."""
+    if not earlier:
+        return is_test
+    verdicts = earlier.verdict, graded.verdict
+    return verdicts[0].credit != verdicts[1].credit and WAIVED not in verdicts

@@ -1,10 +1,11 @@
-"""Write the points and the data's credit into the notebook's text."""
+"""Write the points, the time and the data's credit into the notebook's text."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from autograder.course.notebook import FENCED, GRADED, Cell
+from autograder.course.outline import time_in_words
 from autograder.model.errors import UserError
 
 POINTS = "{{points}}"
@@ -37,6 +38,7 @@ def filled_in(cells: Sequence[Cell], data_note: str) -> list[str]:
 
     def fill(text: str) -> str:
         text = re.sub(re.escape(POINTS), lambda _: next(worth), text)
+        text = text.replace("{{time}}", time_in_words(cells))
         return text.replace("{{total}}", total).replace("{{data}}", data_note)
 
     return [fill(c.source) if c.cell_type == "markdown" else c.source for c in cells]

@@ -3,16 +3,23 @@
 import io
 import shutil
 import zipfile
+from collections.abc import Collection
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course import data
 from autograder.course.assignment import Assignment, load_assignment
+from autograder.course.editions import Edition
 from autograder.course.folder import Course
 from autograder.course.nbgrader_apps import exchange_app, run_app
 from autograder.formats.files import replacing_folder, write_file
 from autograder.judge.registry import checks_of
+from autograder.model.errors import UserError
+from autograder.record.editions import editions_of, keep_editions, match_cells_to
+from autograder.record.gradebook import open_gradebook, transaction
+from autograder.record.notices import announce
+from autograder.release.changes import brought_up_to_date, describe_changes
 from autograder.release.rehearsal import rehearse
 from autograder.release.side_files import refuse_unused_files
 from autograder.release.student_copy import student_version
@@ -28,17 +35,22 @@ class Release:
     synthetic: list[str]  # data files that are stand-ins
     changed: list[str]  # data files that differ from the last release's
     held_back: list[str]  # data files with a newer version, unused because there are submissions
+    news: list[str]  # what has changed for those who have the last release
+    replaced: list[str]  # the graded cells that have kept their id, and ask something else
 
 
-def release(course: Course, assignment_id: str) -> Release:
-    made = generate(course, assignment_id)
-    if course.has_exchange:
-        where = {"assignment_id": assignment_id}
-        run_app(exchange_app(course, "ReleaseAssignment"), course, where, force=True)
-    return made
+def release(course: Course, assignment_id: str, same: Collection[str] = ()) -> Release:
+    return generate(course, assignment_id, same=same, to_exchange=course.has_exchange)
 
 
-def generate(course: Course, assignment_id: str, *, record: bool = True) -> Release:
+def generate(
+    course: Course,
+    assignment_id: str,
+    *,
+    record: bool = True,
+    same: Collection[str] = (),
+    to_exchange: bool = False,
+) -> Release:
     """Make the folder and the zip. `record` also enters the assignment in the gradebook."""
     folder, source = (course.step(step) / assignment_id for step in ("release", "source"))
     # Whatever is wrong shows here, before the gradebook or the last release is touched.
@@ -49,6 +61,7 @@ def generate(course: Course, assignment_id: str, *, record: bool = True) -> Rele
         prove_confinement(launcher)
         refuse_unused_files(course, assignment, launcher)
         rehearse(assignment, launcher)
+        earlier = _earlier_editions(course, assignment, same, launcher) if record else {}
     names = (dataset.filename for dataset in data.datasets(course))
     tables = {name: assignment.files[name] for name in names if name in assignment.files}
 
@@ -57,6 +70,18 @@ def generate(course: Course, assignment_id: str, *, record: bool = True) -> Rele
         return [name for name in present if (other / name).read_bytes() != tables[name]]
 
     changed = differing_in(folder)
+    last = [(earlier[one.name][-1], one) for one in assignment.notebooks if earlier.get(one.name)]
+    news = [line for edition, one in last for line in describe_changes(edition, one.cells)]
+    news += [f"New data: `{name}`." for name in changed]
+    replaced = [c.id for edition, _ in last for c in edition.cells if c.id in edition.lacks]
+    if record:
+        with open_gradebook(course) as book, transaction(book):
+            for one in assignment.notebooks:
+                match_cells_to(book, assignment_id, one.name, one.cells)
+                kept = [*earlier.get(one.name, ()), Edition(one.cells)]
+                keep_editions(book, assignment_id, one.name, kept)
+            if news:
+                announce(book, assignment_id, " ".join(news))
     with (
         student_version(course, assignment_id, record=record) as made,
         replacing_folder(folder) as new,
@@ -64,8 +89,34 @@ def generate(course: Course, assignment_id: str, *, record: bool = True) -> Rele
         shutil.copytree(made, new, dirs_exist_ok=True)
     archive = folder.with_name(f"{assignment_id}.zip")
     write_file(archive, _zipped(folder))
+    if to_exchange or _is_in_the_exchange(course, assignment_id):
+        where = {"assignment_id": assignment_id}
+        run_app(exchange_app(course, "ReleaseAssignment"), course, where, force=True)
     synthetic = [name for name, content in tables.items() if data.is_synthetic(content)]
-    return Release(assignment, archive, synthetic, changed, differing_in(source))
+    return Release(assignment, archive, synthetic, changed, differing_in(source), news, replaced)
+
+
+def _earlier_editions(
+    course: Course, assignment: Assignment, same: Collection[str], launcher: Launcher
+) -> dict[str, list[Edition]]:
+    if unknown := set(same) - {question.cell.id for question in assignment.questions}:
+        raise UserError(
+            f"There is no question {min(unknown)!r}. See `clusterlab questions {assignment.id}`."
+        )
+    with open_gradebook(course) as book:
+        kept = editions_of(course, book, assignment.id)
+    return {
+        one.name: [
+            brought_up_to_date(assignment, one, old, same, launcher) for old in kept[one.name]
+        ]
+        for one in assignment.notebooks
+        if one.name in kept
+    }
+
+
+def _is_in_the_exchange(course: Course, assignment_id: str) -> bool:
+    name = course.config.CourseDirectory.get("course_id", "")
+    return bool(course.exchange) and Path(course.exchange, name, "outbound", assignment_id).is_dir()
 
 
 def _zipped(folder: Path) -> bytes:

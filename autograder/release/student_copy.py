@@ -10,6 +10,7 @@ from nbgrader.converters import GenerateAssignment
 
 from autograder.course import data
 from autograder.course.assignment import read_source
+from autograder.course.editions import STAMP, stamp_of
 from autograder.course.folder import Course
 from autograder.course.nbgrader_apps import run_app
 from autograder.course.notebook import read_cell
@@ -86,6 +87,7 @@ def _tidy(nb: Any, own_ids: set[str]) -> None:
                 del node.attachments[name]
         if read_cell(node).id not in {"", *own_ids}:
             node.metadata["clusterlab"] = "header"
+    nb.metadata[STAMP] = stamp_of([read_cell(node) for node in nb.cells])
 
 
 def _pinned(course: Course, assignment_id: str, dataset: Dataset) -> Path:

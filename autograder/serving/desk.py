@@ -18,6 +18,7 @@ from autograder.record.deadlines import has_passed, own_deadlines
 from autograder.record.gradebook import Book, open_gradebook, released_assignment, transaction
 from autograder.record.groups import owner_for
 from autograder.record.marks import read_recorded
+from autograder.record.notices import announced, waived
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -72,9 +73,10 @@ def current(desk: Desk, assignment_id: str) -> Assignment | None:
         times = [
             (p, p.stat().st_mtime_ns) for p in (*paths, *course.root.glob("solutions/**/*.py"))
         ]
-        if desk.loaded.get(assignment_id, (None,))[0] != times:
+        state = times, waived(desk.book, assignment_id), announced(desk.book, assignment_id)
+        if desk.loaded.get(assignment_id, (None,))[0] != state:
             desk.loaded[assignment_id] = (
-                times,
+                state,
                 released_assignment(course, desk.book, assignment_id),
             )
     except (UserError, OSError) as error:

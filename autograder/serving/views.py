@@ -20,6 +20,7 @@ from autograder.record.deadlines import (
 )
 from autograder.record.groups import members_of, owner_for
 from autograder.record.marks import read_recorded
+from autograder.record.notices import announced
 from autograder.record.people import Person, people
 from autograder.record.standings import State, each_person, standings
 from autograder.serving.desk import Desk, current, is_closed, was_told
@@ -103,6 +104,7 @@ def assignment_view(desk: Desk, assignment_id: str, student: str) -> dict[str, A
         "handed_in": latest and _in_words(desk, latest["time"] and read_time(latest["time"])),
         "left": checks_left(course, book, assignment_id, owner),
         "course": course,
+        "changes": announced(book, assignment_id),
         "questions": _questions(desk, assignment_id, owner),
         "members": [_name(desk, one) for one in members_of(book, assignment_id).get(owner, ())],
     }

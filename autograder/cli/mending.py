@@ -1,0 +1,61 @@
+"""Commands for the whole class, after an assignment has gone out."""
+
+import contextlib
+from typing import Annotated
+
+import typer
+
+from autograder.cli.arguments import Id
+from autograder.cli.console import next_step, say, warn
+from autograder.model.errors import UserError
+
+
+def waive(
+    assignment: Id,
+    question: Annotated[str, typer.Argument(metavar="QUESTION", help="Its id.")],
+    undo: Annotated[bool, typer.Option("--undo", help="Take it back.")] = False,
+) -> None:
+    """Give everyone who hands in the full marks of a broken question."""
+    from autograder.course.folder import find_course
+    from autograder.record.gradebook import open_gradebook, released_assignment
+    from autograder.record.notices import set_waived
+
+    course = find_course()
+    assignment = course.require(assignment)
+    with open_gradebook(course) as book:
+        known = {q.column: q for q in released_assignment(course, book, assignment).questions}
+        if not (found := known.get(question)):
+            raise UserError(
+                f"{assignment} has no question {question!r}. It has: {', '.join(known)}."
+            )
+        set_waived(book, assignment, found.notebook, found.cell.id, not undo)
+    if undo:
+        say(f"{question} is marked again, and any marks that staff gave for it count again.")
+    else:
+        say(f"Everyone who hands in gets full marks for {question}: {found.cell.points:g}.")
+    next_step(f"`clusterlab grade {assignment}`.")
+
+
+def solutions(assignment: Id) -> None:
+    """Write the worked notebook and page for students, once every deadline has passed."""
+    from autograder.authoring.verify import own_launcher
+    from autograder.course.folder import find_course
+    from autograder.making.worked import refuse_while_open, write_worked
+    from autograder.record.gradebook import open_gradebook, released_assignment
+
+    course = find_course()
+    assignment = course.require(assignment)
+    with open_gradebook(course) as book:
+        released = released_assignment(course, book, assignment)
+        refuse_while_open(course, book, assignment)
+    if released.unreleased:
+        raise UserError(
+            f"The questions have changed since the release. Run `clusterlab release {assignment}`."
+        )
+    with contextlib.closing(own_launcher(course)) as launcher:
+        folder = write_worked(course, released, launcher)
+    say(
+        f"Wrote {course.shown(folder)}/: each notebook with its answers and outputs, and as a page."
+    )
+    warn("Late work that arrives from now on may be copied from it.")
+    next_step("give students that folder.")

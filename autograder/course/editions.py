@@ -1,0 +1,53 @@
+"""An edition is a notebook as one release had it. Students keep theirs after the next release."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from autograder.course.notebook import Cell, Kind
+from autograder.course.outline import own_cells, wordings
+from autograder.model.digest import digest_of
+
+STAMP = "clusterlab_edition"  # in a released notebook's metadata
+
+
+@dataclass(frozen=True)
+class Edition:
+    cells: tuple[Cell, ...]  # each answer with its `staff_source` of then, where that is known
+    lacks: tuple[str, ...] = ()  # today's graded cells that it did not have, or not in this form
+    same: tuple[str, ...] = ()  # those that staff have declared to be only reworded
+
+
+def stamp_of(cells: Sequence[Cell]) -> str:
+    texts = {f"{at} {cell.id}": cell.source.encode() for at, cell in enumerate(cells)}
+    return digest_of(texts)[:12]
+
+
+def cells_from(fields: Sequence[Any]) -> tuple[Cell, ...]:
+    """From what `dataclasses.asdict` gave."""
+    return tuple(Cell(**cell | {"kind": Kind(cell["kind"])}) for cell in fields)
+
+
+def edition_from(fields: dict[str, Any]) -> Edition:
+    return Edition(cells_from(fields["cells"]), tuple(fields["lacks"]), tuple(fields["same"]))
+
+
+def model_answers(cells: Sequence[Cell]) -> dict[str, str]:
+    """By graded cell, the model code that it judges."""
+    return {
+        cell_id: "".join(cells[at].staff_source for at in place if cells[at].kind is Kind.ANSWER)
+        for cell_id, place in own_cells(cells).items()
+    }
+
+
+def rewritten(before: Sequence[Cell], after: Sequence[Cell]) -> list[str]:
+    """The questions whose text and model answer have both changed."""
+    said, models = (
+        (wordings(before), wordings(after)),
+        (model_answers(before), model_answers(after)),
+    )
+    return [
+        cell_id
+        for cell_id, text in said[1].items()
+        if said[0].get(cell_id, text) != text and models[0][cell_id] not in ("", models[1][cell_id])
+    ]

@@ -1,0 +1,187 @@
+"""A shorter lab: some of an assignment's questions, with what they need as given code."""
+
+import copy
+import difflib
+import re
+import string
+from collections.abc import Collection, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from autograder.course.assignment import files_in, package_of, read_source
+from autograder.course.code import KEPT, Sources, sources_for
+from autograder.course.folder import Course
+from autograder.course.notebook import ANSWERS, GRADED, Cell, read_notebook
+from autograder.course.outline import NUMBERED, WORTH
+from autograder.course.rubric import HEADING as RUBRIC
+from autograder.judge.registry import left_out_in
+from autograder.making.draft import Draft, notebook_bytes, package_path, source_cell
+from autograder.making.needs import LETTERED, REFERENCE, Piece, needed_for, pieces_of
+from autograder.model.errors import UserError
+from autograder.release.leaks import PUBLIC
+from autograder.samples import Sample
+from autograder.samples.simulate import SOLUTION_MARK, samples_of
+
+DONE = "*This step is done for you. Read it, and run the cell.*"
+OBJECTIVES = re.compile(r"(?m)^You will[^\n]*\n\n(- [^\n]*\n)+\n")
+PART = re.compile(r"^(#+ +)(?:Part|Exercise) \w+[.:] +(\w)")
+
+
+def draft_lab(course: Course, new_id: str, old_id: str, asked: Sequence[str]) -> Draft:
+    old, new = (course.step("source") / name for name in (old_id, new_id))
+    books = {path: read_source(path) for path in sorted(old.glob("*.ipynb"))}
+    chosen = _chosen(books, asked, old_id)
+    files, text = {}, ""
+    for path, cells in books.items():
+        if chosen[path]:
+            name = f"{new_id}.ipynb" if len(books) == 1 else path.name
+            files[new / name] = notebook_bytes(_nodes(cells, chosen[path]), read_notebook(path)[1])
+            text += files[new / name].decode()
+    for name, content in files_in(old).items():
+        if Path(Path(name).parts[0]).stem in text:
+            files[new / name] = content
+    code = sources_for(course.root, *(package_of(old_id, kind) for kind in ("checks", "samples")))
+    graded = [(cell, cell.id in chosen[path]) for path, cells in books.items() for cell in cells]
+    unused = {cell.check for cell, is_kept in graded if cell.check and not is_kept}
+    unused -= {cell.check for cell, is_kept in graded if is_kept}
+    files |= _checks(course, code, old_id, new_id, unused)
+    held = course.root / KEPT / old_id
+    files |= {
+        held.with_name(new_id) / p.relative_to(held): p.read_bytes() for p in held.rglob("*.py")
+    }
+    pieces = (
+        p for path, cells in books.items() for p in pieces_of(cells) if p.question in chosen[path]
+    )
+    return Draft(
+        new_id, files, _samples(samples_of(old_id, code), {p.cell.id for p in pieces}), False
+    )
+
+
+def _chosen(
+    books: dict[Path, list[Cell]], asked: Sequence[str], old_id: str
+) -> dict[Path, set[str]]:
+    """By id, by `notebook/id`, or by the number in a question's heading."""
+    chosen: dict[Path, set[str]] = {path: set() for path in books}
+    names: dict[str, list[tuple[Path, str]]] = {}
+    for path, cells in books.items():
+        number = ""
+        for piece in pieces_of(cells):
+            number = piece.number if piece.level else number
+            if piece.cell.kind in GRADED:
+                for name in {piece.cell.id, f"{path.stem}/{piece.cell.id}", number} - {""}:
+                    names.setdefault(name.casefold(), []).append((path, piece.cell.id))
+    for name in asked:
+        if name.casefold() not in names:
+            nearest = "".join(difflib.get_close_matches(name, names, n=1, cutoff=0))
+            raise UserError(
+                f"{old_id} has no question {name!r}. The nearest is {nearest!r}. "
+                f"`clusterlab questions {old_id}` lists them."
+            )
+        for path, cell_id in names[name.casefold()]:
+            chosen[path].add(cell_id)
+    return chosen
+
+
+def _nodes(cells: list[Cell], chosen: Collection[str]) -> list[dict[str, Any]]:
+    pieces = pieces_of(cells)
+    kept = [pieces[at] for at in sorted(needed_for(pieces, chosen))]
+    nodes: list[dict[str, Any]] = []
+    for _, group in groupby(zip(kept, _texts(kept, chosen), strict=True), lambda p: p[0].position):
+        own, texts = zip(*group, strict=True)
+        cell, text = own[0].cell, "".join(texts).rstrip()
+        if cell.kind in ANSWERS and own[0].question not in chosen:
+            code = RUBRIC.split(SOLUTION_MARK.sub("", text))[0].rstrip()
+            nodes.append(source_cell("given", cell.id, code) | {"id": f"given-{own[0].position}"})
+            nodes[-1]["metadata"]["tags"] = [PUBLIC]
+        else:
+            nodes.append(copy.deepcopy(cell.node) | {"source": text})
+            nodes[-1] |= {"outputs": [], "execution_count": None} if "outputs" in cell.node else {}
+            nodes[-1].setdefault("id", f"cell-{own[0].position}")
+    return nodes
+
+
+def _texts(kept: list[Piece], chosen: Collection[str]) -> list[str]:
+    """Renumbered and lettered again. What is no longer asked says that it is given."""
+    texts = [piece.text for piece in kept]
+    starts = [at for at, piece in enumerate(kept) if piece.level]
+    cited: dict[str, str] = {}
+    for start in starts:
+        later = (at for at in starts if at > start and kept[at].level <= kept[start].level)
+        under = range(start, next(later, len(kept)))
+        asked = [at for at in under if kept[at].question in chosen]
+        if number := kept[start].number:
+            title = WORTH.sub("", NUMBERED.sub("", texts[start].split("\n")[0]))
+            count = sum(text.startswith("question") for text in cited.values()) + 1
+            cited[number] = f"question {count}" if asked else f"“{title}”"
+            lead = rf"\g<1>{count}. " if asked else r"\1Given: "
+            texts[start] = NUMBERED.sub(lead, texts[start], count=1)
+            letters = [at for at in asked if LETTERED.match(texts[at])]
+            for at, letter in zip(letters, string.ascii_lowercase, strict=False):
+                texts[at] = LETTERED.sub(f"**({letter})** " * (len(letters) > 1), texts[at])
+        texts[start] = PART.sub(lambda found: found[1] + found[2].upper(), texts[start])
+    for at, piece in enumerate(kept):
+        if not piece.is_prose:
+            continue
+        following = kept[at + 1 :][:1]
+        if piece.question not in chosen and LETTERED.match(piece.text):
+            texts[at] = LETTERED.sub("", texts[at])
+        if following and following[0].cell.kind in ANSWERS and following[0].question not in chosen:
+            texts[at] = f"{texts[at].rstrip()}\n\n{DONE}"
+        if piece.question not in chosen and not _heads_a_question(kept, at, chosen):
+            texts[at] = WORTH.sub("", texts[at])
+        texts[at] = _with_references(texts[at], cited)
+    title = OBJECTIVES.sub("", texts[0])
+    texts[0] = re.sub(r"(?<=[Aa]llow )(about|a little over) [^.]*", "{{time}}", title)
+    return texts
+
+
+def _heads_a_question(kept: list[Piece], at: int, chosen: Collection[str]) -> bool:
+    for piece in kept[at + 1 :] if kept[at].level else ():
+        if piece.question in chosen or 0 < piece.level <= kept[at].level:
+            return piece.question in chosen and not 0 < piece.level <= kept[at].level
+    return False
+
+
+def _with_references(text: str, cited: dict[str, str]) -> str:
+    """A sentence that ends by pointing to a question that is gone goes too."""
+    for number in {number for _, number in REFERENCE.findall(text)} - cited.keys():
+        text = re.sub(rf"[^.\n]*\bfor question {number}\.", "", text)
+
+    def renamed(found: re.Match[str]) -> str:
+        name = cited.get(found[2], "the full assignment")
+        return name[0].upper() + name[1:] if found[1].istitle() else name
+
+    return REFERENCE.sub(renamed, text)
+
+
+def _checks(
+    course: Course, code: Sources, old_id: str, new_id: str, unused: set[str]
+) -> dict[Path, bytes]:
+    """A copy of the checks, so that the two assignments can be edited apart."""
+    old, new = (package_of(name, "checks") for name in (old_id, new_id))
+    prefix, files = old.replace(".", "/"), {}
+    for name, content in code.items():
+        if name == f"{prefix}.py" or name.startswith(f"{prefix}/"):
+            path = Path(f"{package_path(course, new_id, 'checks')}{name.removeprefix(prefix)}")
+            files[path] = re.sub(rf"\b{re.escape(old)}\b".encode(), new.encode(), content)
+    if files:
+        place = package_path(course, new_id, "checks")
+        top = place.with_suffix(".py") if f"{prefix}.py" in code else place / "__init__.py"
+        listed = "".join(f'    "{name}",\n' for name in sorted(unused | left_out_in(code, old)))
+        note = f"\n# The checks of {old_id} that this lab does not use.\nLEFT_OUT = [\n{listed}]\n"
+        files[top] = files.get(top, b"") + note.encode()
+    return files
+
+
+def _samples(samples: list[Sample], kept: set[str]) -> list[Sample]:
+    cut = (
+        Sample(
+            sample.name,
+            {at: answer for at, answer in sample.answers.items() if at in kept},
+            {at: mistake for at, mistake in sample.loses.items() if at in kept},
+        )
+        for sample in samples
+    )
+    pairs = zip(cut, samples, strict=True)
+    return [one for one, whole in pairs if one.answers and bool(one.loses) == bool(whole.loses)]

@@ -1,0 +1,106 @@
+"""Model-written answers, right and wrong, to the assignment that is made from a table."""
+
+from collections.abc import Collection
+
+from autograder.checks import Mistake
+from autograder.checks import mistakes as known
+from autograder.making.plan import Plan
+from autograder.samples import Sample, Swap
+
+WITH_NUMPY = {
+    "standardise-answer": "X = table.to_numpy()\nZ = (X - X.mean(axis=0)) / X.std(axis=0, ddof=1)",
+    "shares-answer": """
+variances, directions = np.linalg.eigh(np.cov(Z, rowvar=False))
+variances, directions = variances[::-1], -directions[:, ::-1]
+shares = list(variances / variances.sum())
+n_kept = 1
+while sum(shares[:n_kept]) < {target} / 100:
+    n_kept += 1
+""",
+    "loadings-answer": "loadings_1, loadings_2 = directions[:, 0], directions[:, 1]",
+    "scores-answer": "scores = Z @ directions[:, :2]",
+    "runs-answer": """
+models = {{k: KMeans(k, n_init=50, random_state=k).fit(Z) for k in range(2, 7)}}
+labels_by_k = {{k: model.labels_ for k, model in models.items()}}
+inertias = np.array([model.inertia_ for model in models.values()])
+""",
+    "profile-answer": """
+labels = KMeans({k}, n_init=50, random_state=7).fit_predict(Z) + 1
+rows = [[np.sum(labels == c), *table[labels == c].mean()] for c in np.unique(labels)]
+profile = pd.DataFrame(rows, columns=[{sizes!r}, *table.columns])
+""",
+}
+WITH_PANDAS = {
+    "standardise-answer": "Z = table.apply(lambda column: (column - column.mean()) / column.std())",
+    "shares-answer": """
+pca = PCA(svd_solver="full").fit(Z)
+shares = pd.Series(pca.explained_variance_ / pca.explained_variance_.sum())
+n_kept = int((shares.cumsum() < {target} / 100).sum()) + 1
+""",
+    "loadings-answer": """
+weights = pd.DataFrame(pca.components_[:2].T, index=table.columns).round(2)
+loadings_1, loadings_2 = weights[0], weights[1]
+""",
+    "scores-answer": 'scores = pd.DataFrame(pca.transform(Z)[:, :2], columns=["PC1", "PC2"])',
+    "elbow-answer": """
+pd.Series(inertias, index=range(2, 7)).plot(marker="o", xlabel="k", ylabel="Sum of squares")
+""",
+    "profile-answer": """
+labels = pd.Series(labels_by_k[{k}])
+profile = table.groupby(labels).mean().assign({sizes}=labels.value_counts())
+""",
+    "map-answer": """
+import seaborn as sns
+
+x, y = np.asarray(scores).T
+ax = sns.scatterplot(x=x, y=y, hue=labels.astype(str))
+ax.set(xlabel=f"PC 1: {{100 * shares[0]:.0f}} %", ylabel=f"PC 2: {{100 * shares[1]:.0f}} %")
+""",
+    "cross-answer": "counts = groups.groupby(labels).value_counts().unstack(fill_value=0)",
+}
+WRONG: list[tuple[str, str, str | Swap, Mistake | None]] = [
+    ("never scales", "standardise", "Z = table.copy()", known.NOT_SCALED),
+    ("only centres", "standardise", "Z = table - table.mean()", known.ONLY_CENTRED),
+    ("gives variances for shares", "shares", Swap("ratio_", ""), known.VARIANCE_FOR_SHARE),
+    (
+        "skips a component",
+        "loadings",
+        Swap("components_[0]", "components_[1]"),
+        known.OTHER_COMPONENTS,
+    ),
+    ("takes columns for scores", "scores", Swap("pca.transform(Z)", "Z"), known.FIRST_COLUMNS),
+    ("clusters the raw table", "runs", Swap("fit(Z)", "fit(table)"), known.NOT_SCALED),
+    (
+        "plots against positions",
+        "elbow",
+        Swap("plot(range(2, 7), ", "plot("),
+        known.POSITIONS_FOR_K,
+    ),
+    ("halves the silhouettes", "silhouettes", Swap("[k])", "[k]) / 2"), None),
+    ("profiles by medians", "profile", Swap("mean()", "median()"), known.MEDIAN_FOR_MEAN),
+    (
+        "plots two variables",
+        "map",
+        Swap("np.asarray(scores)", "np.asarray(Z)[:, :2]"),
+        known.FIRST_COLUMNS,
+    ),
+    (
+        "gives shares for counts",
+        "cross",
+        Swap("groups)", "groups, normalize=True)"),
+        known.SHARES_FOR_COUNTS,
+    ),
+]
+
+
+def samples_for(cells: Collection[str], plan: Plan, sizes: str) -> list[Sample]:
+    facts = {"target": plan.target, "k": plan.chosen.k, "sizes": sizes}
+    right = [
+        Sample(name, {at: code.format(**facts) for at, code in answers.items() if at in cells})
+        for name, answers in (("with NumPy", WITH_NUMPY), ("with pandas and seaborn", WITH_PANDAS))
+    ]
+    return right + [
+        Sample(name, {f"{at}-answer": answer}, {at: mistake})
+        for name, at, answer, mistake in WRONG
+        if f"{at}-answer" in cells
+    ]

@@ -1,0 +1,65 @@
+"""Fit a copy of an earlier release into today's notebook."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from autograder.course.assignment import Notebook
+from autograder.course.editions import Edition, stamp_of
+from autograder.course.notebook import GRADED, Cell, Kind, headings
+from autograder.rebuild.assemble import Rebuilt, rebuild
+from autograder.rebuild.match import match_cells
+from autograder.rebuild.parse import Typed
+from autograder.rebuild.python import squeezed
+
+
+def rebuild_any_edition(
+    notebook: Notebook, typed: Sequence[Typed], stamp: str, elsewhere: Sequence[Typed]
+) -> Rebuilt:
+    if not notebook.earlier:
+        return rebuild(notebook, typed, elsewhere)
+    edition = _edition_of(notebook, typed, stamp)
+    current = {cell.id for cell in notebook.cells}
+    gone = {cell.id for cell in edition.cells if cell.id and cell.id not in current}
+    if not gone and not edition.lacks:
+        return rebuild(notebook, typed, elsewhere)
+    owners = {mine: edition.cells[at] for at, mine in match_cells(edition.cells, typed).items()}
+    named = [
+        replace(mine, grade_id=owners[at].id) if at in owners else mine
+        for at, mine in enumerate(typed)
+        if not (at in owners and owners[at].id in gone and _is_only_graded(owners[at]))
+    ]
+    rebuilt = rebuild(replace(notebook, cells=_merged(notebook, edition, gone)), named, elsewhere)
+    pairs = zip(notebook.cells, headings(notebook.cells), strict=True)
+    titles = dict.fromkeys(f"“{title}”" for cell, title in pairs if cell.id in edition.lacks)
+    note = "This is a copy of an earlier release."
+    note += f" It has full marks for what came later: {', '.join(titles)}." * bool(titles)
+    return replace(rebuilt, lacks=edition.lacks, repairs=(note, *rebuilt.repairs))
+
+
+def _edition_of(notebook: Notebook, typed: Sequence[Typed], stamp: str) -> Edition:
+    """By all of the copy, so that deleting a question does not make it look like an older one."""
+    own = {stamp, *(mine.grade_id for mine in typed), *(squeezed(mine.source) for mine in typed)}
+
+    def shared(edition: Edition) -> int:
+        texts = (squeezed(cell.source) for cell in edition.cells)
+        return len(
+            own & {stamp_of(edition.cells), *(cell.id for cell in edition.cells), *texts} - {""}
+        )
+
+    return max([*notebook.earlier, Edition(notebook.cells)], key=shared)
+
+
+def _is_only_graded(cell: Cell) -> bool:
+    return cell.kind is Kind.TEST or (cell.kind in GRADED and cell.cell_type != "code")
+
+
+def _merged(notebook: Notebook, edition: Edition, gone: set[str]) -> tuple[Cell, ...]:
+    """A removed question's code still runs, unmarked, since later answers may use its results."""
+    cells, after = list(notebook.cells), -1
+    for cell in edition.cells:
+        if cell.id in gone and not _is_only_graded(cell):
+            after += 1
+            cells.insert(after, replace(cell, kind=Kind.FREE, node=cell.node | {"metadata": {}}))
+        elif cell.id and cell.id not in gone:
+            after = next(at for at, other in enumerate(cells) if other.id == cell.id)
+    return tuple(cells)
