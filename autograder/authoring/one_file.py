@@ -3,7 +3,7 @@
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -64,7 +64,7 @@ def check_file(path: Path, *, early: bool, unconfined: bool) -> Hints:
 
 
 def write_practice(
-    assignment_id: str, folder: Path | None, real: Path | None, *, fetch: bool
+    assignment_id: str, folder: Path | None, real: Sequence[Path], *, fetch: bool
 ) -> tuple[Path, Path, bool]:
     """Returns the folder, the notebook in it, and whether its data is synthetic."""
     from autograder.release.student_copy import student_version
@@ -76,8 +76,8 @@ def write_practice(
             raise UserError(f"{folder} exists and is not an empty folder. Name a new one.")
         if real and not datasets:
             raise UserError(f"{name} needs no data file.")
-        if real:
-            data.install(course, *real_data.recognise(real, datasets))
+        for path in real:
+            data.install(course, *real_data.recognise(path, datasets))
         for dataset in datasets if fetch and not real else ():
             data.install(course, dataset, real_data.download(dataset, "give it with --data FILE"))
         with student_version(course, name, record=False) as made:
@@ -86,7 +86,11 @@ def write_practice(
     guide = readme.read_text("utf-8").partition("## Hand in")[0]
     ending = f"## Check your work\n\nSave, and run `clusterlab check {notebook.name}` here.\n"
     readme.write_text(guide + ending, "utf-8")
-    return folder, notebook, bool(datasets) and not (real or fetch)
+    return (
+        folder,
+        notebook,
+        any(data.is_synthetic((folder / d.filename).read_bytes()) for d in datasets),
+    )
 
 
 @contextmanager
@@ -108,6 +112,8 @@ def _use_data_beside(course: Course, name: str, notebook: Path) -> Iterator[str]
         try:
             data.install(course, *real_data.recognise(own, [dataset]))
         except UserError as error:
+            if dataset.belongs_to:  # its stand-in follows from the other file
+                continue
             yield f"The synthetic data was used, so typed-in results may not match. {error}"
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from autograder.authoring.examples import Example, examples_of
 from autograder.checks.verdicts import Check
 from autograder.course.assignment import Assignment, load_assignment, package_of
 from autograder.course.code import sources_for
@@ -46,6 +47,7 @@ class Proof:
     checks: int
     mistakes: set[str]
     faults: list[str]
+    examples: Sequence[Example] = ()
 
 
 def own_launcher(course: Course) -> Launcher:
@@ -83,7 +85,11 @@ def verify(
     names = [name for name in cases.samples if only.lower() in name.lower()]
     if not names:
         raise UserError(f"No sample of {assignment_id} has {only!r} in its name.")
-    return prove(cases, names if only else cases.names, launcher, jobs, progress)
+    proof = prove(cases, names if only else cases.names, launcher, jobs, progress)
+    if only:
+        return proof
+    samples = list(filter(None, cases.samples.values()))
+    return replace(proof, examples=examples_of(cases.assignment, cases.checks, samples, launcher))
 
 
 def prove(

@@ -23,6 +23,7 @@ from autograder.checks.kinds.choices import Choice
 from autograder.checks.kinds.components import Loadings, Scores, VarianceShares
 from autograder.checks.kinds.functions import Function
 from autograder.checks.kinds.kmeans import KMeansLabels, KMeansRuns
+from autograder.checks.kinds.maps import AreaMap
 from autograder.checks.kinds.partitions import DBSCANLabels, Groups, Partition, Tree
 from autograder.checks.kinds.profile_plots import Heatmap, RadarChart
 from autograder.checks.kinds.profiles import Profile, ProfileFunction
@@ -43,8 +44,8 @@ from autograder.checks.student import Student
 from autograder.checks.verdicts import check
 
 __all__ = [
-    "AdjustedRand", "Answer", "Array", "BarPlot", "Blocked", "Choice", "ClusterCounts", "Column",
-    "CrossTable", "CurvePlot", "DBSCANLabels", "Dendrogram", "Either", "Features", "File",
+    "AdjustedRand", "Answer", "AreaMap", "Array", "BarPlot", "Blocked", "Choice", "ClusterCounts",
+    "Column", "CrossTable", "CurvePlot", "DBSCANLabels", "Dendrogram", "Either", "Features", "File",
     "Function", "Given", "Groups", "Heatmap", "Inertias", "KMeansLabels", "KMeansRuns", "Labels",
     "Like", "Loadings", "Mistake", "NotAttempted", "Number", "Numeric", "PairPlot", "Partition",
     "Percentages", "Plot", "Profile", "ProfileFunction", "RadarChart", "ScatterPlot", "Scores",

@@ -340,3 +340,9 @@ POSITIONS_FOR_K = Mistake(
     "k. Pass the values of k as well.",
     "positions-for-k",
 )
+COLOURS_OUT_OF_STEP = Mistake(
+    "Colours on the wrong areas",
+    "Each colour covers the right number of areas, but not the right ones. The outlines and the "
+    "labels must be in the same order: has one of them been sorted, or read afresh?",
+    "colours-out-of-step",
+)

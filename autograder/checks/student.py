@@ -14,6 +14,7 @@ from autograder.checks.mistakes import LIBRARY_CALL
 from autograder.checks.panels import Plot, read_plots
 
 T = TypeVar("T")
+Known = Mapping[str, Sequence[tuple[Sequence[Any], Any]]]  # by function: arguments and results
 
 # Where the routines are defined that do an exercise's work. Plain distances are only arithmetic.
 READY_MADE = (
@@ -29,7 +30,12 @@ class Work(Protocol):
 
     def fetch(self, name: str) -> Any: ...
     def call(
-        self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any], routines: Sequence[str]
+        self,
+        name: str,
+        args: Sequence[Any],
+        kwargs: Mapping[str, Any],
+        routines: Sequence[str],
+        known: Known,
     ) -> tuple[Any, list[str]]: ...
     def panels(self) -> Any: ...
     def no_plot(self) -> Wrong: ...
@@ -62,12 +68,15 @@ class Student:
     def call(self, name: str, /, *args: Any, **kwargs: Any) -> Answer:
         """Call the student's function on copies of these plain values."""
         self.examined = self.called = True
-        return Answer(f"The result of `{name}`", self.work.call(name, args, kwargs, ())[0])
+        return Answer(f"The result of `{name}`", self.work.call(name, args, kwargs, (), {})[0])
 
-    def call_own_code(self, name: str, /, *args: Any) -> Answer:
-        """As `call`, and wrong if the function hands its work to a library's ready-made routine."""
+    def call_own_code(self, name: str, /, *args: Any, known: Known | None = None) -> Answer:
+        """As `call`, and wrong if the function hands its work to a library's ready-made routine.
+
+        For this call, the student's other functions in `known` give those results.
+        """
         self.examined = self.called = True
-        result, trail = self.work.call(name, args, {}, READY_MADE)
+        result, trail = self.work.call(name, args, {}, READY_MADE, known or {})
         # A call made by an earlier function has been charged there.
         if trail and not (self.memory.borrowing - {name}) & set(trail[1:]):
             self.memory.borrowing.add(name)

@@ -87,6 +87,13 @@ def verify(
                 f"{proof.wrong} wrong samples, {count(len(proof.mistakes), 'known mistake')}: "
                 + (count(len(proof.faults), "disagreement") if proof.faults else "all as expected")
             )
+            for example in proof.examples:
+                caught, known = len(example.caught), len(example.caught) + len(example.missed)
+                missed = f" It misses: {'; '.join(example.missed)}." * bool(example.missed)
+                say(
+                    f"  The visible example of `{example.function}` catches {caught} of its "
+                    f"{count(known, 'known mistake')}.{missed}"
+                )
             for fault in proof.faults:
                 fail(f"  {fault}")
             faults += len(proof.faults)

@@ -60,17 +60,17 @@ def practice(
         Path | None, typer.Argument(metavar="[DIR]", help="A new folder. Without it: ID.")
     ] = None,
     data: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The real data file, if you have it.")
+        list[Path] | None, typer.Option(metavar="FILE", help="Each real data file that you have.")
     ] = None,
     fetch: Annotated[bool, typer.Option("--fetch", help="Download the real data.")] = False,
 ) -> None:
     """Get an assignment to work through alone. It needs no course."""
     from autograder.authoring.one_file import write_practice
 
-    folder, notebook, synthetic = write_practice(assignment, folder, data, fetch=fetch)
+    folder, notebook, synthetic = write_practice(assignment, folder, data or [], fetch=fetch)
     say(f"Made {folder}. Its README.md says how to open the notebook.")
     if synthetic:
-        warn("The data is synthetic. For the real data, start again with --fetch or --data FILE.")
+        warn("Some data is synthetic. For the real data, start again with --fetch or --data FILE.")
     next_step(
         f"answer some questions, save, and run `clusterlab check {shlex.quote(str(notebook))}`."
     )

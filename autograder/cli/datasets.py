@@ -41,7 +41,7 @@ def fetch() -> None:
 
 @app.command()
 def add(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV or xlsx, under any name.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV, xlsx or zip, under any name.")],
 ) -> None:
     """Recognise and validate a real file that you already have."""
     from autograder.course import data
@@ -86,6 +86,8 @@ def _install(course: "Course", dataset: "Dataset", content: bytes) -> None:
     kept = data.install(course, dataset, content)
     say(f"Added the real {dataset.filename}: {dataset.rows:,} rows, with the published totals.")
     say(f"Credit: {dataset.credit}")
+    if dataset.belongs_to:
+        say(f"It is used wherever the real {dataset.belongs_to} is.")
     for assignment_id in kept:
         warn(f"{assignment_id} keeps its own edited copy. Delete that to use this one.")
     if released := [

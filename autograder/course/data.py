@@ -21,7 +21,7 @@ def datasets(course: Course) -> list[Dataset]:
             raise UserError(f"{course.shown(module)} cannot be loaded: {error!r}") from error
         if isinstance(dataset, Dataset):
             found.append(dataset)
-    return found
+    return sorted(found, key=lambda dataset: bool(dataset.belongs_to))
 
 
 def current_path(course: Course, dataset: Dataset) -> Path:
@@ -48,16 +48,35 @@ def to_csv(frame: pd.DataFrame) -> bytes:
     return buffer.getvalue()
 
 
+def fitted(dataset: Dataset, content: bytes, table: bytes) -> bytes:
+    """The real `content` if it has every id of the table that it belongs to, or else a stand-in."""
+    rows = pd.read_csv(io.BytesIO(table))
+    if content and not is_synthetic(content):
+        known = pd.read_csv(io.BytesIO(content))[dataset.id_column]
+        if rows[dataset.id_column].isin(known).all():
+            return content
+    return to_csv(dataset.stand_in(rows))
+
+
 def place(course: Course) -> None:
     """Make whatever file is missing, so that source notebooks run where they are."""
     for dataset in datasets(course):
         current = current_path(course, dataset)
         if not current.exists():
-            write_file(current, to_csv(dataset.stand_in()))
+            table = (
+                [pd.read_csv(current.with_name(dataset.belongs_to))] if dataset.belongs_to else []
+            )
+            write_file(current, to_csv(dataset.stand_in(*table)))
         for assignment_id in users(course, dataset):
-            copy = course.step("source") / assignment_id / dataset.filename
-            if not copy.exists():
-                write_file(copy, current.read_bytes())
+            copy, content = (
+                course.step("source") / assignment_id / dataset.filename,
+                current.read_bytes(),
+            )
+            old = copy.read_bytes() if copy.exists() else None
+            if dataset.belongs_to and (table_copy := copy.with_name(dataset.belongs_to)).exists():
+                content = fitted(dataset, content, table_copy.read_bytes())
+            if old is None or (old != content and dataset.belongs_to and is_synthetic(old)):
+                write_file(copy, content)
 
 
 def install(course: Course, dataset: Dataset, content: bytes) -> list[str]:
@@ -67,8 +86,9 @@ def install(course: Course, dataset: Dataset, content: bytes) -> list[str]:
     for assignment_id in users(course, dataset):
         copy = course.step("source") / assignment_id / dataset.filename
         if copy.read_bytes() in (current.read_bytes(), content):
-            write_file(copy, content)
-        else:
+            copy.unlink()
+        elif not (dataset.belongs_to and is_synthetic(copy.read_bytes())):
             kept.append(assignment_id)
     write_file(current, content)
+    place(course)
     return kept

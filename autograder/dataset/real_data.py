@@ -1,13 +1,16 @@
 """Recognise and validate a real data file by its columns and totals, however it was saved."""
 
+import contextlib
 import math
 import tempfile
+import zipfile
 from collections import Counter
 from pathlib import Path
 
 from autograder.dataset import SYNTHETIC_PREFIX, Dataset
-from autograder.formats.sheets import Sheet, number_in, read_sheet
+from autograder.formats.sheets import MAX_MB, Sheet, number_in, read_sheet
 from autograder.model.errors import UserError
+from autograder.model.limits import MB
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
 HEADER_WITHIN = 20  # rows
@@ -17,7 +20,7 @@ def download(dataset: Dataset, instead: str = "run `clusterlab data add FILE`") 
     import requests
 
     with tempfile.TemporaryDirectory(prefix="clusterlab-") as folder:
-        path = Path(folder, dataset.filename)
+        path = Path(folder, dataset.url.rpartition("/")[2] or dataset.filename)
         try:
             response = requests.get(dataset.url, timeout=60)
             response.raise_for_status()
@@ -34,7 +37,7 @@ def download(dataset: Dataset, instead: str = "run `clusterlab data add FILE`") 
 
 def recognise(path: Path, datasets: list[Dataset]) -> tuple[Dataset, bytes]:
     """Which dataset the file is, and its content as the plain CSV that the notebooks read."""
-    lines = [(n, [c.strip() for c in row]) for n, row in enumerate(read_sheet(path).rows, 1)]
+    lines = [(n, [c.strip() for c in row]) for n, row in enumerate(_rows(path, datasets), 1)]
     lines = [(number, row) for number, row in lines if any(row)]
     fits = [
         (len(set(_needed(dataset)) & set(map(_key, row))) / len(_needed(dataset)), -at, which)
@@ -70,12 +73,30 @@ def recognise(path: Path, datasets: list[Dataset]) -> tuple[Dataset, bytes]:
     return dataset, Sheet(rows, "utf-8", newline="\n").to_bytes()
 
 
+def _rows(path: Path, datasets: list[Dataset]) -> list[list[str]]:
+    if path.is_dir() or path.suffix.lower() in (".shp", ".dbf"):
+        raise UserError(f"Give the whole zip that {path.name} came in, as it was downloaded.")
+    if not zipfile.is_zipfile(path):
+        return read_sheet(path).rows
+    with zipfile.ZipFile(path) as archive:
+        if "[Content_Types].xml" in archive.namelist():  # a workbook
+            return read_sheet(path).rows
+        if sum(entry.file_size for entry in archive.infolist()) > MAX_MB * MB:
+            raise UserError(f"{path.name} unpacks to more than the limit of {MAX_MB} MB.")
+        for read in filter(None, (dataset.from_zip for dataset in datasets)):
+            with contextlib.suppress(Exception):  # whatever its reader makes of another zip
+                table = read(archive)
+                return [list(table), *table.astype(str).to_numpy().tolist()]
+    raise UserError(f"{path.name} is not a whole copy of any zip that this course uses.")
+
+
 def _key(text: str) -> str:
     return "_".join(text.casefold().replace("-", " ").split())
 
 
 def _needed(dataset: Dataset) -> dict[str, str]:
-    return {_key(name): name for name in (dataset.id_column, *dataset.totals, *dataset.categories)}
+    names = (dataset.id_column, *dataset.totals, *dataset.categories, *dataset.other_columns)
+    return {_key(name): name for name in names}
 
 
 def _column(dataset: Dataset, name: str, cells: list[tuple[int, str]]) -> list[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.checks.failures import Blocked, NotAttempted, Wrong
+from autograder.checks.student import Known
 from autograder.course.notebook import ANSWERS, GRADED, Kind
 from autograder.rebuild.assemble import Step
 from autograder.rebuild.python import binds
@@ -93,9 +94,14 @@ class Asker:
         return self._named(name, "Reading", "fetch")["value"]
 
     def call(
-        self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any], routines: Sequence[str]
+        self,
+        name: str,
+        args: Sequence[Any],
+        kwargs: Mapping[str, Any],
+        routines: Sequence[str],
+        known: Known,
     ) -> tuple[Any, list[str]]:
-        arguments = {"args": list(args), "kwargs": kwargs, "routines": routines}
+        arguments = {"args": list(args), "kwargs": kwargs, "routines": routines, "known": known}
         reply = self._named(name, "On a new input,", "call", **arguments)
         return reply["value"], read_trail(reply)
 

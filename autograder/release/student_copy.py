@@ -24,8 +24,8 @@ from autograder.release.side_files import leave_out_hidden_files, refuse_stray_n
 
 README = Path(__file__).with_name("README.student.md")
 SYNTHETIC = (
-    "**The data is synthetic.** `{file}` was made by a random generator to resemble the real file "
-    "({title}). It describes nobody, and your figures will differ from the lesson's."
+    "**The data is synthetic.** `{file}` was made by a random generator in place of the real file "
+    "({title}). It describes nothing real, and your results will differ from the lesson's."
 )
 
 
@@ -97,13 +97,16 @@ def _pinned(course: Course, assignment_id: str, dataset: Dataset) -> Path:
 def _data_to_release(course: Course, assignment_id: str) -> list[tuple[Dataset, bytes]]:
     """Once there are submissions, an assignment keeps the data that they were written for."""
     data.place(course)
-    tables = []
+    tables: list[tuple[Dataset, bytes]] = []
     for dataset in data.datasets(course):
         if assignment_id in data.users(course, dataset):
             path = _pinned(course, assignment_id, dataset)
             if not (path.exists() and course.submitters(assignment_id)):
                 path = course.step("source") / assignment_id / dataset.filename
-            tables.append((dataset, path.read_bytes()))
+            content = path.read_bytes()
+            for table in (own for other, own in tables if other.filename == dataset.belongs_to):
+                content = data.fitted(dataset, content, table)
+            tables.append((dataset, content))
     return tables
 
 

@@ -29,7 +29,7 @@ def handed_in(assignment: Assignment, sample: Sample | None) -> dict[str, bytes]
     files = {}
     for book in assignment.notebooks:
         cells = [
-            cell.node | {"source": _answer(cell, sample)}
+            cell.node | {"source": answer_in(cell, sample)}
             if sample and cell.kind in ANSWERS
             else cell.node
             for cell in book.cells
@@ -39,7 +39,7 @@ def handed_in(assignment: Assignment, sample: Sample | None) -> dict[str, bytes]
     return files
 
 
-def _answer(cell: Cell, sample: Sample) -> str:
+def answer_in(cell: Cell, sample: Sample) -> str:
     model = SOLUTION_MARK.sub("", cell.staff_source).rstrip()
     change = sample.answers.get(
         cell.id, model if cell.cell_type == "code" else read_rubric(cell)[0]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from autograder.checks import Labels
+from autograder.checks import Array, Labels
 
 DWELLINGS = {
     "detached": "u086",
@@ -25,6 +25,12 @@ TWO = ["semi_detached", "terraced"]
 def counts(areas: pd.DataFrame, variables: dict[str, str]) -> pd.DataFrame:
     """These variables of the file, under their readable names."""
     return areas[list(variables.values())].set_axis(list(variables), axis="columns")
+
+
+def outlines_of(boundaries: pd.DataFrame, areas: pd.DataFrame) -> list[Array]:
+    """The corners of each area, in the order of the census file."""
+    texts = boundaries.set_index("OA11CD")["outline"][areas["OA11CD"]]
+    return [np.array(text.split(), dtype=float).reshape(-1, 2) for text in texts]
 
 
 def by_size(labels: Labels) -> Labels:

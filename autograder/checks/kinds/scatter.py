@@ -104,11 +104,11 @@ class ScatterPlot(Drawing):
             return {}
         for labels in (version.value for version in self.by.paid_versions(student)):
             if labels is not None and (colours := cluster_colours(cloud, labels)):
-                return {"colours": None, "legend": _legend_fault(cloud, labels, colours)}
+                return {"colours": None, "legend": legend_fault(cloud, labels, colours)}
         shades = len(np.unique(cloud.colours.round(2), axis=0))
         message = f"The points do not have one colour for each cluster of `{self.by.name}`."
         wrong = Wrong(message, detail=f"They have {shades:,} colour{'s' * (shades > 1)}.")
-        return {"colours": wrong, "legend": _legend_fault(cloud, None, {})}
+        return {"colours": wrong, "legend": legend_fault(cloud, None, {})}
 
 
 def _right_axes(plots: Sequence[Plot], table: pd.DataFrame) -> str:
@@ -123,9 +123,7 @@ def _right_axes(plots: Sequence[Plot], table: pd.DataFrame) -> str:
     return ""
 
 
-def _legend_fault(
-    cloud: Cloud, labels: pd.Series | None, colours: dict[int, Array]
-) -> Wrong | None:
+def legend_fault(cloud: Cloud, labels: pd.Series | None, colours: dict[int, Array]) -> Wrong | None:
     """A colour bar, or a name on each cluster or each cluster's panel, serves as a legend too."""
     panel, count = cloud.panels[0], max(len(colours), 1)
     legend = max((p.legend for p in cloud.panels), key=len)

@@ -4,11 +4,17 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PathCollection, PolyCollection, QuadMesh
+from matplotlib.collections import (
+    LineCollection,
+    PatchCollection,
+    PathCollection,
+    PolyCollection,
+    QuadMesh,
+)
 from matplotlib.colors import to_rgba, to_rgba_array
 from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
-from matplotlib.patches import Polygon
+from matplotlib.patches import PathPatch, Polygon
 from matplotlib.projections.polar import PolarAxes
 
 
@@ -48,6 +54,7 @@ def _panel(figure: Figure, axes: Axes, colour_bars: list[Axes]) -> dict[str, Any
         "polar": isinstance(axes, PolarAxes),
         "marks": np.concatenate([np.empty((0, 6)), *_marks(axes)]),
         "lines": _lines(axes),
+        "shapes": _shapes(axes),
         "bars": _bars(axes),
         "grids": _grids(axes),
     }
@@ -108,6 +115,21 @@ def _lines(axes: Axes) -> list[np.ndarray]:
             lines += [path.vertices for path in collection.get_paths()]
     lines += [patch.get_xy() for patch in axes.patches if isinstance(patch, Polygon)]
     return [_numbers(line) for line in lines]
+
+
+def _shapes(axes: Axes) -> np.ndarray:
+    filled: list[tuple[Any, Any]] = [
+        (patch.get_path(), patch.get_facecolor())
+        for patch in axes.patches
+        if isinstance(patch, Polygon | PathPatch)
+    ]
+    for collection in axes.collections:
+        if isinstance(collection, PolyCollection | PatchCollection):
+            collection.update_scalarmappable()
+            paths, faces = collection.get_paths(), np.asarray(collection.get_facecolor())
+            filled += zip(paths, np.resize(faces, (len(paths), 4)), strict=True)
+    boxes = ((path.vertices, rgba) for path, rgba in filled if rgba[3] and len(path.vertices))
+    return _numbers([[*(xy.min(axis=0) + xy.max(axis=0)) / 2, *rgba] for xy, rgba in boxes])
 
 
 def _bars(axes: Axes) -> np.ndarray:

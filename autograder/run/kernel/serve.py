@@ -17,6 +17,7 @@ from matplotlib.figure import Figure
 from autograder.run import values
 from autograder.run.kernel import figures, leftovers, older_libraries, skipping, variables
 from autograder.run.kernel.shell import Outputs, Shell, make_shell, stream
+from autograder.run.kernel.stand_ins import standing_in
 from autograder.run.kernel.tracing import first_call_into, note_clustered_columns
 
 PRELOADED = (
@@ -84,7 +85,12 @@ class Notebook:
         return {"value": functools.reduce(getattr, attributes, self.shell.user_ns[first])}
 
     def call(
-        self, name: str, args: list[Any], kwargs: dict[str, Any], routines: list[str]
+        self,
+        name: str,
+        args: list[Any],
+        kwargs: dict[str, Any],
+        routines: list[str],
+        known: dict[str, Any] | None = None,
     ) -> dict[str, Any]:
         """Also reports the first of the library `routines` that the function calls."""
         found = self.fetch(name)
@@ -93,7 +99,8 @@ class Notebook:
         if not callable(found["value"]):
             return {"not_callable": True}
         try:
-            with first_call_into(routines, self.shell.user_ns) as calls:
+            names = self.shell.user_ns
+            with standing_in(names, known or {}), first_call_into(routines, names) as calls:
                 return {"value": found["value"](*args, **kwargs), "routine": calls}
         finally:
             plt.close("all")

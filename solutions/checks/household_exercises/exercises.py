@@ -1,6 +1,5 @@
 """The three exercises, each of which changes one thing about the base clustering."""
 
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -100,7 +99,6 @@ profile = ProfileFunction(
     "profile", lambda rng: [fresh_clustering(rng, k) for k in (3, 5)], sizes="households",
     rate="poor", check="profile-function",
 )
-profile_of = partial(Profile, of=features, sizes="households", rate=poor, made_by=profile)
 
 Z_9 = Table(
     "Z_9", nine, Z, check="nine-features", holds="the standardised features without `overcrowded`",
@@ -111,7 +109,10 @@ Z_9 = Table(
     tolerance=0.01, any_order=True,
 )
 labels_9 = KMeansLabels("labels_9", of=Z_9, k=4, check="nine-clusters")
-profile_9 = profile_of("profile_9", by=labels_9, check="nine-profile")
+profile_9 = Profile(
+    "profile_9", of=features, by=labels_9, sizes="households", rate=poor, made_by=profile,
+    check="nine-profile",
+)
 destinations = ClusterCounts(
     "destinations", lambda table: table["overcrowded"], features, by=labels_9, check="destinations",
     holds="the number of overcrowded households in each cluster",
@@ -125,7 +126,6 @@ kept = VarianceShares(
     "variance_kept", of=Z, first=3, check="three-scores", instead={STILL_DROPPED: Z_9}
 )
 labels_pc = KMeansLabels("labels_pc", of=scores, k=4, check="three-clusters")
-profile_pc = profile_of("profile_pc", by=labels_pc, check="three-profile")
 agreement = AdjustedRand("agreement", of=(base, labels_pc), check="agreement")
 
 labels_6 = KMeansLabels(
@@ -135,7 +135,6 @@ labels_6 = KMeansLabels(
     check="six-clusters",
     instead={STILL_DROPPED: Z_9, STILL_ON_SCORES: scores},
 )
-profile_6 = profile_of("profile_6", by=labels_6, check="six-profile")
 flows = CrossTable("flows", of=(base, labels_6), check="flows")
 together = Function(
     "kept_together", kept_together,

@@ -144,7 +144,7 @@ s_p = Number(
 silhouette_of = Function(
     "silhouette_of", lambda points, labels, i: silhouette(*a_and_b(points, labels, i)),
     lambda rng: [*fresh_points(rng, 3), *fresh_points(rng, 4)], check="silhouette-function",
-    holds="the point's silhouette", mistakes=slips_in(silhouette),
+    holds="the point's silhouette", mistakes=slips_in(silhouette), own_code=True,
     classes={
         "the silhouette is negative": lambda *case: silhouette(*a_and_b(*case)) < 0,
         "another point lies on this one": has_a_twin,

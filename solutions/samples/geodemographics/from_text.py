@@ -131,11 +131,6 @@ wcss_without = pd.Series({d: KMeans(6, n_init=50, random_state=42).fit(shares.dr
 print(within_ss(shares.to_numpy(), labels_6))
 wcss_without.round()
 """,
-    "nine-clusters-answer": """
-labels_9 = by_size(KMeans(9, n_init=50, random_state=42).fit_predict(shares))
-display(shares.groupby(labels_9).mean().round(1))
-pd.crosstab(labels_9, labels_6)
-""",
     "age-shares-answer": """
 age_shares = percentages(areas[AGES], areas["Total_Population"])
 """,
@@ -279,12 +274,6 @@ for name in DWELLINGS:
     wcss_without[name] = round(model.inertia_)
 wcss_without = wcss_without.sort_values()
 print(wcss_without, within_ss(shares.values, labels_6))
-""",
-    "nine-clusters-answer": """
-labels_9 = KMeans(9, n_init=50, random_state=5).fit(shares).labels_
-df = shares.assign(nine=labels_9)
-print(df.groupby("nine").mean().round())
-pd.crosstab(labels_9, labels_6, margins=True)
 """,
     "age-shares-answer": """
 age_shares = areas[AGES].apply(lambda r: (100*r/r.sum()).round(1), axis=1)

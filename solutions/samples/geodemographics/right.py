@@ -7,7 +7,6 @@ CLUSTERINGS = (
     "curves",
     "five-clusters",
     "leave-out",
-    "nine-clusters",
     "age-clusters",
 )
 
@@ -204,12 +203,6 @@ def bagged_labels(points, centres, k):
     groups = AgglomerativeClustering(k).fit(centres).labels_
     return KNeighborsClassifier(1).fit(centres, groups).predict(points)
 """,
-    "nine-clusters-answer": """
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-centred = make_pipeline(StandardScaler(with_std=False), KMeans(9, n_init=60, random_state=5))
-labels_9 = pd.Series(centred.fit_predict(shares)).sort_values()
-""",
     "radar-answer": """
 angles = np.linspace(0, 2 * np.pi, 6)
 for means in profile_6.values:
@@ -247,7 +240,41 @@ import seaborn as sns
 sns.heatmap(profile_6 / 100, annot=True, fmt=".0%")
 """,
             "leave-out-answer": Swap("shares.", "shares[DWELLINGS]."),
-            "nine-clusters-answer": Swap("fit_predict(shares)", "fit_predict(shares[DWELLINGS])"),
+        },
+    ),
+    Sample(
+        "Maps with `fill`, in kilometres, and with a colour bar",
+        {
+            "map-answer": """
+for cluster in set(labels_6):
+    for count, row in enumerate(np.flatnonzero(labels_6 == cluster)):
+        name = f"Cluster {cluster}" if count == 0 else None
+        plt.fill(*outlines[row].T / 1000, color=plt.cm.Set2(cluster), label=name)
+plt.legend()
+
+codes, names = pd.factorize(areas["supgrpname"])
+fig, ax = plt.subplots()
+areas_drawn = ax.add_collection(PolyCollection(outlines, array=codes, cmap="viridis", ec="white"))
+ax.autoscale()
+fig.colorbar(areas_drawn).set_ticks(range(len(names)), labels=names)
+"""
+        },
+    ),
+    Sample(
+        "Maps of patches, with a legend made by hand",
+        {
+            "map-answer": """
+from matplotlib.collections import PatchCollection
+from matplotlib.patches import Patch, Polygon
+
+for groups in (areas["supgrpname"], pd.Series(labels_6)):
+    colours = dict(zip(groups.unique(), plt.cm.Paired.colors))
+    fig, ax = plt.subplots()
+    ax.add_collection(PolyCollection(outlines, facecolors="none", edgecolors="black"))
+    ax.add_collection(PatchCollection(map(Polygon, outlines), fc=[colours[g] for g in groups]))
+    ax.autoscale()
+    fig.legend(handles=[Patch(color=colour, label=str(g)) for g, colour in colours.items()])
+"""
         },
     ),
 ]

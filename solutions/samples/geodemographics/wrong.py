@@ -23,8 +23,9 @@ def by_size(labels):
     return (labels - np.bincount(labels).argmax()) % (labels.max() + 1)
 """
 WORST_START = """
-starts = [KMeans(9, n_init=1, random_state=seed).fit(shares) for seed in range(15)]
-labels_9 = max(starts, key=lambda model: model.inertia_).labels_
+starts = [KMeans(10, n_init=1, random_state=seed).fit(age_shares) for seed in range(15)]
+labels_age = max(starts, key=lambda model: model.inertia_).labels_
+profile_age = age_shares.groupby(labels_age).mean()
 """
 SINGLE_LINKAGE = """
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -108,7 +109,7 @@ SAMPLES = [
     ),
     sample(
         "One unlucky start",
-        nine_clusters=(WORST_START, known.LOCAL_MINIMUM),
+        age_clusters=(WORST_START, known.LOCAL_MINIMUM),
         kendall=(Swap('"kendall"', '"spearman"'), first_steps.SPEARMAN),
         gap_statistic=(Swap(GAP, f"-({GAP})"), known.SIGN_REVERSED),
         best_k=(
@@ -215,4 +216,10 @@ for name in DWELLINGS:
         dbscan=(Swap("fit_predict(two)", "fit_predict(two).clip(max=0)"), None),
         heatmap=(Swap("imshow(profile_6,", "imshow(profile_6 / 100,"), known.PROPORTIONS),
     ),
+    sample(
+        "The labels sorted before they are mapped",
+        map=(Swap("(left, labels_6,", "(left, np.sort(labels_6),"), known.COLOURS_OUT_OF_STEP),
+    ),
+    sample("Maps with no legends", map=(Swap("ax.legend(", "dict("), None)),
+    sample("Only the first map", map=(Swap("draw_map(right", "print(right"), None)),
 ]

@@ -35,17 +35,11 @@ pca=PCA(3);scores_3=pca.fit_transform(Z);variance_kept=pca.explained_variance_ra
             "three-clusters-answer": """
 labels_pc=KMeans(4,n_init=50,random_state=42).fit_predict(scores_3)
 """,
-            "three-profile-answer": """
-profile_pc=profile(features,labels_pc,poor)
-""",
             "agreement-answer": """
 agreement=adjusted_rand_score(base,labels_pc)
 """,
             "six-clusters-answer": """
 labels_6=KMeans(6,n_init=50,random_state=42).fit_predict(Z)
-""",
-            "six-profile-answer": """
-profile_6=profile(features,labels_6,poor)
 """,
             "flows-answer": """
 flows=pd.crosstab(base,labels_6)
@@ -92,17 +86,11 @@ w,v=np.linalg.eigh(np.cov(Z.T));scores_3=(Z@v[:,::-1][:,:3]).round(2);variance_k
 labels_pc=km.fit(scores_3).labels_.tolist()
 plt.scatter(scores_3[0],scores_3[1],c=labels_pc);
 """,
-            "three-profile-answer": """
-profile_pc=profile(features,labels_pc,poor).sort_values("poor")
-""",
             "agreement-answer": """
 agreement=round(adjusted_rand_score(labels_pc,base),2)
 """,
             "six-clusters-answer": """
 km=KMeans(6,n_init=50,random_state=123);labels_6=km.fit_predict(Z)
-""",
-            "six-profile-answer": """
-profile_6=profile(features,labels_6,poor)
 """,
             "flows-answer": """
 households["b"]=base;households["s"]=labels_6

@@ -1,7 +1,6 @@
 from autograder.samples import Sample, Swap
 
 CLUSTERINGS = ("nine-clusters-answer", "three-clusters-answer", "six-clusters-answer")
-PROFILES = {"nine": "9", "three": "pc", "six": "6"}
 
 # With `eig`, whose results are complex in newer NumPy.
 NUMPY = {
@@ -125,13 +124,6 @@ labels_6 = pd.Series(numbers).map(dict(enumerate("FEDCBA")))
 profile_9 = profile(features, labels_9, poor).sort_values("poor").reset_index(drop=True)
 profile_9["name"] = ["least poor", "second", "third", "poorest"]
 """,
-    "three-profile-answer": "profile_pc = profile(features, labels_pc, poor).T",
-    "six-profile-answer": """
-profile_6 = profile(features, labels_6, poor)
-shares = list(features.columns[4:]) + ["poor"]
-profile_6[shares] *= 100
-profile_6 = profile_6.round(1).rename(columns={"poor": "poor (%)", "households": "n"})
-""",
     "destinations-answer": """
 destinations = pd.Series(labels_9)[features["overcrowded"] == 1].value_counts()
 """,
@@ -156,13 +148,10 @@ SAMPLES = [
             "standardise-answer": """
 Z = features.sort_index(axis=1).apply(lambda x: (x - x.mean()) / x.std())
 """,
-            **{
-                f"{exercise}-profile-answer": f"""
-groups = features.assign(poor=poor, cluster=labels_{suffix}).groupby("cluster", sort=False)
-profile_{suffix} = groups.mean().assign(households=groups.size())
-"""
-                for exercise, suffix in PROFILES.items()
-            },
+            "nine-profile-answer": """
+groups = features.assign(poor=poor, cluster=labels_9).groupby("cluster", sort=False)
+profile_9 = groups.mean().assign(households=groups.size())
+""",
         },
     ),
     Sample(
@@ -176,7 +165,6 @@ destinations["share"] = destinations.n / destinations.n.sum()
             "six-clusters-answer": """
 labels_6 = pd.Series(list("fedcba"))[KMeans(6, n_init=50, random_state=1).fit_predict(Z)]
 """,
-            "six-profile-answer": Swap("labels_6", "labels_6.to_numpy()"),
             "flows-answer": Swap("labels_6", "labels_6.to_numpy()"),
         },
     ),

@@ -125,8 +125,6 @@ SAMPLES = [
         "profiles in z-scores, and the plain Rand index",
         {
             "nine-profile-answer": Swap("(features,", "(Z_9,"),
-            "three-profile-answer": Swap("(features,", "(Z,"),
-            "six-profile-answer": Swap("labels_6", "labels_6[::-1]"),
             "agreement-answer": """
 from sklearn.metrics import rand_score
 agreement = rand_score(base, labels_pc)
@@ -134,8 +132,6 @@ agreement = rand_score(base, labels_pc)
         },
         {
             "nine-profile": known.Z_PROFILES,
-            "three-profile": known.Z_PROFILES,
-            "six-profile": None,
             "agreement": known.UNADJUSTED_RAND,
         },
     ),
@@ -206,8 +202,8 @@ destinations = features["overcrowded"].groupby(labels_9).sum().tolist()[::-1]
         {"standardise": known.NOT_SCALED},
     ),
     Sample(
-        "profiles the labels of the first exercise again",
-        {"three-profile-answer": Swap("labels_pc", "labels_9")},
-        {"three-profile": known.WRONG_INPUT},
+        "profiles the base again",
+        {"nine-profile-answer": Swap("labels_9", "base")},
+        {"nine-profile": known.WRONG_INPUT},
     ),
 ]

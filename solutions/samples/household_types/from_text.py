@@ -154,11 +154,6 @@ ax=sns.pointplot(x=inertias.index,y=inertias.values);ax.set(xlabel="Number of cl
             "hand-silhouette-answer": """
 a_p=3;b_p=7;s_p=0.57
 """,
-            "silhouette-function-answer": """
-def silhouette_of(points, labels, i):
-    from sklearn.metrics import silhouette_samples
-    return round(silhouette_samples(points,labels)[i],2)
-""",
             "silhouettes-answer": """
 sample = np.random.default_rng(0).choice(len(Z), len(Z) // 5, replace=False)
 silhouettes={k:round(silhouette_score(Z.iloc[sample],labels_by_k[k].iloc[sample]),2) for k in labels_by_k}

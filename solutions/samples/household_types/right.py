@@ -69,10 +69,13 @@ plt.suptitle("Four clusters, not natural types")
 
 LIBRARIES: dict[str, str | Swap] = {
     "silhouette-function-answer": """
-from sklearn.metrics import silhouette_samples
+from sklearn.metrics import pairwise_distances
 
 def silhouette_of(points, labels, i):
-    return silhouette_samples(points, labels)[i]
+    others = pd.Series(pairwise_distances(points)[i]).drop(i)
+    means = others.groupby(np.delete(labels, i)).mean()
+    a, b = means[labels[i]], means.drop(labels[i]).min()
+    return round((b - a) / max(a, b), 2)
 """,
     "targeting-answer": """
 from sklearn.metrics import precision_score, recall_score

@@ -234,4 +234,16 @@ Z = np.column_stack([Z, labels_4])
         },
         {"silhouette-function": None, "map": known.SHARE_OF_THOSE_KEPT},
     ),
+    Sample(
+        "hands the silhouette to scikit-learn",
+        {
+            "silhouette-function-answer": """
+from sklearn.metrics import silhouette_samples
+
+def silhouette_of(points, labels, i):
+    return silhouette_samples(points, labels)[i]
+"""
+        },
+        {"silhouette-function": known.LIBRARY_CALL},
+    ),
 ]

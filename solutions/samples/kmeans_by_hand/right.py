@@ -162,4 +162,18 @@ stuck_inertia = round(end(stuck_start), 2)
 """,
         },
     ),
+    Sample(
+        "restarts in a loop",
+        {
+            "restarts-answer": """
+def best_of(points, starts):
+    lowest = np.inf
+    for start in starts:
+        labels, centroids = kmeans(points, start)
+        if (total := inertia(points, labels, centroids)) < lowest:
+            lowest, best = total, [list(labels), centroids.tolist()]
+    return best
+"""
+        },
+    ),
 ]

@@ -2,7 +2,7 @@
 
 from autograder.checks import mistakes as known
 from autograder.samples import Sample, Swap
-from solutions.checks.kmeans_by_hand import slips
+from solutions.checks.kmeans_by_hand import restarts, slips
 from solutions.samples.kmeans_by_hand.right import PENCIL
 
 NO_SQUARES = Swap("** 2).sum(axis=1)", "** 2).sum(axis=1) ** 0.5")
@@ -206,5 +206,20 @@ def kmeans(points, start):
             "update-answer": Swap("points[labels == j].mean(", "np.median(points[labels == j], "),
         },
         {"assign": known.LIBRARY_CALL, "update": known.MEDIAN_FOR_MEAN},
+    ),
+    Sample(
+        "keeps the worst run",
+        {"restarts-answer": Swap("min(", "max(")},
+        {"restarts": restarts.HIGHEST_KEPT},
+    ),
+    Sample(
+        "keeps the last run",
+        {"restarts-answer": Swap("min(runs,", "min(runs[-1:],")},
+        {"restarts": restarts.LAST_KEPT},
+    ),
+    Sample(
+        "tries only the first start",
+        {"restarts-answer": Swap("in starts]", "in starts[:1]]")},
+        {"restarts": restarts.FIRST_KEPT},
     ),
 ]

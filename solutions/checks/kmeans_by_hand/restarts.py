@@ -1,0 +1,95 @@
+"""The best of several starts."""
+
+import numpy as np
+
+from autograder.checks import Answer, Mistake, Student, Wrong, check, close, same_partition
+from autograder.checks.mistakes import LIBRARY_CALL, OUT_OF_ORDER
+from autograder.checks.numeric import TWO_DECIMALS
+from autograder.checks.student import Known
+from solutions.checks.kmeans_by_hand.fresh import MARGIN, Run, margin
+from solutions.reference import kmeans_steps as steps
+
+HIGHEST_KEPT = Mistake(
+    "Highest inertia kept",
+    "This is the worst of the runs. A lower inertia means tighter clusters.",
+    "highest-kept",
+)
+LAST_KEPT = Mistake(
+    "Last run kept",
+    "This is always the run from the last start. Compare each run with the best so far, and "
+    "remember that one's inertia as well as its result.",
+    "last-kept",
+)
+FIRST_KEPT = Mistake(
+    "First run kept",
+    "This is always the run from the first start. Is the `return` inside your loop?",
+    "first-kept",
+)
+STARTS, CLUSTERS = 4, 4
+APART = 1.02  # the least ratio between two runs' inertias
+
+
+def fresh_runs(rng: np.random.Generator, columns: int, best_at: int) -> list[Run]:
+    """Starts on one set of points that all end differently, with the best in this place."""
+    while True:
+        points, runs = rng.uniform(-4, 6, (24, columns)).round(2), list[Run]()
+        for _ in range(3 * STARTS):
+            start = points[rng.choice(len(points), CLUSTERS, replace=False)]
+            try:
+                run = Run(points, start, steps.rounds(points, start))
+            except ValueError:
+                continue
+            ratios = (np.log(ending(run) / ending(other)) for other in runs)
+            if margin(run) > MARGIN and all(abs(ratio) > np.log(APART) for ratio in ratios):
+                runs.append(run)
+            if len(runs) == STARTS:
+                runs.remove(best := min(runs, key=ending))
+                return [*runs[:best_at], best, *runs[best_at:]]
+
+
+def ending(run: Run) -> float:
+    return steps.inertia(run.points, run.rounds[-1].labels, run.rounds[-1].centroids)
+
+
+@check("restarts")
+def restarts(student: Student) -> None:
+    """`best_of` keeps the run with the lowest inertia"""
+    cases = [fresh_runs(student.rng, 2 + at % 2, at) for at in (*range(STARTS), 1, 2)]
+    try:
+        _judge(student, cases, {})
+    except Wrong as wrong:
+        if wrong.mistake == LIBRARY_CALL or not student.lost("assign", "update", "inertia", "loop"):
+            raise
+        # Those slips are paid for, so it gets the results that right functions would give it.
+        ends = [(run, run.rounds[-1]) for runs in cases for run in runs]
+        known: Known = {
+            "kmeans": [((r.points, r.start), (end.labels, end.centroids)) for r, end in ends],
+            "inertia": [((r.points, end.labels, end.centroids), ending(r)) for r, end in ends],
+        }
+        _judge(student, cases, known)
+
+
+def _judge(student: Student, cases: list[list[Run]], known: Known) -> None:
+    kept, is_swapped = [], False
+    for runs in cases:
+        arguments = runs[0].points, [run.start for run in runs]
+        first, second = student.call_own_code("best_of", *arguments, known=known).items(2)
+        if np.shape(student.earlier(first.matrix)) == runs[0].start.shape:  # type: ignore[arg-type]
+            first, second, is_swapped = second, first, True
+        kept.append(next((run for run in runs if _ends_in(run, first, second)), None))
+    message = "`best_of` does not always return the labels and centroids of the best run."
+    if kept != [min(runs, key=ending) for runs in cases]:
+        picks = {
+            HIGHEST_KEPT: [max(runs, key=ending) for runs in cases],
+            FIRST_KEPT: [runs[0] for runs in cases],
+            LAST_KEPT: [runs[-1] for runs in cases],
+        }
+        raise Wrong(message, next((cause for cause in picks if picks[cause] == kept), None))
+    if is_swapped and not student.lost("loop"):
+        raise Wrong("`best_of` returns the centroids before the labels.", OUT_OF_ORDER, credit=0.5)
+
+
+def _ends_in(run: Run, labels: Answer, centroids: Answer) -> bool:
+    end, mine = run.rounds[-1], centroids.matrix(*run.start.shape)
+    is_alike = close(np.sort(mine, axis=0), np.sort(end.centroids, axis=0), TWO_DECIMALS)
+    return is_alike and same_partition(labels.vector(len(run.points)), end.labels)
