@@ -10,6 +10,7 @@ from autograder.cli import app
 from autograder.course.create import create_course
 from autograder.course.folder import DEFAULTS, LIMITS
 from autograder.course.notebook import GRADED, read_notebook
+from autograder.course.outline import time_in_words
 from tests.support import ROOT, cell, exported, notebook, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -70,3 +71,12 @@ def test_the_map_of_objectives_names_every_question_and_no_other():
             re.findall(r"`([a-z0-9-]+)`", "".join(re.findall(r"\|([^|]*)\|$", section, re.M)))
         )
         assert named == {one.id for one in read_notebook(path)[0] if one.kind in GRADED}
+
+
+def test_the_syllabus_has_each_assignment_s_points_and_time():
+    for path in ROOT.glob("assignments/*/*.ipynb"):
+        cells = read_notebook(path)[0]
+        written = sum(one.points for one in cells if one.kind == "written")
+        points = f"{sum(one.points for one in cells) - written:g} + {written:g}"
+        time = time_in_words(cells).removeprefix("about ")
+        assert f"| `{path.stem}` | {points} | {time} |" in read("syllabus.md")

@@ -81,6 +81,7 @@ def test_update_leaves_what_is_released_or_edited_and_brings_the_rest_up(upgrade
     assert digest() == before and "autograder" not in (upgraded / "nbgrader_config.py").read_text()
     assert ran.read_bytes() == (ROOT / ran.relative_to(upgraded)).read_bytes()
     assert "Updated" not in cli("update")
+    assert f"Updated {ASSIGNMENT}." in cli("update", ASSIGNMENT)
     for name in ("pca", "kmeans-by-hand"):
         cli("verify", name, "--sample", "the model answer")
 

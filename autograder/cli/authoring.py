@@ -168,9 +168,11 @@ def _tell_of_changes(course: "Course", made: "Release") -> None:
     fetch = f"run `mv {name} {name}-old-{date.today()}` and `nbgrader fetch_assignment {name}`"
     for cell_id in made.replaced:
         warn(
-            f"{cell_id} now asks something else, so earlier copies get its full marks. "
+            f"{cell_id} now has another answer, so earlier copies get its full marks. "
             f"If it is only reworded, release again with --same {cell_id}."
         )
+    if any(line.startswith("Reworded") for line in made.news):
+        say("If a reworded question asks something else, give its graded cell a new id.")
     say("Students who have the last release keep it until they act. Tell them:", "bold")
     say(
         f"{name} has changed. {' '.join(made.news)} You may hand in the copy that you have, and "

@@ -55,10 +55,10 @@ def demo(
         [(s.person.id, points(s.automatic), points(s.total), wrote[s.person.id]) for s in everyone],
     )
     example = min((s for s in everyone if s.total), key=lambda s: s.so_far).person.id
+    say("These students hand in the model answers, so the report lists them as copies.")
     say("Where to look:", "bold")
     say(f"  What students get:   {folder / 'release' / ASSIGNMENT}")
     say(f"  A student's page:    {folder / 'feedback' / example / ASSIGNMENT / ASSIGNMENT}.html")
     say(f"  The marks:           {folder / f'grades-{ASSIGNMENT}.csv'}")
     say(f"  The marking page:    cd {folder} && clusterlab mark {ASSIGNMENT}")
     say(f"  The class report:    {folder / f'report-{ASSIGNMENT}.html'}")
-    say("The simulated students hand in the model answers, so the report lists them as copies.")

@@ -43,7 +43,9 @@ class Update:
 
 def plan_update(course: Course, named: Collection[str], replace: bool) -> Update:
     new, given = shipped(), installed(course)
-    paths = {name: place_of(course, name) for name in sorted({*new, *given})}
+    paths = {
+        name: place_of(course, name) for name in sorted({*new, *given}) if not name.startswith(KEPT)
+    }
     have = {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
     own, fresh = ({n: version_of(n, c) for n, c in side.items()} for side in (have, new))
     # A file is behind unless it is the new version, or an edit of the new version.
@@ -60,13 +62,15 @@ def plan_update(course: Course, named: Collection[str], replace: bool) -> Update
         forced = replace and one in named
         if one not in named and (named or one in deleted):
             continue
-        added = whole - paths.keys()  # by the instructor
+        added = {name for name in whole - paths.keys() if (course.root / name).is_file()}
         differing = {name for name in whole if own.get(name) != fresh.get(name)}
         wanted = differing | added if forced else differing & (behind | new.keys() - own.keys())
         if not wanted and not has_copies:
             continue
         # New checks may not fit an edited notebook, nor an edited check a new notebook.
-        if (causes := sorted(whole & edits | added)) and not forced:
+        if (
+            causes := sorted(whole & edits | added | _edited_copies(course, one, given))
+        ) and not forced:
             edited[one] = causes
         elif one in course.assignments_in_use() and one not in named:
             released.append(one)
@@ -101,6 +105,8 @@ def apply_update(course: Course, update: Update) -> Path:
         installed(course),
     )
     for path, content in update.copies.items():
+        name = path.relative_to(course.root).as_posix()
+        versions.setdefault(name, versions.get(name.split("/", 2)[2], []))
         write_file(path, content)
     for name, new in update.files.items():
         if (path := place_of(course, name)).is_file():
@@ -115,6 +121,7 @@ def apply_update(course: Course, update: Update) -> Path:
         if (course.root / KEPT / one).is_dir():
             backup.joinpath(KEPT).mkdir(parents=True, exist_ok=True)
             shutil.move(course.root / KEPT / one, backup / KEPT / one)
+            versions = {n: v for n, v in versions.items() if not n.startswith(f"{KEPT}/{one}/")}
     note_installed(course, versions)
     data.place(course)
     return backup
@@ -135,6 +142,12 @@ def move_routes(course: Course) -> bool:
         write_routes(course.root, course.config)
         write_file(path, "".join(kept).encode("latin-1"), path.stat().st_mode & 0o777)
     return kept != lines
+
+
+def _edited_copies(course: Course, assignment_id: str, given: dict[str, list[str]]) -> set[str]:
+    paths = (course.root / KEPT / assignment_id).rglob("*.py")
+    copies = {path.relative_to(course.root).as_posix(): path.read_bytes() for path in paths}
+    return {n for n, content in copies.items() if version_of(n, content) not in given.get(n, ())}
 
 
 def _notebooks(names: Collection[str], assignment_id: str) -> list[str]:

@@ -35,7 +35,7 @@ def draft_from_table(course: Course, new_id: str, prepared: Prepared) -> tuple[D
     table, describer, plan = prepared.table, prepared.describer, plan_for(prepared.table)
     whole = table if describer is None else table.join(describer)
     sizes = "n"
-    while sizes in whole:
+    while sizes in whole.columns.str.casefold():
         sizes += "_rows"
     facts: dict[str, Any] = {
         "id": new_id,
@@ -79,10 +79,11 @@ def _portraits(table: pd.DataFrame, plan: Plan) -> list[str]:
     """Each cluster by the two variables in which it is furthest from the average."""
     labels, lines = plan.chosen.labels, []
     means = table.groupby(labels).mean()
+    overall = table.mean().mask(table.mean().abs() < 1e-9 * table.std(), 0)
     for cluster, z in plan.z.groupby(labels).mean().iterrows():
         traits = (
             f"{'high' if z[name] > 0 else 'low'} `{name}` "
-            f"({means.loc[cluster, name]:,.4g}, against {table[name].mean():,.4g} overall)"
+            f"({means.loc[cluster, name]:,.4g}, against {overall[name]:,.4g} overall)"
             for name in z.abs().nlargest(2).index
         )
         lines.append(f"{np.sum(labels == cluster):,} rows with {' and '.join(traits)}")

@@ -113,7 +113,7 @@ def _texts(kept: list[Piece], chosen: Collection[str]) -> list[str]:
         if number := kept[start].number:
             title = WORTH.sub("", NUMBERED.sub("", texts[start].split("\n")[0]))
             count = sum(text.startswith("question") for text in cited.values()) + 1
-            cited[number] = f"question {count}" if asked else f"“{title}”"
+            cited[number] = f"question {count}" if asked else f"the step “{title}”"
             lead = rf"\g<1>{count}. " if asked else r"\1Given: "
             texts[start] = NUMBERED.sub(lead, texts[start], count=1)
             letters = [at for at in asked if LETTERED.match(texts[at])]

@@ -82,8 +82,10 @@ def _read(path: Path) -> pd.DataFrame:
     names = [_plain(name) or f"unnamed {at + 1}" for at, name in enumerate(body.iloc[0])]
     if sum(number_in(name) is not None and "." in name for name in names) > 1:
         raise UserError(f"Row {top} of {path.name} holds numbers. It needs a row of column names.")
-    if twice := [name for name, times in Counter(names).items() if times > 1]:
-        raise UserError(f"{path.name} has two columns called `{twice[0]}`. Rename one.")
+    if twice := [name for name, times in Counter(map(str.casefold, names)).items() if times > 1]:
+        raise UserError(
+            f"{path.name} has two columns called `{twice[0]}`, in any case. Rename one."
+        )
     body = body.iloc[1:].set_axis(names, axis=1)
     return body[(body != pd.Series(names, names)).any(axis=1)]  # a header may be repeated
 
@@ -161,8 +163,10 @@ def _require_size(table: pd.DataFrame, path: Path, notes: list[str]) -> None:
 
 
 def _describer(cells: pd.Series) -> pd.Series:
-    is_missing = cells.str.casefold().isin(MISSING)
-    kinds = cells[~is_missing].nunique()
+    # "None" is a category, though pandas would read that spelling as missing.
+    names = cells.map(_plain).replace("None", "none")
+    names = names.mask(cells.str.casefold().isin(MISSING - {"none"}), "not recorded")
+    kinds = names.nunique()
     if kinds > MOST_GROUPS and (values := _numbers(cells)) is not None:
         return values
     if not 2 <= kinds <= MOST_GROUPS:
@@ -170,7 +174,7 @@ def _describer(cells: pd.Series) -> pd.Series:
             f"`{cells.name}` has {kinds:,} different values. To describe clusters it needs "
             f"numbers, or 2 to {MOST_GROUPS} categories."
         )
-    return cells.map(_plain).mask(is_missing, "not recorded")
+    return names
 
 
 def _listed(names: list[str]) -> str:

@@ -91,15 +91,28 @@ WRONG: list[tuple[str, str, str | Swap, Mistake | None]] = [
         known.SHARES_FOR_COUNTS,
     ),
 ]
+STRETCHED = Sample(
+    "stretches the loadings, and works out the scores from them",
+    {
+        "loadings-answer": """
+stretched = pca.components_.T * pca.explained_variance_**0.5
+loadings_1, loadings_2 = stretched.T[:2]
+""",
+        "scores-answer": "scores = Z @ np.column_stack([loadings_1, loadings_2])",
+    },
+    {"loadings": known.STRETCHED_LOADINGS},
+)
 
 
 def samples_for(cells: Collection[str], plan: Plan, sizes: str) -> list[Sample]:
     facts = {"target": plan.target, "k": plan.chosen.k, "sizes": sizes}
-    right = [
+    samples = [
         Sample(name, {at: code.format(**facts) for at, code in answers.items() if at in cells})
         for name, answers in (("with NumPy", WITH_NUMPY), ("with pandas and seaborn", WITH_PANDAS))
     ]
-    return right + [
+    if "scores-answer" in cells:
+        samples.append(STRETCHED)
+    return samples + [
         Sample(name, {f"{at}-answer": answer}, {at: mistake})
         for name, at, answer, mistake in WRONG
         if f"{at}-answer" in cells

@@ -20,7 +20,7 @@ def rebuild_any_edition(
     edition = _edition_of(notebook, typed, stamp)
     current = {cell.id for cell in notebook.cells}
     gone = {cell.id for cell in edition.cells if cell.id and cell.id not in current}
-    if not gone and not edition.lacks:
+    if edition.cells is notebook.cells:
         return rebuild(notebook, typed, elsewhere)
     owners = {mine: edition.cells[at] for at, mine in match_cells(edition.cells, typed).items()}
     named = [
@@ -31,9 +31,10 @@ def rebuild_any_edition(
     rebuilt = rebuild(replace(notebook, cells=_merged(notebook, edition, gone)), named, elsewhere)
     pairs = zip(notebook.cells, headings(notebook.cells), strict=True)
     titles = dict.fromkeys(f"“{title}”" for cell, title in pairs if cell.id in edition.lacks)
-    note = "This is a copy of an earlier release."
-    note += f" It has full marks for what came later: {', '.join(titles)}." * bool(titles)
-    return replace(rebuilt, lacks=edition.lacks, repairs=(note, *rebuilt.repairs))
+    notes = [f"This copy of an earlier release has full marks for {', '.join(titles)}."]
+    # What the release changed is not the student's doing.
+    own = rebuild(replace(notebook, cells=edition.cells), typed, elsewhere).repairs
+    return replace(rebuilt, lacks=edition.lacks, repairs=(*notes[: len(titles)], *own))
 
 
 def _edition_of(notebook: Notebook, typed: Sequence[Typed], stamp: str) -> Edition:

@@ -19,7 +19,7 @@ from autograder.model.errors import UserError
 from autograder.record.editions import editions_of, keep_editions, match_cells_to
 from autograder.record.gradebook import open_gradebook, transaction
 from autograder.record.notices import announce
-from autograder.release.changes import brought_up_to_date, describe_changes
+from autograder.release.changes import brought_up_to_date, describe_changes, refuse_new_ids
 from autograder.release.rehearsal import rehearse
 from autograder.release.side_files import refuse_unused_files
 from autograder.release.student_copy import student_version
@@ -105,6 +105,9 @@ def _earlier_editions(
         )
     with open_gradebook(course) as book:
         kept = editions_of(course, book, assignment.id)
+    for one in assignment.notebooks if course.submitters(assignment.id) else ():
+        for last in kept.get(one.name, [])[-1:]:
+            refuse_new_ids(last, one.cells)
     return {
         one.name: [
             brought_up_to_date(assignment, one, old, same, launcher) for old in kept[one.name]

@@ -19,7 +19,7 @@ from autograder.course.notebook import Kind, read_notebook
 from autograder.judge.registry import load_checks
 from autograder.rebuild.python import binds
 from autograder.run.kernel.serve import Notebook
-from data import households, leicester
+from data import households, leicester, leicester_map
 from tests.support import ROOT
 
 matplotlib.use("agg")
@@ -89,8 +89,10 @@ def lost(verdicts):
 
 @functools.cache
 def stand_ins():
-    datasets = (households.DATASET, leicester.DATASET)
-    return {d.filename: d.stand_in().to_csv(index=False).encode() for d in datasets}
+    tables = {d.filename: d.stand_in() for d in (households.DATASET, leicester.DATASET)}
+    outlines = leicester_map.DATASET
+    tables[outlines.filename] = outlines.stand_in(tables[outlines.belongs_to])
+    return {name: table.to_csv(index=False).encode() for name, table in tables.items()}
 
 
 @functools.cache
@@ -99,7 +101,7 @@ def questions(assignment_id):
     cells = read_notebook(ROOT / "assignments" / assignment_id / f"{assignment_id}.ipynb")[0]
     code = sources_for(ROOT, package_of(assignment_id, "checks"))
     checks = load_checks(assignment_id, code, {c.check: c.id for c in cells if c.check})
-    needed = {value.name for value in next(iter(checks.values())).values} | {"nine"}
+    needed = {value.name for value in next(iter(checks.values())).values} | {"nine", "outlines"}
     sitting = Sitting(checks, stand_ins(), {"released": lambda name: io.BytesIO(stand_ins()[name])})
     found, given, answer = {}, "", ""
     for cell in (cell for cell in cells if cell.cell_type == "code"):
@@ -114,5 +116,5 @@ def questions(assignment_id):
         elif not found or binds(cell.source) & needed:
             given += cell.source + "\n"
             for name in stand_ins():
-                given = given.replace(f'read_csv("{name}")', f'read_csv(released("{name}"))')
+                given = given.replace(f'read_csv("{name}"', f'read_csv(released("{name}")')
     return found

@@ -1,9 +1,11 @@
 """The library knows no dataset: a few lines grade a whole analysis of scikit-learn's wine table."""
 
+import pandas as pd
 import pytest
 from sklearn.datasets import load_wine
 
 from autograder.checks import (
+    Answer,
     Given,
     KMeansLabels,
     Loadings,
@@ -133,3 +135,19 @@ def test_a_variable_that_is_spoilt_costs_marks_where_that_happens_and_only_if_it
     }
     mended = "Z = StandardScaler().fit_transform(wine); " + MODEL["scores"]
     assert lost(grade(**spoilt, scores=mended)) == {}
+
+
+@pytest.mark.parametrize(
+    ("change", "passes"),
+    [
+        (lambda means: means, True),
+        (lambda means: means.round(2), True),
+        (lambda means: means.round(3).astype("float32"), True),
+        (lambda means: means * 0, False),
+        (lambda means: means + 0.004, False),
+        (lambda means: means.assign(tiny=means["tiny"] * 1000), False),
+    ],
+)
+def test_a_profile_in_small_units(change, passes):
+    means = pd.DataFrame({"small": [0.0351, -0.0212], "tiny": [1.234e-9, 3.456e-9]})
+    assert profile.form.passes(Answer("It", change(means)), means) == passes

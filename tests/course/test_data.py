@@ -1,13 +1,17 @@
 import functools
 import http.server
 import threading
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from autograder.course.create import create_course
-from tests.support import edit, write
+from data import leicester_map
+from solutions.reference.areas import outlines_of
+from tests.support import edit, write, zipped
 
+OUTLINES = "leicester_outlines.csv"
 FILE = "casen_households.csv"
 DATASET = """
 import pandas as pd
@@ -95,3 +99,27 @@ def test_the_real_files_are_recognised_and_read_back_the_same(
     monkeypatch.chdir(create_course(tmp_path / "new", "UTC").root)
     cli("data", "add", real_data / name)
     pd.testing.assert_frame_equal(pd.read_csv(f"data/{name}"), pd.read_csv(real_data / name))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_map_is_real_only_with_the_real_census(real_data, cli, tmp_path, monkeypatch, order):
+    monkeypatch.chdir(create_course(tmp_path / "new", "UTC").root)
+    census, found = "2011_OAC_Raw_uVariables_Leicester.csv", []
+    for name in ["e06000016.zip", census][::order]:
+        cli("data", "add", real_data / name)
+        areas, outlines = (
+            pd.read_csv(f"assignments/geodemographics/{one}") for one in (census, OUTLINES)
+        )
+        assert set(outlines["OA11CD"]) == set(areas["OA11CD"])
+        found.append("source" not in outlines)
+    assert found == [False, True] and Path("data", OUTLINES).stat().st_size < 350_000
+    drawn = [leicester_map.hectares([corners]) for corners in outlines_of(outlines, outlines)]
+    assert sum(drawn) == pytest.approx(outlines["hectares"].sum(), rel=0.01)
+    cli("data", "add", f"data/{OUTLINES}")
+
+
+def test_a_zip_that_is_not_the_map_is_refused(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(create_course(tmp_path / "new", "UTC").root)
+    broken = write(tmp_path / "map.zip", zipped({"a.shp": "cut short", "a.dbf": ""}))
+    assert "not a whole copy" in cli("data", "add", broken, ok=False)
+    assert "whole zip" in cli("data", "add", write(tmp_path / "a.shp", ""), ok=False)

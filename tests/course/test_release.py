@@ -17,7 +17,7 @@ from autograder.rebuild.choose import Ungradable, choose_notebooks
 from autograder.release.fill_in import filled_in
 from autograder.release.publish import release
 from autograder.samples.simulate import MODEL, handed_in
-from tests.support import MINI, add_mini, cell, edit, exported, shell, snapshot, submit, write
+from tests.support import add_mini, cell, edit, exported, shell, snapshot, submit, write
 
 
 @pytest.fixture(scope="module")
@@ -113,18 +113,6 @@ def test_a_faulty_source_is_refused_and_the_last_release_stays(course, cli, old,
 def test_an_exported_copy_of_the_source_is_not_released(course, cli):
     write(course / "assignments/mini/mini.html", "<pre>### BEGIN SOLUTION")
     assert "mini.html holds a solution" in cli("release", "mini", ok=False)
-
-
-def test_a_question_added_after_grading_is_refused_and_loses_nothing(course, cli):
-    submit(course, "s1")
-    cli("grade", "mini")
-    before = snapshot(course / "release")
-    source = course / "assignments/mini/mini.ipynb"
-    write(source, MINI | {"cells": [*MINI["cells"], cell("written", "more", "Because.", 1)]})
-    assert "since the release: more" in cli("grade", "mini", ok=False)
-    assert "Cannot add or remove cells" in cli("release", "mini", ok=False)
-    write(source, MINI)
-    assert "1 unchanged" in cli("grade", "mini") and snapshot(course / "release") == before
 
 
 def test_releasing_without_an_exchange_makes_none(course, cli, monkeypatch):

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,8 @@ def made(cli, path, *options):
     verified = cli("verify", "own")
     right, wrong = map(int, re.search(r"(\d+) right and (\d+) wrong", verified).groups())
     assert right == 2 and wrong >= 6, verified
+    samples = Path("solutions/samples/own.py").read_text()
+    assert ("stretches the loadings" in samples) == ("scores-answer" in samples)
     return printed
 
 
@@ -105,3 +108,11 @@ def test_a_table_as_people_save_it(tmp_path, saved):
 def test_a_table_that_will_not_do_is_refused_with_its_cause(tmp_path, text, columns, says):
     with pytest.raises(UserError, match=says):
         prepare(write(tmp_path / "t.csv", text), columns, None)
+
+
+def test_names_that_differ_only_in_case_and_a_category_called_none(tmp_path):
+    with pytest.raises(UserError, match="two columns called `target`"):
+        prepare(write(tmp_path / "t.csv", IRIS.assign(Target=1).to_csv()), [], None)
+    kinds = IRIS.assign(target=IRIS["target"].map({0: "None", 1: "b", 2: "NA"}))
+    found = prepare(write(tmp_path / "t.csv", kinds.to_csv(index=False)), [], "target")
+    assert set(found.describer) == {"none", "b", "not recorded"}

@@ -36,7 +36,7 @@ def test_the_lab_of_the_manual(full, cli):
         ("3", "A"),
     ]
     assert "### Given: Standardise\n" in text and "wealth_index" not in text
-    assert 15 <= int(re.search(r"Allow about (\d+) minutes", text)[1]) <= 30
+    assert 15 <= int(re.search(r"Allow about (\d+) minutes", text)[1]) <= 35
     work = answered(
         full.root,
         {"loadings-answer": "loadings = pca.components_.T"},

@@ -78,6 +78,8 @@ def test_an_added_question_costs_an_earlier_copy_nothing(marked, cli):
     sly = answered(marked)
     write(marked / "submitted/sly/mini/mini.ipynb", sly | {"cells": sly["cells"][:-3]})
     assert "copy of an earlier release" in cli("grade", "mini")
+    assert set(status(cli)["repaired"]) == {"right", "summed", "late", "stripped", "sly"}
+    assert len(next(s for s in status(cli)["students"] if s["id"] == "right")["repairs"]) == 1
     rows = exported(cli)
     assert {student: row["spread"] for student, row in rows.items()} == {
         **dict.fromkeys(("right", "summed", "late", "stripped"), "2"),
@@ -114,13 +116,13 @@ def test_a_removed_question_still_serves_the_answers_that_used_it(marked, cli):
 def test_a_question_is_replaced_only_if_its_old_answer_no_longer_earns_its_marks(marked, cli):
     edit(marked / SOURCE, "Store the mean of `x`.", "Work out the average of `x`, and keep it.")
     printed = cli("release", "mini")
-    assert "Reworded: “1. The centre”" in printed and "something else" not in printed
+    assert "Reworded: “1. The centre”" in printed and "another answer" not in printed
 
     edit(marked / SOURCE, "Return twice each", "Return thrice each")
     edit(marked / SOURCE, "2 * values", "3 * values")
     edit(marked / "solutions/checks/mini.py", "2 * values", "3 * values")
     assert "release mini` first" in cli("grade", "mini", ok=False)
-    assert "double now asks something else" in cli("release", "mini")
+    assert "double now has another answer" in cli("release", "mini")
     submit(marked, "new")
     cli("grade", "mini")
     assert totals(cli) == {"right": "9", "summed": "7", "new": ""}
@@ -129,6 +131,33 @@ def test_a_question_is_replaced_only_if_its_old_answer_no_longer_earns_its_marks
     cli("release", "mini", "--same", "double")
     cli("grade", "mini")
     assert totals(cli)["right"] == "6"
+
+
+def test_an_answer_typed_in_from_the_earlier_given_data_keeps_its_marks(course, cli):
+    test = cell("test", "age", hidden("assert age == sum(ages) / 2"), 1)
+    ages = cell("given", "ages", "ages = [20, 40]")
+    change(course, add=[ages, cell("answer", "age-answer", solution("age = sum(ages) / 2")), test])
+    cli("release", "mini")
+    submit(course, "old", {"age-answer": "age = 30"} | SUMMED)
+    edit(course / SOURCE, "[20, 40]", "[20, 70]")
+    assert "age now has another answer" in cli("release", "mini")
+    submit(course, "new", {"age-answer": "age = 30"})
+    cli("grade", "mini")
+    rows = exported(cli)
+    assert (rows["old"]["age"], rows["old"]["centre"], rows["new"]["age"]) == ("1", "0", "0")
+
+
+def test_a_written_question_with_a_new_id_or_a_new_answer(marked, cli):
+    edit(marked / SOURCE, '"why"', '"reason"')
+    assert "would lose its marks" in cli("release", "mini", ok=False)
+    edit(marked / SOURCE, '"reason"', '"why"')
+    assert totals(cli)["right"] == "9"
+    edit(marked / SOURCE, "Why is", "When is")
+    for old in ("The mean balances them.", "Names the mean", "Argues the balance"):
+        edit(marked / SOURCE, old, "Always, for any data")
+    assert "why now has another answer" in cli("release", "mini")
+    cli("grade", "mini")
+    assert status(cli)["unmarked"] == ["right", "summed"]
 
 
 def test_a_waiver_outranks_manual_marks_and_a_broken_check_and_can_be_undone(marked, cli):

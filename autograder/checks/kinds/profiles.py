@@ -25,6 +25,7 @@ from autograder.checks.numeric import TWO_DECIMALS, last_digit
 
 # scikit-learn may stop a step early, with centres up to 0.2% of the largest mean from the means.
 CENTRE_SLACK = 0.003
+SMALL = 0.1
 
 
 @dataclass(frozen=True)
@@ -186,12 +187,19 @@ def mean_slack(got: Array, expected: Array) -> float:
 
 
 def _same_columns(got: Array, expected: Array, relative: float = 0) -> Any:
-    """Along the last axis. Shares need two decimals, or may be percentages; the rest need one."""
-    is_share = (expected.min(axis=-1) >= 0) & (expected.max(axis=-1) < 1.001)
-    is_rounded = ~is_share & (np.abs(got - got.round(1)) < 1e-6).all(axis=-1)
-    slack = relative * np.abs(expected).max(axis=-1) + TWO_DECIMALS * np.where(is_rounded, 10, 1)
-    as_is, in_percent = (np.abs(got / unit - expected).max(axis=-1) <= slack for unit in (1, 100))
-    return as_is | (is_share & in_percent)
+    """Along the last axis. Values above 1 need one decimal and others two. Shares may be in %."""
+    largest = np.abs(expected).max(axis=-1)
+    is_share = (expected.min(axis=-1) >= 0) & (largest < 1.001)
+
+    def fits(values: Array) -> Any:
+        shown = [np.isclose(values, values.round(n), 2e-7, 0).all(axis=-1) for n in range(1, 13)]
+        slack = TWO_DECIMALS * np.where(shown[0] & (largest >= 1.001), 10, 1)
+        # In small units, 0.005 is most of a mean. Only rounding that shows is allowed for there.
+        digit = np.select(shown[1:], TWO_DECIMALS / 10.0 ** np.arange(11), 0)
+        slack = np.where(largest < SMALL, digit + 0.03 * largest, slack + relative * largest)
+        return np.abs(values - expected).max(axis=-1) <= slack
+
+    return fits(got) | (is_share & fits(got / 100))
 
 
 @dataclass(frozen=True)

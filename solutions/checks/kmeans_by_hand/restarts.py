@@ -43,8 +43,9 @@ def fresh_runs(rng: np.random.Generator, columns: int, best_at: int) -> list[Run
             if margin(run) > MARGIN and all(abs(ratio) > np.log(APART) for ratio in ratios):
                 runs.append(run)
             if len(runs) == STARTS:
-                runs.remove(best := min(runs, key=ending))
-                return [*runs[:best_at], best, *runs[best_at:]]
+                # The others improve in turn, so comparing only with the run before fails.
+                *others, best = sorted(runs, key=ending, reverse=True)
+                return [*others[:best_at], best, *others[best_at:]]
 
 
 def ending(run: Run) -> float:
