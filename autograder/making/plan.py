@@ -74,6 +74,7 @@ def plan_for(table: pd.DataFrame) -> Plan:
             "clusters deserve names, and not to name them."
         )
     loadings = pd.DataFrame(found.loadings[:, :2], table.columns, ["PC1", "PC2"])
+    loadings *= np.sign(loadings.max() + loadings.min()).replace(0, 1)  # as scikit-learn has them
     return Plan(
         pd.DataFrame(z, columns=table.columns),
         shares,

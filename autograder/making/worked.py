@@ -24,6 +24,8 @@ from autograder.run.session import Session
 FOLDER = "worked"
 NOTE = "**Worked solutions.** Each is one way to answer. Other ways are right too."
 PLACEHOLDER = re.compile(r" *\(?\{\{(points|total|time|data)\}\}\)?")
+# How to fill in the notebook, and a prompt such as "*My prediction:*".
+FOR_SOLVING = re.compile(r"(?m)^.*`raise NotImplementedError\(\)`.*$|\A\*[^*\n]+:\*\Z")
 
 
 def refuse_while_open(course: Course, book: Book, assignment_id: str) -> None:
@@ -50,6 +52,7 @@ def write_worked(course: Course, assignment: Assignment, launcher: Launcher) -> 
         nodes += [
             _node(course, c, pictures.get(c.id)) for c in book.cells if c.kind is not Kind.TEST
         ]
+        nodes = [node for node in nodes if node["source"].strip()]
         nodes = [node | {"id": f"cell-{at}"} for at, node in enumerate(nodes)]
         _run(nodes, assignment, launcher)
         notebook = {"cells": nodes, "metadata": book.metadata, "nbformat": 4, "nbformat_minor": 5}
@@ -67,7 +70,8 @@ def _node(course: Course, cell: Cell, pictures: Any) -> dict[str, Any]:
         "metadata": {}
     }
     if cell.kind not in ANSWERS:
-        return node
+        is_code = cell.cell_type == "code"
+        return node | {"source": cell.source if is_code else FOR_SOLVING.sub("", cell.source)}
     text = cell.staff_source
     (solution, *hidden) = markers(course)
     for begin, end in hidden:
