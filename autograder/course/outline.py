@@ -1,9 +1,10 @@
 """Which cells make up each question of a notebook, and how long the questions take."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 
-from autograder.course.notebook import ANSWERS, GRADED, HEADING, Cell, Kind
+from autograder.course.notebook import ANSWERS, GRADED, HEADING, Cell, Kind, headings
 
 MINUTES_FOR_A_POINT = 2.5  # for a graded cell whose metadata has no `minutes`
 NUMBERED = re.compile(r"(?m)^(#+ +)(\d+)\. ")
@@ -34,6 +35,17 @@ def wordings(cells: Sequence[Cell]) -> dict[str, str]:
         return " ".join(FILLED_IN.sub("", NUMBERED.sub(r"\1", text)).split())
 
     return {cell_id: said(place) for cell_id, place in own_cells(cells).items()}
+
+
+def named_for_students(cells: Sequence[Cell], ids: Collection[str]) -> list[str]:
+    """By heading. A graded cell whose heading has others under it gets its id too."""
+    pairs = list(zip(cells, headings(tuple(cells)), strict=True))
+    shared = Counter(title for cell, title in pairs if cell.kind in GRADED)
+    return [
+        f"`{cell.id}` in " * (cell.kind in GRADED and shared[title] > 1) + f"“{title}”"
+        for cell, title in pairs
+        if (cell.id or cell.source) in ids
+    ]
 
 
 def minutes_of(cell: Cell) -> float:

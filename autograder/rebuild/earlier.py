@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from autograder.course.assignment import Notebook
 from autograder.course.editions import Edition, stamp_of
-from autograder.course.notebook import GRADED, Cell, Kind, headings
+from autograder.course.notebook import GRADED, Cell, Kind
+from autograder.course.outline import named_for_students
 from autograder.rebuild.assemble import Rebuilt, rebuild
 from autograder.rebuild.match import match_cells
 from autograder.rebuild.parse import Typed
@@ -29,8 +30,7 @@ def rebuild_any_edition(
         if not (at in owners and owners[at].id in gone and _is_only_graded(owners[at]))
     ]
     rebuilt = rebuild(replace(notebook, cells=_merged(notebook, edition, gone)), named, elsewhere)
-    pairs = zip(notebook.cells, headings(notebook.cells), strict=True)
-    titles = dict.fromkeys(f"“{title}”" for cell, title in pairs if cell.id in edition.lacks)
+    titles = named_for_students(notebook.cells, edition.lacks)
     notes = [f"This copy of an earlier release has full marks for {', '.join(titles)}."]
     # What the release changed is not the student's doing.
     own = rebuild(replace(notebook, cells=edition.cells), typed, elsewhere).repairs

@@ -9,8 +9,8 @@ from rapidfuzz import fuzz
 
 from autograder.course.assignment import Assignment, Notebook
 from autograder.course.editions import Edition, model_answers
-from autograder.course.notebook import GRADED, Cell, Kind, headings
-from autograder.course.outline import wordings
+from autograder.course.notebook import GRADED, Cell, Kind
+from autograder.course.outline import named_for_students, wordings
 from autograder.grading.workers import grade_here
 from autograder.model.errors import UserError
 from autograder.model.submission import Submission
@@ -125,20 +125,18 @@ def describe_changes(last: Edition, cells: Sequence[Cell]) -> list[str]:
         if old.get(cell.id or cell.source) != cell.source and cell.cell_type == "code"
     }
 
-    def titles(some: Sequence[Cell], keys: Collection[str]) -> list[str]:
-        pairs = zip(some, headings(tuple(some)), strict=True)
-        return [f"“{title}”" for cell, title in pairs if (cell.id or cell.source) in keys]
-
     kinds = {
-        "New": titles(cells, now.keys() - then.keys()),
-        "Replaced": titles(cells, {key for key in last.lacks if key in then}),
-        "Removed": titles(last.cells, then.keys() - now.keys()),
-        "Reworded": titles(
+        "New": named_for_students(cells, now.keys() - then.keys()),
+        "Replaced": named_for_students(cells, {key for key in last.lacks if key in then}),
+        "Removed": named_for_students(last.cells, then.keys() - now.keys()),
+        "Reworded": named_for_students(
             cells, {k for k in now if then.get(k, now[k]) != now[k]} - {*last.lacks}
         ),
     }
-    told = {title for found in kinds.values() for title in found}
-    kinds["Changed code"] = [title for title in titles(cells, edited) if title not in told]
+    told = {title.rpartition("` in ")[2] for found in kinds.values() for title in found}
+    kinds["Changed code"] = [
+        title for title in named_for_students(cells, edited) if title not in told
+    ]
     prose = [[c.source for c in side if c.kind not in GRADED] for side in (last.cells, cells)]
     lines = [
         f"{kind}: {', '.join(dict.fromkeys(found))}." for kind, found in kinds.items() if found
