@@ -29,9 +29,12 @@ def test_grade_refuses_while_the_course_is_open_and_then_confines(root, course, 
     command = ["sh", "-c", f"cd /staff/course && {sys.executable} -m autograder grade mini"]
     assert "Run `chmod go= /staff/source`" in in_container(root, *command, env=INSIDE, ok=False)
     (root / "staff").chmod(0o700)
+    mounted = [
+        path for path in (root / "tmp").iterdir() if ROOT.is_relative_to(f"/tmp/{path.name}")
+    ]
     assert "confined with user" in in_container(root, *command, env=INSIDE)
     assert [row["automatic"] for row in exported(cli).values()] == ["6", "6", "3"]
-    assert not list((root / "tmp").iterdir())
+    assert list((root / "tmp").iterdir()) == mounted
 
 
 @pytest.mark.slow
