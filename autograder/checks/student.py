@@ -113,7 +113,8 @@ class Student:
 
     def lost(self, *check_ids: str) -> bool:
         """Whether any of these earlier checks took marks, so that a slip has been paid for."""
-        if unknown := set(check_ids) - self.memory.check_ids - self.memory.left_out:
+        given = {"", *self.memory.left_out}  # a value that is given code has the check ""
+        if unknown := set(check_ids) - self.memory.check_ids - given:
             raise ValueError(f"There is no check with the id {min(unknown)!r}.")
         return any(self.memory.credits.get(check_id, 1) < 1 for check_id in check_ids)
 

@@ -57,6 +57,10 @@ def test_a_lab_of_checks_by_hand_and_what_is_refused(course, cli):
     cli("verify", "lab")
 
 
+def test_a_check_by_hand_may_ask_after_a_function_that_became_given_code(full, cli):
+    assert "1 question" in cli("new", "lab", "--from", "kmeans-by-hand", "--questions", "loop")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("assignment", SHIPPED)
 def test_each_question_makes_a_lab_on_its_own(full, assignment, monkeypatch):
