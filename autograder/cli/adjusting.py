@@ -120,8 +120,8 @@ def give(
     with _one(assignment, student) as (course, book, assignment, student, owner):
         released, total = released_assignment(course, book, assignment), number_in(points)
         rule(book, assignment, student, None)
-        withdraw_feedback(course, book, assignment, owner)
         if points.casefold() == "none":
+            withdraw_feedback(course, book, assignment, owner)
             return say(f"{student} has no given mark for {assignment}.")
         if total is None or not 0 <= total <= released.points:
             raise UserError(f"The points must be from 0 to {released.points:g}.")
@@ -129,4 +129,5 @@ def give(
         if owner == student and any(standing.marks for standing in found):
             raise UserError(f"{student} has graded work. Change its scores in `clusterlab mark`.")
         rule(book, assignment, student, Ruling(total, reason, "".join(s.work for s in found)))
+        withdraw_feedback(course, book, assignment, owner)  # last: no refusal brings a page back
         return say(f"{student} has {total:g} of {released.points:g} for {assignment}.")

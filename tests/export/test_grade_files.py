@@ -57,6 +57,7 @@ def test_excused_and_given_marks(course, cli, graded):
     assert "Oral exam." in (course / "feedback/cy/mini/mini.html").read_text()
     assert "from 0 to 10" in cli("give", "mini", "cy", "11", ok=False)
     assert "has graded work" in cli("give", "mini", "ana", "1", ok=False)
+    assert all((course / f"feedback/{s}/mini/mini.html").is_file() for s in ("ana", "cy"))
     submit(course, "cy", SUMMED, base=NO_PROSE)
     assert "before this work arrived" in cli("grade", "mini", ok=False)
     cli("give", "mini", "cy", "none")
