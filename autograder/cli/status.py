@@ -123,7 +123,12 @@ def _summary(course: "Course", assignment_id: str) -> dict[str, Any]:
     groups = {group: [s.person.id for s in everyone if s.state == group] for group in GROUPS}
     groups["late"] = [s.person.id for s in everyone if s.late.days or s.late.doubt]
     groups["repaired"] = [s.person.id for s in everyone if s.recorded.result.repairs]
-    decide = f'`clusterlab collect {assignment_id} --from DOWNLOAD --assign "ENTRY=STUDENT"`.'
+    if waiting:
+        command = f"`clusterlab collect {assignment_id}`."
+    elif entries:
+        command = f'`clusterlab collect {assignment_id} --from DOWNLOAD --assign "ENTRY=STUDENT"`.'
+    else:
+        command = next_command(course, assignment_id, everyone)
     return {
         "id": assignment_id,
         "released": True,
@@ -136,11 +141,7 @@ def _summary(course: "Course", assignment_id: str) -> dict[str, Any]:
         "uncollected": waiting,
         "unreleased": assignment.unreleased,
         "waived": [question.column for question in assignment.questions if question.cell.is_waived],
-        "next": f"`clusterlab collect {assignment_id}`."
-        if waiting
-        else decide
-        if entries
-        else next_command(course, assignment_id, everyone),
+        "next": command,
     }
 
 

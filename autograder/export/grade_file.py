@@ -9,7 +9,7 @@ from autograder.export.columns import grade_column, other_grades, stated_maximum
 from autograder.export.totals import Total, on_scale
 from autograder.formats.sheets import Sheet, number_in
 from autograder.intake.class_list import ClassList, Listed, doubtful_rows, find_listed
-from autograder.intake.identify import could_be_named
+from autograder.intake.identify import refuse_possible_group
 from autograder.model.errors import UserError
 from autograder.record.people import Directory
 from autograder.record.standings import State
@@ -18,6 +18,10 @@ EXCUSED = {"ex", "excused", "exempt"}
 # What Blackboard and Moodle put where there is no grade yet.
 NO_GRADE = re.compile(r"(?i)\W*|.*(needs|progress|progreso|necesita|pendiente|beoordel).*")
 LISTED = 10
+IF_A_GROUP = (
+    "Read a list with a Group column with `clusterlab roster FILE --for ID`. If it is that "
+    "student's own, read this file with `clusterlab roster FILE --renamed {}`."
+)
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,8 @@ def fill_in(
         if not found or (student := min(found)) not in totals:
             filled.warnings.append(f"In the file, but matched to no student here: {row}.")
             continue
-        _refuse_unknown_group(listed, directory, row, student)
+        if listed.is_canvas:
+            refuse_possible_group(directory, student, row, IF_A_GROUP.format(student))
         old, total = sheet.cell(row.row, at), totals[student]
         if why := _why_left(listed, row, old, total):
             filled.left[student] = why + (f", keeps {old!r}" if old else "")
@@ -142,20 +147,3 @@ def _moodle_warnings(listed: ClassList, row: Listed) -> list[str]:
         f"Moodle will skip {row}, whose grade is locked or overridden there.": worksheet.is_locked,
     }
     return [note for note, holds in notes.items() if holds(row.row)]
-
-
-def _refuse_unknown_group(
-    listed: ClassList, directory: Directory, row: Listed, student: str
-) -> None:
-    """Canvas names a group's file after the group, with the id of one member."""
-    name = directory.people[student].name
-    if (
-        listed.is_canvas
-        and not directory.has(student, "roster")
-        and not could_be_named(row.name, name)
-    ):
-        raise UserError(
-            f"The work collected as {name!r} has the id of {row}, so it may be a group's. Read a "
-            "list with a Group column with `clusterlab roster FILE --for ID`. If it is that "
-            f"student's own, read this file with `clusterlab roster FILE --renamed {student}`."
-        )

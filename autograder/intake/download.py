@@ -171,7 +171,7 @@ def _senders(
                 if FROM_AN_LMS.search(name)
                 else "does not say whose it is",
             )
-    if any(directory.has(student, "roster") for student in directory.people):
+    if directory.has_roster():
         account.unlisted.update(s for s in students.values() if not directory.has(s, "roster"))
         account.unlisted.difference_update(of_kind(book, *NOT_PEOPLE))
     return students

@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterable
 
+from autograder.intake.class_list import Listed
 from autograder.intake.lms_names import Sender
+from autograder.model.errors import UserError
 from autograder.record.gradebook import Book
 from autograder.record.groups import groups_of, participants_of
 from autograder.record.people import Directory, Person, name_key, words
@@ -27,6 +29,15 @@ def could_be_named(name: str, squeezed: str) -> bool:
     return not parts or not squeezed or any(part in name_key(squeezed) for part in parts)
 
 
+def refuse_possible_group(directory: Directory, student: str, row: Listed, advice: str) -> None:
+    """Canvas names a group's file after the group, with the id of one member."""
+    name = directory.people[student].name
+    if not directory.has(student, "roster") and not could_be_named(row.name, name):
+        raise UserError(
+            f"The work collected as {name!r} has the id of {row}, so it may be a group's. {advice}"
+        )
+
+
 def groups_and_participants(
     book: Book,
     directory: Directory,
@@ -36,13 +47,13 @@ def groups_and_participants(
 ) -> tuple[dict[Sender, str], dict[Sender, str]]:
     """The senders that this assignment's list explains, and those that may be unknown groups."""
     groups, numbered = groups_of(book, assignment_id), participants_of(book, assignment_id)
-    has_roster = any(directory.has(student, "roster") for student in directory.people)
-    owners, doubts = {}, {}
+    has_roster = directory.has_roster()
+    teams, owners, doubts = {*groups.values()}, {}, {}
     for sender in senders:
         kind, value = sender.alias
         number, known = value.partition(":")[0], directory.owners(sender.alias)
         name = name_key(sender.name or sender.wanted_id)
-        if team := directory.owners(("team", name)) & {*groups.values()}:
+        if team := directory.owners(("team", name)) & teams:
             owners[sender] = min(team)
         elif sender in confirmed:
             continue
@@ -112,7 +123,7 @@ def identify(
             found -= {s for s in found if kind in LASTING and directory.has(s, kind)}
 
     wanted = Counter(student for found in options.values() for student in found)
-    has_roster = any(directory.has(student, "roster") for student in directory.people)
+    has_roster = directory.has_roster()
     doubts = {}
     for sender, found in options.items():
         if [wanted[student] for student in found] == [1]:

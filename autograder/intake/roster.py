@@ -16,7 +16,7 @@ from autograder.intake.class_list import (
     lost_zeros,
     read_class_list,
 )
-from autograder.intake.identify import anonymous, could_be_named
+from autograder.intake.identify import anonymous, refuse_possible_group
 from autograder.intake.owners import enter_list
 from autograder.model.errors import UserError
 from autograder.record.gradebook import Book, open_gradebook, transaction
@@ -147,16 +147,13 @@ def _assignments_of(
 
 
 def _refuse_group_names(directory: Directory, students: list[Listed], allowed: set[str]) -> None:
-    """Canvas names a group's file after the group, with the id of one member."""
     for row in students:
         for student in directory.owners(("canvas", row.aliases.get("canvas", ""))) - allowed:
-            name = directory.people[student].name
-            if not directory.has(student, "roster") and not could_be_named(row.name, name):
-                raise UserError(
-                    f"The work collected as {name!r} has the id of {row}, so it may be a group's. "
-                    "Add a Group column to the list, and read it with --for ID. If it is that "
-                    f"student's own, add --renamed {student}."
-                )
+            advice = (
+                "Add a Group column to the list, and read it with --for ID. If it is that "
+                f"student's own, add --renamed {student}."
+            )
+            refuse_possible_group(directory, student, row, advice)
 
 
 def _settle_new_names(directory: Directory, students: list[Listed], allowed: set[str]) -> None:

@@ -13,7 +13,7 @@ from autograder.record.backups import SECONDS_APART, back_up
 from autograder.record.gradebook import released_assignment, transaction
 from autograder.record.groups import owner_for
 from autograder.record.history import history_of
-from autograder.record.marks import Change, find_mark, read_recorded, save_mark
+from autograder.record.marks import Change, find_mark, marks_of, save_mark
 from autograder.record.people import Person, people, words
 from autograder.record.standings import State, standings
 from autograder.record.writer import withdraw_feedback
@@ -49,7 +49,6 @@ def index(desk: Desk, seat: Seat, sought: str) -> dict[str, Any]:
     known, everyone = people(book), standings(desk.course, book, assignment)
     found = _matching(list(known.values()), sought)
     owner = owner_for(book, assignment.id, found[0].id) if len(found) == 1 else ""
-    recorded = read_recorded(book, assignment, owner).get(owner) if owner else None
     overrides = (p for p in queue if p.question.cell.kind is Kind.TEST and p.manual is not None)
     return {
         "assignment": assignment,
@@ -63,7 +62,7 @@ def index(desk: Desk, seat: Seat, sought: str) -> dict[str, Any]:
         "people": known,
         "sought": sought,
         "found": found[:MOST_FOUND],
-        "marks": recorded.marks if recorded else [],
+        "marks": marks_of(book, assignment, owner) if owner else [],
     }
 
 

@@ -87,7 +87,8 @@ def find_pairs(
             weight = sum(shared.get(students, Counter()).values()) + 20 * len(wrong)
             pairs.append(Pair(students, reasons, evidence, weight))
     from_source = _from_the_source(questions, answers, model)
-    pairs = [pair for pair in pairs if pair.students not in {p.students for p in from_source}]
+    listed = {pair.students for pair in from_source}
+    pairs = [pair for pair in pairs if pair.students not in listed]
     return sorted([*from_source, *pairs], key=lambda pair: (-pair.weight, pair.students))
 
 

@@ -16,13 +16,11 @@ from autograder.rebuild.python import squeezed
 def rebuild_any_edition(
     notebook: Notebook, typed: Sequence[Typed], stamp: str, elsewhere: Sequence[Typed]
 ) -> Rebuilt:
-    if not notebook.earlier:
-        return rebuild(notebook, typed, elsewhere)
-    edition = _edition_of(notebook, typed, stamp)
-    current = {cell.id for cell in notebook.cells}
-    gone = {cell.id for cell in edition.cells if cell.id and cell.id not in current}
+    edition = _edition_of(notebook, typed, stamp) if notebook.earlier else Edition(notebook.cells)
     if edition.cells is notebook.cells:
         return rebuild(notebook, typed, elsewhere)
+    current = {cell.id for cell in notebook.cells}
+    gone = {cell.id for cell in edition.cells if cell.id and cell.id not in current}
     owners = {mine: edition.cells[at] for at, mine in match_cells(edition.cells, typed).items()}
     named = [
         replace(mine, grade_id=owners[at].id) if at in owners else mine

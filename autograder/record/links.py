@@ -5,12 +5,16 @@ import secrets
 from autograder.record.gradebook import Book
 
 
-def token_of(book: Book, student: str, *, replace: bool = False) -> str:
+def _token(book: Book, table: str, column: str, holder: str, replace: bool) -> str:
     """The same each time, until it is replaced."""
     verb = "REPLACE" if replace else "INSERT OR IGNORE"
-    book.execute(f"{verb} INTO clusterlab_link VALUES (?, ?)", [student, secrets.token_hex(16)])
-    row = book.execute("SELECT token FROM clusterlab_link WHERE student = ?", [student]).fetchone()
+    book.execute(f"{verb} INTO {table} VALUES (?, ?)", [holder, secrets.token_hex(16)])
+    row = book.execute(f"SELECT token FROM {table} WHERE {column} = ?", [holder]).fetchone()
     return str(row[0])
+
+
+def token_of(book: Book, student: str, *, replace: bool = False) -> str:
+    return _token(book, "clusterlab_link", "student", student, replace)
 
 
 def owner_of(book: Book, token: str) -> str | None:
@@ -21,11 +25,7 @@ def owner_of(book: Book, token: str) -> str | None:
 
 
 def staff_token(book: Book, name: str, *, replace: bool = False) -> str:
-    verb = "REPLACE" if replace else "INSERT OR IGNORE"
-    book.execute(f"{verb} INTO clusterlab_staff VALUES (?, ?)", [name, secrets.token_hex(16)])
-    return str(
-        book.execute("SELECT token FROM clusterlab_staff WHERE name = ?", [name]).fetchone()[0]
-    )
+    return _token(book, "clusterlab_staff", "name", name, replace)
 
 
 def staff_member(book: Book, token: str) -> str | None:

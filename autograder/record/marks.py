@@ -216,9 +216,14 @@ def save_mark(
         return find_mark(book, assignment, student, question)
 
 
+def marks_of(book: Book, assignment: Assignment, owner: str) -> list[Mark]:
+    """Empty unless their work is graded."""
+    recorded = read_recorded(book, assignment, owner).get(owner)
+    return recorded.marks if recorded else []
+
+
 def find_mark(book: Book, assignment: Assignment, student: str, question: Question) -> Mark:
-    recorded = read_recorded(book, assignment, student).get(student)
-    for mark in recorded.marks if recorded else ():
+    for mark in marks_of(book, assignment, student):
         if mark.question == question:
             return mark
     raise Conflict("This submission is no longer graded. Run `clusterlab grade`.")

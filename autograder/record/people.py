@@ -94,6 +94,9 @@ class Directory:
     def has(self, student: str, kind: str) -> bool:
         return kind in self._kinds[student]
 
+    def has_roster(self) -> bool:
+        return any(self.has(student, "roster") for student in self.people)
+
     def find(self, text: str) -> str:
         """The one student whom staff mean by an id, a login, an email address or a name."""
         found = {text} & self.people.keys() or self.owners(("any", text)) or self.named(text)

@@ -172,7 +172,8 @@ def each_person(book: Book, assignment_id: str, everyone: list[Standing]) -> lis
         for student in members.get(one.person.id, ())
         if student in known
     }
-    found |= {one.person.id: one for one in everyone if one.person.id not in {*members} & teams}
+    groups = members.keys() & teams
+    found |= {one.person.id: one for one in everyone if one.person.id not in groups}
     return [found[student] for student in sorted(found)]
 
 

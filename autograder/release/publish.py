@@ -14,6 +14,7 @@ from autograder.course.editions import Edition
 from autograder.course.folder import Course
 from autograder.course.nbgrader_apps import exchange_app, run_app
 from autograder.formats.files import replacing_folder, write_file
+from autograder.intake.exchange import exchange_folder
 from autograder.judge.registry import checks_of
 from autograder.model.errors import UserError
 from autograder.record.editions import editions_of, keep_editions, match_cells_to
@@ -118,8 +119,8 @@ def _earlier_editions(
 
 
 def _is_in_the_exchange(course: Course, assignment_id: str) -> bool:
-    name = course.config.CourseDirectory.get("course_id", "")
-    return bool(course.exchange) and Path(course.exchange, name, "outbound", assignment_id).is_dir()
+    outbound = exchange_folder(course, course.exchange) / "outbound"
+    return bool(course.exchange) and (outbound / assignment_id).is_dir()
 
 
 def _zipped(folder: Path) -> bytes:

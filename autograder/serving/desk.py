@@ -17,7 +17,7 @@ from autograder.record.appeals import appeal
 from autograder.record.deadlines import has_passed, own_deadlines
 from autograder.record.gradebook import Book, open_gradebook, released_assignment, transaction
 from autograder.record.groups import owner_for
-from autograder.record.marks import read_recorded
+from autograder.record.marks import marks_of
 from autograder.record.notices import announced, waived
 
 P = ParamSpec("P")
@@ -116,8 +116,7 @@ def hand_in(
 
 def ask_again(desk: Desk, assignment_id: str, student: str, column: str, request: str) -> None:
     owner, assignment = owner_for(desk.book, assignment_id, student), current(desk, assignment_id)
-    recorded = read_recorded(desk.book, assignment, owner).get(owner) if assignment else None
-    for mark in recorded.marks if recorded else ():
+    for mark in marks_of(desk.book, assignment, owner) if assignment else ():
         if mark.question.column == column:
             return appeal(desk.book, mark, request)
     raise UserError("Choose one of the questions.")

@@ -81,9 +81,9 @@ def _send(course: Course, work: Submission, page: str) -> None:
         # Students can open a page whose name they know, and cannot list the others.
         outbox.chmod(0o2771 if course.config.CourseDirectory.get("groupshared") else 0o711)
     secret = work.receipts.get(SECRET, b"").decode("ascii", "ignore")
-    for name in (PurePosixPath(name) for name in work.files if secret and "/" not in name):
+    names = (PurePosixPath(name) for name in work.files if secret and "/" not in name)
+    for name in (name for name in names if name.suffix == ".ipynb"):
         path = outbox / f"{notebook_hash(secret=secret, notebook_id=name.stem)}.html"
         # The final feedback has this name too, and must stay.
-        is_ours = not path.exists() or CLOSED in path.read_text("utf-8")
-        if name.suffix == ".ipynb" and is_ours:
+        if not path.exists() or CLOSED in path.read_text("utf-8"):
             write_file(path, page.encode(), mode=0o644)

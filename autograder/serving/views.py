@@ -19,7 +19,7 @@ from autograder.record.deadlines import (
     read_time,
 )
 from autograder.record.groups import members_of, owner_for
-from autograder.record.marks import read_recorded
+from autograder.record.marks import marks_of
 from autograder.record.notices import announced
 from autograder.record.people import Person, people
 from autograder.record.standings import State, each_person, standings
@@ -113,10 +113,9 @@ def assignment_view(desk: Desk, assignment_id: str, student: str) -> dict[str, A
 def _questions(desk: Desk, assignment_id: str, owner: str) -> list[dict[str, Any]]:
     """What can be asked about, and what has been. No mark is among it."""
     assignment = current(desk, assignment_id) if was_told(desk, assignment_id, owner) else None
-    recorded = read_recorded(desk.book, assignment, owner).get(owner) if assignment else None
     return [
         {"question": mark.question, "request": mark.appeal, "is_open": mark.is_appealed}
-        for mark in (recorded.marks if recorded else ())
+        for mark in (marks_of(desk.book, assignment, owner) if assignment else ())
     ]
 
 
@@ -127,14 +126,16 @@ def check_view(ticket: Ticket | None) -> dict[str, Any]:
     is_done = ticket.stage == Stage.DONE
     return {
         "hints": read_hints(json.loads(ticket.hints)) if is_done else None,
-        "why": ""
-        if is_done
-        else f"It cannot be graded, so mend it and hand in again. {ticket.hints}"
-        if ticket.hints
-        else NO_HINTS[Stage(ticket.stage)],
+        "why": "" if is_done else _why_no_hints(ticket),
         "stage": ticket.stage,
         "busy": ticket.stage in UNFINISHED,
     }
+
+
+def _why_no_hints(ticket: Ticket) -> str:
+    if ticket.hints:
+        return f"It cannot be graded, so mend it and hand in again. {ticket.hints}"
+    return NO_HINTS[Stage(ticket.stage)]
 
 
 def last_stage(desk: Desk, assignment_id: str, student: str) -> str:
