@@ -130,6 +130,16 @@ def cli(capsys, monkeypatch, launch):
 
 
 @pytest.fixture
+def marked(course, cli):
+    support.submit(course, "right")
+    support.submit(course, "summed", support.SUMMED)
+    cli("grade", "mini")
+    for student in ("right", "summed"):
+        support.mark_in_formgrader(student, "why", 3, "Nearly.")
+    return course
+
+
+@pytest.fixture
 def page():
     with sync_playwright() as playwright:
         flags = [

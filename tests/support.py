@@ -10,6 +10,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from nbgrader.api import Gradebook
 
 from autograder.model.results import Outcome
 
@@ -229,3 +230,20 @@ def in_container(root, *command, **more):
     if os.geteuid():
         unavailable("making a container needs root")
     return shell(sys.executable, ROOT / "tests/container.py", root, *command, **more)
+
+
+def mark_in_formgrader(student, cell_id, points, comment=None):
+    """What formgrader's handlers do."""
+    with Gradebook("sqlite:///gradebook.db", "course") as book:
+        grade = book.find_grade(cell_id, "mini", "mini", student)
+        grade.manual_score, grade.needs_manual_grade = points, False
+        if comment:
+            book.find_comment(cell_id, "mini", "mini", student).manual_comment = comment
+        book.db.commit()
+
+
+def set_points(course, cell_id, points):
+    path = course / "assignments/mini/mini.ipynb"
+    book = json.loads(path.read_text())
+    next(c for c in book["cells"] if c["id"] == cell_id)["metadata"]["nbgrader"]["points"] = points
+    write(path, book)

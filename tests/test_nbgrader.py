@@ -6,7 +6,6 @@ import shutil
 
 from nbgrader.api import Gradebook
 
-from tests.record.test_regrading import mark_in_formgrader, set_points
 from tests.support import (
     ENV,
     SUMMED,
@@ -17,7 +16,9 @@ from tests.support import (
     exported,
     hidden,
     loose,
+    mark_in_formgrader,
     notebook,
+    set_points,
     shell,
     snapshot,
     solution,

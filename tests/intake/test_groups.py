@@ -6,8 +6,7 @@ import pytest
 
 from tests.intake.classes import NOTHING, ON_TIME, canvas_file, filled, worksheet
 from tests.intake.test_lms import NO_PROSE, collect, packed
-from tests.record.test_regrading import mark_in_formgrader
-from tests.support import SUMMED, answered, exported, status, write
+from tests.support import SUMMED, answered, exported, mark_in_formgrader, status, write
 
 ROWS = [
     (11, "Ana One", ON_TIME, "Red pandas"),

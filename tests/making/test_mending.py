@@ -6,7 +6,6 @@ import zipfile
 import nbformat
 import pytest
 
-from tests.record.test_regrading import mark_in_formgrader
 from tests.support import (
     SUMMED,
     answered,
@@ -46,16 +45,6 @@ def change(course, *, add=(), remove=""):
 
 def totals(cli):
     return {student: row["total"] for student, row in exported(cli).items()}
-
-
-@pytest.fixture
-def marked(course, cli):
-    submit(course, "right")
-    submit(course, "summed", SUMMED)
-    cli("grade", "mini")
-    for student in ("right", "summed"):
-        mark_in_formgrader(student, "why", 3, "Nearly.")
-    return course
 
 
 def test_an_added_question_costs_an_earlier_copy_nothing(marked, cli):

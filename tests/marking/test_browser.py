@@ -12,8 +12,7 @@ import requests
 from nbgrader.api import Gradebook
 from playwright.sync_api import expect
 
-from tests.record.test_regrading import mark_in_formgrader
-from tests.support import ENV, SUMMED, edit, exported, submit, write
+from tests.support import ENV, SUMMED, edit, exported, mark_in_formgrader, submit, write
 
 
 @contextmanager

@@ -9,8 +9,7 @@ from autograder.course.rubric import Item
 from autograder.record.edits import NEW_ITEM, TYPED, carried_over
 from autograder.record.history import Given, Scheme
 from tests.marking.test_browser import marking, move_on, press
-from tests.record.test_regrading import set_points
-from tests.support import at, exported, submit, write
+from tests.support import at, exported, set_points, submit, write
 
 MEAN, BALANCE, SIGNS = "Names the mean", "Argues the balance", "Says that the signs cancel"
 

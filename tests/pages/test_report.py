@@ -4,8 +4,7 @@ from playwright.sync_api import expect
 
 from autograder.formats.markup import student_markdown
 from autograder.pages.report import score_bands
-from tests.record.test_regrading import mark_in_formgrader
-from tests.support import SUMMED, configure, exported, submit, write
+from tests.support import SUMMED, configure, exported, mark_in_formgrader, submit, write
 
 MEDIAN = {"centre-answer": "centre = points.x.median()"}
 TRIPLED = {"double-answer": "def double(values):\n    return 3 * values"}

@@ -6,8 +6,7 @@ import shutil
 import pytest
 from nbgrader.api import Gradebook
 
-from tests.record.test_regrading import mark_in_formgrader
-from tests.support import ENV, exported, submit, write
+from tests.support import ENV, exported, mark_in_formgrader, submit, write
 
 
 @pytest.fixture

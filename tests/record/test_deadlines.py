@@ -5,8 +5,7 @@ import pytest
 
 from autograder.model.errors import UserError
 from autograder.record.deadlines import parse_deadline
-from tests.record.test_regrading import mark_in_formgrader
-from tests.support import configure, exported, submit, write
+from tests.support import configure, exported, mark_in_formgrader, submit, write
 
 MADRID = ZoneInfo("Europe/Madrid")
 

@@ -1,4 +1,3 @@
-import json
 import os
 import sqlite3
 from contextlib import closing
@@ -12,38 +11,13 @@ from tests.support import (
     configure,
     edit,
     exported,
+    mark_in_formgrader,
+    set_points,
     snapshot,
     status,
     submit,
     write,
 )
-
-
-def mark_in_formgrader(student, cell_id, points, comment=None):
-    """What formgrader's handlers do."""
-    with Gradebook("sqlite:///gradebook.db", "course") as book:
-        grade = book.find_grade(cell_id, "mini", "mini", student)
-        grade.manual_score, grade.needs_manual_grade = points, False
-        if comment:
-            book.find_comment(cell_id, "mini", "mini", student).manual_comment = comment
-        book.db.commit()
-
-
-def set_points(course, cell_id, points):
-    path = course / "assignments/mini/mini.ipynb"
-    book = json.loads(path.read_text())
-    next(c for c in book["cells"] if c["id"] == cell_id)["metadata"]["nbgrader"]["points"] = points
-    write(path, book)
-
-
-@pytest.fixture
-def marked(course, cli):
-    submit(course, "right")
-    submit(course, "summed", SUMMED)
-    cli("grade", "mini")
-    for student in ("right", "summed"):
-        mark_in_formgrader(student, "why", 3, "Nearly.")
-    return course
 
 
 def test_nbgrader_reads_the_same_scores(marked, cli):

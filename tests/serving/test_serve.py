@@ -10,7 +10,6 @@ import pytest
 import requests
 from playwright.sync_api import expect
 
-from tests.record.test_regrading import mark_in_formgrader
 from tests.serving.site import checked, serving, stage, until, upload, words
 from tests.support import (
     SUMMED,
@@ -19,6 +18,7 @@ from tests.support import (
     configure,
     edit,
     exported,
+    mark_in_formgrader,
     shell,
     snapshot,
     status,
