@@ -6,10 +6,12 @@ from numpy.testing import assert_allclose
 from sklearn.cluster import KMeans
 
 from autograder.checks import same_partition
+from autograder.checks.numeric import TWO_DECIMALS
 from solutions.checks.kmeans_by_hand import on_paper
-from solutions.checks.kmeans_by_hand.fresh import MARGIN, Run, long_run, margin, short_runs
+from solutions.checks.kmeans_by_hand.fresh import Run, long_run, nudges, short_runs, swapping_run
 from solutions.checks.kmeans_by_hand.loop import BEST, NINE
-from solutions.reference.kmeans_steps import inertia, rounds, squared_distances, update
+from solutions.checks.kmeans_by_hand.restarts import fresh_runs
+from solutions.reference.kmeans_steps import assign, inertia, rounds, squared_distances, update
 
 SIX, A_AND_D = on_paper.SIX.to_numpy(), [0, 3]
 FROM_AD, FROM_BF = rounds(SIX, SIX[A_AND_D]), rounds(SIX, SIX[[1, 5]])
@@ -40,7 +42,9 @@ def test_the_six_households_have_no_local_minimum():
 
 def test_the_nine_households_have_clear_local_minima_and_no_ties():
     runs = [Run(NINE, s, rounds(NINE, s)) for s in map(np.array, combinations(NINE, 3))]
-    assert min(map(margin, runs)) > MARGIN
+    for run in runs:  # a start is exact, and only the later centroids may be rounded
+        assert np.diff(np.sort(squared_distances(NINE, run.start))[:, :2]).min() > 0.005
+        assert not nudges(Run(NINE, run.rounds[0].centroids, run.rounds[1:])).any()
     ends = np.array([inertia(NINE, r.rounds[-1].labels, r.rounds[-1].centroids) for r in runs])
     ratios = ends / inertia(NINE, BEST.labels, BEST.centroids)
     assert np.isclose(ratios, 1).sum() == 64
@@ -58,3 +62,13 @@ def test_fresh_runs_end_where_scikit_learn_ends_even_in_single_precision(seed):
     for run in [*short_runs(rng), long_run(rng)]:
         model = KMeans(len(run.start), init=run.start, n_init=1, tol=0)
         assert model.fit_predict(run.points.astype("f4")).tolist() == run.rounds[-1].labels.tolist()
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_no_rounding_that_update_allows_changes_a_label_in_a_fresh_run(seed):
+    rng = np.random.default_rng(seed)
+    for run in [*short_runs(rng), long_run(rng), swapping_run(rng), *fresh_runs(rng, 3, 0)]:
+        for state in run.rounds:
+            for signs in rng.choice([-1, 1], (8, *run.start.shape)):
+                rounded = state.centroids + TWO_DECIMALS * signs
+                assert (assign(run.points, rounded) == assign(run.points, state.centroids)).all()

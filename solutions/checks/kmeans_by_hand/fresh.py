@@ -1,17 +1,17 @@
 """Fresh inputs for the student's functions, with no ties and no empty clusters."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from autograder.checks import Array
+from autograder.checks.numeric import TWO_DECIMALS
 from solutions.checks.kmeans_by_hand.slips import ABSOLUTE_DIFFERENCES, DISTANCES
 from solutions.reference import kmeans_steps as steps
 
-# In every round, each point's second-nearest centroid is this much farther than its nearest.
-# Single precision moves a distance by about 1e-6, and rounding centroids to four decimals by 1e-4.
-MARGIN = 0.002
+MOST_NUDGES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ def short_runs(rng: np.random.Generator) -> list[Run]:
 
 def long_run(rng: np.random.Generator) -> Run:
     """Ten rounds are too few for every student, and twenty enough for every student."""
-    return _run(rng, 150, 2, 4, range(12, 18))
+    return _run(rng, 100, 2, 4, range(12, 18))
 
 
 def swapping_run(rng: np.random.Generator) -> Run:
@@ -45,19 +45,29 @@ def _run(rng: np.random.Generator, rows: int, columns: int, k: int, lengths: ran
     while True:
         points = rng.uniform(-4, 6, (rows, columns)).round(2)
         start = points[np.argsort(points[:, 0])[:k]]  # all on one side, so there is far to go
-        try:
-            run = Run(points, start, steps.rounds(points, start))
-        except ValueError:
-            continue
-        if len(run.rounds) in lengths and margin(run) > MARGIN and _needs_squares(run):
-            return run
+        with suppress(ValueError):  # a cluster is empty
+            for _ in range(MOST_NUDGES):  # a long run has close calls in nearly every draw
+                run = Run(points, start, steps.rounds(points, start))
+                if len(run.rounds) not in lengths or not _needs_squares(run):
+                    break
+                if not (moves := nudges(run)).any():
+                    return run
+                points = (points + moves).round(2)
 
 
-def margin(run: Run) -> float:
-    """The closest call between two centroids in the whole run."""
-    every = [run.start, *(state.centroids for state in run.rounds)]
-    ranked = np.sort(np.sqrt([steps.squared_distances(run.points, c) for c in every]))
-    return float((ranked[..., 1] - ranked[..., 0]).min())
+def nudges(run: Run) -> Array:
+    """For each point, a small step away from any close call between two centroids.
+
+    `update` may round, which moves both centroids. That must not change a label in any round.
+    """
+    margin = 2 * TWO_DECIMALS * np.sqrt(run.points.shape[1])
+    every = np.array([run.start, *(state.centroids for state in run.rounds)])
+    distances = np.linalg.norm(run.points[:, None] - every[:, None], axis=3)
+    ranked, moves = np.sort(distances), np.zeros_like(run.points)
+    for at, row in np.argwhere(ranked[..., 1] - ranked[..., 0] <= margin):
+        nearest, second = every[at, distances[at, row].argsort()[:2]]
+        moves[row] = 0.01 * np.sign(nearest - second)
+    return moves
 
 
 def _needs_squares(run: Run) -> bool:

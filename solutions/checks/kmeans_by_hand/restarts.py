@@ -6,7 +6,7 @@ from autograder.checks import Answer, Mistake, Student, Wrong, check, close, sam
 from autograder.checks.mistakes import LIBRARY_CALL, OUT_OF_ORDER
 from autograder.checks.numeric import TWO_DECIMALS
 from autograder.checks.student import Known
-from solutions.checks.kmeans_by_hand.fresh import MARGIN, Run, margin
+from solutions.checks.kmeans_by_hand.fresh import Run, nudges
 from solutions.reference import kmeans_steps as steps
 
 HIGHEST_KEPT = Mistake(
@@ -40,7 +40,7 @@ def fresh_runs(rng: np.random.Generator, columns: int, best_at: int) -> list[Run
             except ValueError:
                 continue
             ratios = (np.log(ending(run) / ending(other)) for other in runs)
-            if margin(run) > MARGIN and all(abs(ratio) > np.log(APART) for ratio in ratios):
+            if not nudges(run).any() and all(abs(ratio) > np.log(APART) for ratio in ratios):
                 runs.append(run)
             if len(runs) == STARTS:
                 # The others improve in turn, so comparing only with the run before fails.
