@@ -93,6 +93,15 @@ class Pairs:
     mine: dict[Any, Array]
     right: dict[Any, Array]
 
+    def matched_on(self, names: list[Any]) -> "Pairs":
+        """With the student's rows in the order that fits these columns best."""
+        if not names:
+            return self
+        sides = (self.right, self.mine)
+        tables = (standardise(np.transpose([side[name] for name in names])) for side in sides)
+        order = linear_sum_assignment(cdist(*tables, "cityblock"))[1]
+        return Pairs({name: cells[order] for name, cells in self.mine.items()}, self.right)
+
 
 @dataclass(frozen=True)
 class ProfileForm(Form):
@@ -140,13 +149,12 @@ class ProfileForm(Form):
         right = dict(zip(expected.columns.tolist(), floats(expected).T, strict=True))
         layout = (len(expected), *right)
         mine = answer.remembered(layout, None, lambda: self._by_name(answer, expected))
-        if shared := [name for name in right if name in mine]:
-            tables = (
-                standardise(np.transpose([side[n] for n in shared])) for side in (right, mine)
-            )
-            order = linear_sum_assignment(cdist(*tables, "cityblock"))[1]
-            mine = {name: cells[order] for name, cells in mine.items()}
-        return Pairs(mine, right)
+        shared = [name for name in right if name in mine]
+        means, pairs = self.means(shared), Pairs(mine, right).matched_on(shared)
+        # Wrong means cannot say which cluster a row is, so then the sizes and the rates do.
+        if len(means) < len(shared) and 2 * len(self._wrong(pairs)) > len(means):
+            return pairs.matched_on([name for name in shared if name not in means])
+        return pairs
 
     def _by_name(self, answer: Answer, expected: pd.DataFrame) -> dict[Any, Array]:
         table = upright(answer.table(), expected)

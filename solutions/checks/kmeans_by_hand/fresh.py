@@ -1,5 +1,6 @@
-"""Fresh inputs for the student's functions, with no ties and no empty clusters."""
+"""Fresh inputs for the student's functions, on which no verdict is a matter of luck."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
@@ -24,31 +25,34 @@ class Run:
 def short_runs(rng: np.random.Generator) -> list[Run]:
     """Each number of variables meets each number of clusters, so a failure shows which matters."""
     shapes = [(12, 2, 2), (16, 2, 3), (14, 3, 2), (24, 3, 3), (30, 4, 4), (28, 2, 4)]
-    return [_run(rng, rows, columns, k, range(3, 9)) for rows, columns, k in shapes]
+    plans = zip(shapes, (3, 3, 3, 4, 4, 5), strict=True)
+    return [_run(rng, shape, length, suits=_is_telling) for shape, length in plans]
 
 
 def long_run(rng: np.random.Generator) -> Run:
-    """Ten rounds are too few for every student, and twenty enough for every student."""
-    return _run(rng, 100, 2, 4, range(12, 18))
+    """Ten rounds are too few."""
+    return _run(rng, (100, 2, 4), 12, suits=lambda run: True)
 
 
 def swapping_run(rng: np.random.Generator) -> Run:
     """In one round points change cluster, and yet every cluster keeps its size."""
-    while True:
-        run = _run(rng, 20, 2, 2, range(2, 9))
-        sizes = [np.bincount(state.labels).tolist() for state in run.rounds]
-        if any(before == after for before, after in pairwise(sizes[:-1])):
-            return run
+    return _run(rng, (20, 2, 2), 3, suits=lambda run: _keeps_its_sizes(run.rounds[:-1]))
 
 
-def _run(rng: np.random.Generator, rows: int, columns: int, k: int, lengths: range) -> Run:
+def _run(
+    rng: np.random.Generator, shape: tuple[int, int, int], length: int, suits: Callable[[Run], bool]
+) -> Run:
+    """It has exactly `length` rounds, so a loop that stops early gets one mark for everyone."""
+    rows, columns, k = shape
     while True:
         points = rng.uniform(-4, 6, (rows, columns)).round(2)
         start = points[np.argsort(points[:, 0])[:k]]  # all on one side, so there is far to go
         with suppress(ValueError):  # a cluster is empty
             for _ in range(MOST_NUDGES):  # a long run has close calls in nearly every draw
-                run = Run(points, start, steps.rounds(points, start))
-                if len(run.rounds) not in lengths or not _needs_squares(run):
+                rounds = steps.rounds(points, start)
+                if len(rounds) > length:
+                    start, rounds = rounds[-length - 1].centroids, rounds[-length:]
+                if len(rounds) < length or not suits(run := Run(points, start, rounds)):
                     break
                 if not (moves := nudges(run)).any():
                     return run
@@ -70,6 +74,15 @@ def nudges(run: Run) -> Array:
     return moves
 
 
-def _needs_squares(run: Run) -> bool:
-    nearest = DISTANCES[ABSOLUTE_DIFFERENCES](run.points, run.start).argmin(axis=1)
-    return bool((nearest != run.rounds[0].labels).any())
+def _keeps_its_sizes(rounds: list[steps.Round]) -> bool:
+    sizes = (np.bincount(state.labels).tolist() for state in rounds)
+    return any(before == after for before, after in pairwise(sizes))
+
+
+def _is_telling(run: Run) -> bool:
+    """The labels need the squares and all the variables, and the sizes change in every round."""
+    points, start = run.points, run.start
+    slipped = [steps.assign(points[:, :n], start[:, :n]) for n in range(1, start.shape[1])]
+    slipped.append(DISTANCES[ABSOLUTE_DIFFERENCES](points, start).argmin(axis=1))
+    shows_slips = all((labels != run.rounds[0].labels).any() for labels in slipped)
+    return shows_slips and not _keeps_its_sizes(run.rounds)
