@@ -2,6 +2,7 @@ import contextlib
 import os
 import shutil
 import sys
+from unittest.mock import patch
 
 for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ[name] = "1"  # before NumPy loads: the tests already run one to a core
@@ -32,6 +33,13 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_course_seed():
+    """So that a failure repeats. Other draws of the fresh inputs are tried in test_luck.py."""
+    with patch("autograder.course.create.secrets", token_hex=lambda size: "5e" * size):
+        yield
 
 
 @pytest.fixture(scope="session")
