@@ -3,7 +3,6 @@
 Run it with `python -m tests.benchmarks.luck [DRAWS [ASSIGNMENT ...]]`.
 """
 
-import copy
 import sys
 import tempfile
 from collections import Counter, defaultdict
@@ -23,7 +22,7 @@ from autograder.model.limits import Limits
 from autograder.model.submission import Submission
 from autograder.rebuild.python import names_in
 from autograder.samples.simulate import handed_in
-from tests.checks.bench import SHIPPED
+from tests.checks.bench import SHIPPED, copy_of
 
 # One kernel answers for every draw.
 LONG = Limits(notebook_cpu_seconds=10**5, notebook_wall_seconds=10**5)
@@ -31,10 +30,7 @@ LONG = Limits(notebook_cpu_seconds=10**5, notebook_wall_seconds=10**5)
 
 def redrawn(student, memory, seed):
     """The same student at the same question, with other fresh inputs."""
-    work, memory = student.work, copy.copy(memory)
-    for name, held in vars(memory).items():
-        setattr(memory, name, copy.copy(held))
-    memory.snapshots = {value: list(kept) for value, kept in memory.snapshots.items()}
+    work, memory = student.work, copy_of(memory)
     running = replace(work.running, replies={}, weights=[])
     return Student(Asker(running, work.test, work.finished), student.files, seed, memory)
 
@@ -56,7 +52,7 @@ def verdicts_by_draw(cases, launcher, draws):
     found, tried = defaultdict(list), set()
 
     def judge(check, student, code_seen):
-        before, state = redrawn(student, student.memory, 0).memory, student.rng.bit_generator.state
+        before, state = copy_of(student.memory), student.rng.bit_generator.state
         verdict = run_check(check, student, code_seen)
         case = check.id, code_behind(student.work)
         if student.rng.bit_generator.state != state and case not in tried:

@@ -64,11 +64,17 @@ class Sitting:
             if getattr(value, "__globals__", None) is self.variables:
                 variables[name] = type(value)(value.__code__, variables)
         if memory := self.author.memory:
-            other.author.memory = copy.copy(memory)
-            for name, held in vars(memory).items():
-                setattr(other.author.memory, name, copy.copy(held))
-            other.author.memory.snapshots = {v: list(kept) for v, kept in memory.snapshots.items()}
+            other.author.memory = copy_of(memory)
         return other
+
+
+def copy_of(memory):
+    """A memory that later checks can add to without changing this one."""
+    other = copy.copy(memory)
+    for name, held in vars(memory).items():
+        setattr(other, name, copy.copy(held))
+    other.snapshots = {value: list(kept) for value, kept in memory.snapshots.items()}
+    return other
 
 
 def sit(declared, *cells):

@@ -43,7 +43,7 @@ def test_the_six_households_have_no_local_minimum():
 def test_the_nine_households_have_clear_local_minima_and_no_ties():
     runs = [Run(NINE, s, rounds(NINE, s)) for s in map(np.array, combinations(NINE, 3))]
     for run in runs:  # a start is exact, and only the later centroids may be rounded
-        assert np.diff(np.sort(squared_distances(NINE, run.start))[:, :2]).min() > 0.005
+        assert np.diff(np.sort(squared_distances(NINE, run.start) ** 0.5)[:, :2]).min() > 0.002
         assert not nudges(Run(NINE, run.rounds[0].centroids, run.rounds[1:])).any()
     ends = np.array([inertia(NINE, r.rounds[-1].labels, r.rounds[-1].centroids) for r in runs])
     ratios = ends / inertia(NINE, BEST.labels, BEST.centroids)

@@ -1,7 +1,6 @@
 """Fresh inputs for the student's functions, on which no verdict is a matter of luck."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -42,21 +41,28 @@ def swapping_run(rng: np.random.Generator) -> Run:
 def _run(
     rng: np.random.Generator, shape: tuple[int, int, int], length: int, suits: Callable[[Run], bool]
 ) -> Run:
-    """It has exactly `length` rounds, so a loop that stops early gets one mark for everyone."""
+    """It has exactly `length` rounds, so a loop that stops early always scores the same."""
     rows, columns, k = shape
     while True:
         points = rng.uniform(-4, 6, (rows, columns)).round(2)
         start = points[np.argsort(points[:, 0])[:k]]  # all on one side, so there is far to go
-        with suppress(ValueError):  # a cluster is empty
-            for _ in range(MOST_NUDGES):  # a long run has close calls in nearly every draw
-                rounds = steps.rounds(points, start)
-                if len(rounds) > length:
-                    start, rounds = rounds[-length - 1].centroids, rounds[-length:]
-                if len(rounds) < length or not suits(run := Run(points, start, rounds)):
-                    break
-                if not (moves := nudges(run)).any():
-                    return run
-                points = (points + moves).round(2)
+        for _ in range(MOST_NUDGES):  # a long run has close calls in nearly every draw
+            run = _last_rounds(points, start, length)
+            if run is None or not suits(run):
+                break
+            if not (moves := nudges(run)).any():
+                return run
+            points, start = (points + moves).round(2), run.start
+
+
+def _last_rounds(points: Array, start: Array, length: int) -> Run | None:
+    """The run from `length` rounds before its end. None if it is shorter, or empties a cluster."""
+    try:
+        rounds = steps.rounds(points, start)
+    except ValueError:
+        return None
+    starts = [start, *(state.centroids for state in rounds[:-1])]
+    return Run(points, starts[-length], rounds[-length:]) if len(rounds) >= length else None
 
 
 def nudges(run: Run) -> Array:
