@@ -19,7 +19,8 @@ from autograder.judge.registry import checks_of  # noqa: E402
 from autograder.model.errors import UserError  # noqa: E402
 from autograder.model.limits import Limits  # noqa: E402
 from autograder.model.submission import Submission  # noqa: E402
-from autograder.record.gradebook import open_gradebook, released_assignment  # noqa: E402
+from autograder.record.gradebook import open_gradebook  # noqa: E402
+from autograder.record.released import released_assignment  # noqa: E402
 from autograder.release.publish import release  # noqa: E402
 from autograder.run.launcher import Launcher  # noqa: E402
 from autograder.run.sandbox import Sandbox  # noqa: E402

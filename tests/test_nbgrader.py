@@ -75,7 +75,7 @@ def test_the_whole_cycle_through_an_exchange(course, cli, tmp_path):
     set_points(course, "double", 6)
     assert "not finished" in shell("nbgrader", "release_feedback", "mini", cwd=course, ok=False)
     assert scores(course, "mini")["s1", "mini", "double"] == 6
-    cli("grade", "mini")
+    cli("grade", "mini", "--yes")
     shell("nbgrader", "release_feedback", "mini", cwd=course)
     shell("nbgrader", "fetch_feedback", "mini", "--student", "s1", cwd=home)
     assert "11 <small>" in page.read_text()
@@ -115,15 +115,16 @@ def test_nbgrader_generates_the_same_release_and_feedback(course, cli):
     assert len(theirs) == 1 and theirs == snapshot(course / "feedback")
 
 
-def test_scores_that_stock_grading_wrote_are_stale(course, cli):
+def test_scores_that_stock_grading_wrote_are_put_back(course, cli):
     submit(course, "s1")
     cli("grade", "mini")
     edit(course / "nbgrader_config.json", *STOCK)
     shell("nbgrader", "autograde", "mini", "--force", cwd=course)
     assert "needs clusterlab's engine" in (course / "autograded/s1/mini/mini.ipynb").read_text()
     assert scores(course, "mini")["s1", "mini", "centre"] == 0
-    assert status(cli)["stale"] == ["s1"] and exported(cli)["s1"]["automatic"] == ""
-    assert "moved from 0 to 6" in cli("grade", "mini")
+    assert exported(cli)["s1"]["automatic"] == "6"
+    assert scores(course, "mini")["s1", "mini", "centre"] == 2
+    assert "needs clusterlab's" not in (course / "autograded/s1/mini/mini.ipynb").read_text()
 
 
 def test_a_typo_in_the_settings_stops_nbgrader_even_in_an_older_course(course, cli, tmp_path):
@@ -153,6 +154,11 @@ def test_nbgrader_exports_only_a_table_that_is_right(course, cli):
     mark_in_formgrader("s1", "why", 3, "")
     shell("nbgrader", "export", cwd=course)
     assert ",9.0,10.0" in (course / "grades.csv").read_text()
+    configure(course, "c.Clusterlab.late_share_per_day = 0.1")
+    cli("release", "mini", "--due", "2020-01-01")
+    cli("received", "mini", "s1", "2020-01-02 12:00")
+    shell("nbgrader", "export", cwd=course)
+    assert ",9.0,0.9,8.1,10.0" in (course / "grades.csv").read_text()
 
 
 def test_a_failed_generate_leaves_the_last_release_whole(course):

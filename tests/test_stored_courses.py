@@ -11,7 +11,8 @@ import pytest
 
 from autograder.course.folder import open_course
 from autograder.course.template import shipped
-from autograder.record.gradebook import open_gradebook, released_assignment
+from autograder.record.gradebook import open_gradebook
+from autograder.record.released import released_assignment
 from tests.authoring.test_verify import SHIPPED
 from tests.support import ENV, ROOT, configure, edit, exported, shell, snapshot, unavailable
 
@@ -51,7 +52,8 @@ def test_its_marks_are_the_same_after_a_regrade(upgraded, cli):
             ).fetchall()
 
     before, table = grades(), (upgraded / f"grades-{ASSIGNMENT}.csv").read_bytes()
-    assert "stale" in cli("status", ASSIGNMENT)
+    cli("export", ASSIGNMENT)
+    assert (upgraded / f"grades-{ASSIGNMENT}.csv").read_bytes() == table
     cli("grade", ASSIGNMENT)
     assert grades() == before and len(exported(cli, ASSIGNMENT)) == 12
     assert (upgraded / f"grades-{ASSIGNMENT}.csv").read_bytes() == table

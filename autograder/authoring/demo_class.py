@@ -9,8 +9,9 @@ from autograder.course.folder import Course
 from autograder.course.notebook import Kind
 from autograder.course.rubric import read_rubric
 from autograder.formats.files import write_file
-from autograder.record.gradebook import Book
-from autograder.record.marks import Change, read_recorded, save_mark
+from autograder.record.marking import Entry, save_mark
+from autograder.record.released import Record
+from autograder.record.sync import sync
 from autograder.samples import Sample
 from autograder.samples.simulate import MODEL, handed_in, samples_of
 
@@ -44,16 +45,16 @@ def _hasty(assignment: Assignment, sample: Sample) -> Sample:
     return replace(sample, answers={**short, **sample.answers})
 
 
-def mark_written_answers(book: Book, assignment: Assignment) -> None:
-    """Full marks for the model answer, and the first rubric item for its first sentence."""
-    for student, recorded in read_recorded(book, assignment).items():
-        for mark in (mark for mark in recorded.marks if mark.unmarked):
+def mark_written_answers(record: Record) -> None:
+    """Give full marks for the model answer, and the first rubric item for its first sentence."""
+    for student, standing in sync(record).owners.items():
+        for mark in (mark for mark in standing.marks if mark.unmarked):
             model, items = read_rubric(mark.question.cell)
             if mark.answer == model:
-                change = Change(
+                entry = Entry(
                     mark.version, mark.question.cell.points, tuple(range(len(items))), "", MARKER
                 )
             else:
                 comment = "A simulated mark. Go on: back the claim with figures from your table."
-                change = Change(mark.version, items[0].points, (0,), comment, MARKER)
-            save_mark(book, assignment, student, mark.question, change)
+                entry = Entry(mark.version, items[0].points, (0,), comment, MARKER)
+            save_mark(record, student, mark.question, entry)

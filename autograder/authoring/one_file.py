@@ -20,7 +20,8 @@ from autograder.model.errors import UserError
 from autograder.model.limits import MB
 from autograder.model.submission import Submission
 from autograder.rebuild.choose import Ungradable, assignment_of
-from autograder.record.gradebook import open_gradebook, released_assignment
+from autograder.record.gradebook import open_gradebook
+from autograder.record.released import released_assignment
 from autograder.release.fill_in import filled_in
 from autograder.run.launcher import Launcher
 from autograder.run.sandbox import sandbox_for

@@ -4,6 +4,7 @@ import io
 import os
 import sqlite3
 import sys
+from contextlib import suppress
 from typing import Annotated, Any
 
 import typer
@@ -24,8 +25,8 @@ from autograder.cli import (
     serving,
     status,
 )
-from autograder.cli.console import fail
-from autograder.model.errors import UserError
+from autograder.cli.console import fail, warn
+from autograder.model.errors import NeedsYes, UserError
 
 PANELS: dict[str, list[Any]] = {
     "Set up": [demo.demo, authoring.init, authoring.verify, intake.roster],
@@ -46,7 +47,13 @@ PANELS: dict[str, list[Any]] = {
     ],
     "Make it your own": [making.questions, making.new, making.update],
     "For the whole class": [mending.waive, mending.solutions],
-    "For one student": [adjusting.extend, adjusting.received, adjusting.excuse, adjusting.give],
+    "For one student": [
+        adjusting.extend,
+        adjusting.received,
+        adjusting.excuse,
+        adjusting.give,
+        adjusting.had,
+    ],
     "At any time": [status.status, returning.report, restoring.restore],
 }
 
@@ -81,13 +88,26 @@ def _options(
     """Typer takes the options that come before a command from this signature."""
 
 
+def _run_asking() -> None:
+    """Run the command. Where it needs a yes, ask once the gradebook is free, and run it again."""
+    try:
+        app()
+    except NeedsYes as question:
+        if not (sys.stdin and sys.stdin.isatty()):
+            raise UserError(f"{question}\nTo go on, run this again with --yes.") from None
+        warn(str(question))
+        with suppress(typer.Abort):
+            if typer.confirm("Go on?"):
+                app(args=[*sys.argv[1:], "--yes"])
+
+
 def main() -> None:
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):  # the cores are for the kernels
         os.environ[name] = "1"
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name must not stop a terminal that lacks it
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app()
+        _run_asking()
     except UserError as error:
         fail(str(error))
     except OSError as error:

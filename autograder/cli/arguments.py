@@ -23,3 +23,7 @@ Unconfined = Annotated[
         "--unconfined", help="Run notebooks with all your rights. Only if you trust them."
     ),
 ]
+Yes = Annotated[
+    bool,
+    typer.Option("--yes", help="Accept moving a total that was given out, or a group's marks."),
+]

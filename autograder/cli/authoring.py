@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.arguments import Id, Jobs, OneOrAll
+from autograder.cli.arguments import Id, Jobs, OneOrAll, Yes
 from autograder.cli.console import count, fail, next_step, progress, say, warn
+from autograder.model.errors import NeedsYes, UserError
 
 
 def init(
@@ -108,27 +109,45 @@ def release(
     ] = None,
     same: Annotated[
         list[str] | None,
-        typer.Option(metavar="QUESTION", help="Count this changed question as only reworded."),
+        typer.Option(metavar="QUESTION", help="This edited question is only reworded."),
     ] = None,
+    changed: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="QUESTION", help="This one asks something else, or has another answer."
+        ),
+    ] = None,
+    yes: Yes = False,
 ) -> None:
     """Make the student version: a folder, a zip, and a copy in the exchange if there is one."""
+    from autograder.cli.adjusting import require_yes_to_reopen
+    from autograder.cli.guarding import changing_facts, working_on
     from autograder.course.folder import find_course
-    from autograder.model.submission import LATE_MARK
+    from autograder.record.attempts import read_attempts
     from autograder.record.deadlines import parse_deadline, set_deadline
-    from autograder.record.gradebook import open_gradebook
     from autograder.release.publish import release as publish
     from autograder.release.summary import summarise
 
     course = find_course()
     assignment = course.require(assignment, released=False)
     wanted = None if due is None else parse_deadline(due, course.timezone)
+    if both := {*(same or ())} & {*(changed or ())}:
+        raise UserError(f"Give {min(both)} to either --same or --changed.")
+    said = dict.fromkeys(same or (), False) | dict.fromkeys(changed or (), True)
     say("Checking the student version, and grading the model answer.")
-    made = publish(course, assignment, same or ())
-    if due is not None:
-        with open_gradebook(course) as book:
-            set_deadline(book, assignment, wanted)
+    try:
+        with working_on(course, assignment, yes):
+            made = publish(course, assignment, said)
+        if due is not None:
+            with changing_facts(course, [assignment], yes) as book:
+                require_yes_to_reopen(course, book, assignment, wanted, yes)
+                set_deadline(book, assignment, wanted)
+                has_late_marks = any(one.is_late for one in read_attempts(book, assignment))
+    except NeedsYes:
+        summarise(course, made, say, warn)  # the release stands, and has its news only once
+        raise
     summarise(course, made, say, warn)
-    if due and any(course.step("submitted").glob(f"*/{assignment}/{LATE_MARK}")):
+    if due and has_late_marks:
         warn("Canvas's late marks stay until you collect a new download, or give a time.")
     if course.submitters(assignment) and made.news:
         next_step(f"`clusterlab grade {assignment}`. Every mark for a question that stays is kept.")

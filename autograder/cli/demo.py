@@ -22,9 +22,10 @@ def demo(
     """Run a whole assignment for a simulated class of twelve, on synthetic data."""
     from autograder.authoring.demo_class import mark_written_answers, write_class
     from autograder.course.folder import find_course
+    from autograder.formats.points import points
     from autograder.grading.batch import Options
-    from autograder.pages.render import points
-    from autograder.record.gradebook import open_gradebook, released_assignment
+    from autograder.record.gradebook import open_gradebook
+    from autograder.record.released import open_record
     from autograder.record.standings import standings
 
     def step(command: str) -> None:
@@ -37,19 +38,20 @@ def demo(
         step(f"release {ASSIGNMENT}")
         authoring.release(ASSIGNMENT)
         with open_gradebook(course) as book:
-            assignment = released_assignment(course, book, ASSIGNMENT)
+            record = open_record(course, book, ASSIGNMENT)
+            assignment = record.assignment
             wrote = write_class(course, assignment, DOWNLOAD)
             step(f"collect {ASSIGNMENT} --from {DOWNLOAD}")
             intake.collect(ASSIGNMENT, DOWNLOAD)
             step(f"grade {ASSIGNMENT}")
             if not grade_and_show(course, ASSIGNMENT, Options(own_notebooks=True)):
                 raise typer.Exit(1)
-            mark_written_answers(book, assignment)
+            mark_written_answers(record)
             say("\nThe demo enters simulated marks for the written answers, in place of `mark`.")
             for command in (returning.feedback, exporting.export, returning.report):
                 step(f"{command.__name__} {ASSIGNMENT}")
                 command(ASSIGNMENT)
-            everyone = standings(course, book, assignment)
+            everyone = list(standings(record).people.values())
     table(
         ("Student", "Automatic", f"Total, of {assignment.points:g}", "Model-written answer"),
         [(s.person.id, points(s.automatic), points(s.total), wrote[s.person.id]) for s in everyone],

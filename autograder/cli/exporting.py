@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.arguments import AllowUnmarked, OneOrAll
+from autograder.cli.arguments import AllowUnmarked, OneOrAll, Yes
 from autograder.cli.console import count, next_step, say, warn
 from autograder.cli.returning import class_of
 from autograder.model.errors import UserError
@@ -14,6 +14,7 @@ from autograder.model.errors import UserError
 if TYPE_CHECKING:
     from autograder.course.folder import Course
     from autograder.export.totals import Classes
+    from autograder.intake.class_list import ClassList
 
 
 def export(
@@ -46,8 +47,10 @@ def export(
         bool, typer.Option("--missing-as-zero", help="Give 0, and not a blank, for missing work.")
     ] = False,
     allow_unmarked: AllowUnmarked = False,
+    yes: Yes = False,
 ) -> None:
     """Write a CSV of scores and course totals, or fill in your LMS's grade file."""
+    from autograder.cli.guarding import changing_facts
     from autograder.course.folder import find_course
     from autograder.course.outputs import write_output
     from autograder.export.grade_file import Request, fill_in
@@ -67,12 +70,13 @@ def export(
     name = course.require(assignment) if assignment else ""
     listed = read_class_list(read_sheet(into), into.name) if into else None
     if name and listed and listed.worksheet:
-        listed, notes = use_worksheet(course, name, listed)
+        with changing_facts(course, [name], yes) as book:
+            listed, notes = use_worksheet(course, book, name, listed)
         for note in notes:
             warn(note)
     ids = [name] if name else course.assignments_in_use()
     hides_names = bool(listed and listed.worksheet and listed.worksheet.is_blind and name)
-    classes = _classes(course, ids, allow_unmarked, missing_as_zero, hides_names)
+    classes = _classes(course, ids, allow_unmarked, missing_as_zero, hides_names, yes)
     if not (into and listed):
         sheet = grades_table(classes, missing_as_zero=missing_as_zero)
         if not name:
@@ -93,11 +97,10 @@ def export(
         totals = {s.person.id: total_of(released, s, missing_as_zero) for s in everyone}
     else:
         totals = course_totals(course, classes, missing_as_zero)
-    request = Request(
-        name or "the course total", column, out_of, replace, {} if name else course.scale
-    )
+    scale, still_open = {} if name else course.scale, _open_rows(course, listed)
+    request = Request(name or "the course total", column, out_of, replace, scale, still_open)
     with open_gradebook(course) as book:
-        filled = fill_in(listed, Directory(book, course.submitters()), totals, request)
+        filled = fill_in(listed, Directory(book), totals, request)
     content = filled.sheet.to_bytes()
     write_output(course, output, content, re.escape(content[:30]) if output == usual else None)
     scaled = f"scaled from {classes[name][0].points:g} to" if name else "the course total out of"
@@ -115,25 +118,40 @@ def export(
     return next_step(f"upload {output.name} to your LMS.")
 
 
+def _open_rows(course: "Course", listed: "ClassList") -> set[int]:
+    """Return the rows of a Moodle worksheet whose own deadline is still ahead."""
+    from autograder.record.lateness import is_ahead
+
+    rows, sheet = (one.row for one in listed.students), listed.worksheet
+    return {
+        row for row in rows if sheet and is_ahead(course, sheet.own_deadline(row, course.timezone))
+    }
+
+
 def _classes(
-    course: "Course", ids: list[str], allow_unmarked: bool, missing_as_zero: bool, hides_names: bool
+    course: "Course",
+    ids: list[str],
+    allow_unmarked: bool,
+    missing_as_zero: bool,
+    hides_names: bool,
+    yes: bool,
 ) -> "Classes":
-    from autograder.intake.collect import undecided
-    from autograder.record.groups import ANONYMOUS, of_kind
-    from autograder.record.standings import State, each_person
+    from autograder.record.undecided import undecided
 
     if not ids:
         raise UserError("Nothing is released yet. Run `clusterlab release ID`.")
     classes = {}
     for name in ids:
-        with class_of(course, name, allow_unmarked) as (book, released, everyone):
-            people = each_person(book, released.id, everyone)
-            handed_in = {s.person.id for s in people if s.state is not State.MISSING}
-            nameless = handed_in & of_kind(book, *ANONYMOUS)
-            if missing_as_zero and (undecided(book, released.id) or (nameless and not hides_names)):
+        with class_of(course, name, allow_unmarked, yes) as (record, found):
+            handed_in = [
+                one.facts for one in found.owners.values() if one.attempt and one.ruling is None
+            ]
+            is_nameless = any(facts.is_anonymous for facts in handed_in) and not hides_names
+            is_unclaimed = any(facts.is_group and not facts.members for facts in handed_in)
+            if missing_as_zero and (is_nameless or is_unclaimed or undecided(record.book, name)):
                 raise UserError(
                     f"Some work for {name} is anonymous or needs a decision, so it is not known "
                     "whose is missing. Settle that first, or leave out --missing-as-zero."
                 )
-            classes[released.id] = released, people
+            classes[name] = record.assignment, list(found.people.values())
     return classes

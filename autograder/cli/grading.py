@@ -2,17 +2,20 @@
 
 import contextlib
 import getpass
+import json
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.arguments import Id, Jobs, Unconfined
+from autograder.cli.arguments import Id, Jobs, Unconfined, Yes
 from autograder.cli.console import count, fail, next_step, progress, say, table, warn
 from autograder.model.errors import UserError
 
 if TYPE_CHECKING:
     from autograder.course.folder import Course
-    from autograder.grading.batch import Options
+    from autograder.grading.batch import Batch, Options
+    from autograder.record.released import Record
+    from autograder.record.standing import Standing
 
 
 def grade(
@@ -32,77 +35,118 @@ def grade(
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
     unconfined: Unconfined = False,
+    yes: Yes = False,
 ) -> None:
-    """Grade what is new or changed in submitted/, confined and in parallel."""
+    """Grade the work that is new or changed, confined and in parallel."""
     from autograder.course.folder import find_course
     from autograder.grading.batch import Options
-    from autograder.model.submission import BLANK
-    from autograder.record.gradebook import open_gradebook
-    from autograder.record.groups import owner_for
-    from autograder.record.people import Directory
-    from autograder.record.writer import current_submission, save_choice
 
     course = find_course()
     assignment = course.require(assignment)
-    if not (submitters := course.submitters(assignment)):
-        raise UserError(
-            f"Nothing is in submitted/ for {assignment}. Run `clusterlab collect {assignment}`."
-        )
     if (use or blank) and (not student or (use and blank)):
         raise UserError("Give either --use or --blank, together with --student.")
-    if student:
-        with open_gradebook(course) as book:
-            student = owner_for(book, assignment, Directory(book, submitters).find(student))
-            if student not in submitters:
-                raise UserError(f"{student} has not handed in {assignment}.")
-            submission = current_submission(course, book, assignment, student)
-            if set(use or ()) - submission.files.keys():
-                raise UserError(f"The files of {student} are: {', '.join(submission.files)}.")
-            if use or blank:
-                save_choice(book, assignment, submission, use or [BLANK])
-    options = Options(lambda s: student in (None, s), force, jobs, unconfined, scheduler=scheduler)
-    if not grade_and_show(course, assignment, options):
+    owner = _choose_files(course, assignment, student, use or [], blank) if student else None
+    options = Options(lambda s: owner in (None, s), force, jobs, unconfined, scheduler=scheduler)
+    if not grade_and_show(course, assignment, options, yes):
         raise typer.Exit(1)
 
 
-def grade_and_show(course: "Course", assignment_id: str, options: "Options") -> bool:
-    """Returns whether every submission now has marks."""
-    from autograder.cli.status import next_command
-    from autograder.course.notebook import Kind
-    from autograder.grading.batch import grade_class
-    from autograder.pages.render import points
+def _choose_files(
+    course: "Course", assignment_id: str, student: str, use: list[str], blank: bool
+) -> str:
+    """Record which of the student's files to grade, if staff say. Return the owner of their work."""
+    from autograder.model.submission import BLANK
+    from autograder.record.attempts import read_kept
+    from autograder.record.facts import Choice, append
     from autograder.record.gradebook import open_gradebook
-    from autograder.record.standings import State, held_answers, standings
+    from autograder.record.people import Directory
+    from autograder.record.released import open_record
+    from autograder.record.sync import sync
 
-    with progress(f"Grading {assignment_id}") as update:
-        batch = grade_class(course, assignment_id, options, update, say)
     with open_gradebook(course) as book:
-        whole_class = standings(course, book, batch.assignment)
-    everyone = [standing for standing in whole_class if options.students(standing.person.id)]
+        found = sync(open_record(course, book, assignment_id))
+        owner = found.ownership.owner_of(Directory(book).find(student))
+        if not (attempt := found.owners[owner].attempt if owner in found.owners else None):
+            raise UserError(f"{owner} has not handed in {assignment_id}.")
+        files = read_kept(course, attempt.folder).files
+        if set(use) - files.keys():
+            raise UserError(f"The files of {owner} are: {', '.join(files)}.")
+        if use or blank:
+            chosen = json.dumps(use or [BLANK])
+            append(book, assignment_id, Choice(attempt.number, attempt.files, chosen))
+    return owner
+
+
+def grade_and_show(
+    course: "Course", assignment_id: str, options: "Options", yes: bool = False
+) -> bool:
+    """Return whether every submission now has marks."""
+    from autograder.cli.guarding import working_on
+    from autograder.cli.status import next_command
+    from autograder.grading.batch import grade_class
+    from autograder.record.formgrader import automatic_scores
+    from autograder.record.gradebook import open_gradebook
+    from autograder.record.released import open_record
+    from autograder.record.standing import State
+    from autograder.record.standings import standings
+
+    with working_on(course, assignment_id, yes) as book:
+        record = open_record(course, book, assignment_id)
+        if not course.submitters(assignment_id):
+            raise UserError(
+                f"Nothing is handed in for {assignment_id}. Run `clusterlab collect {assignment_id}`."
+            )
+        before = automatic_scores(book, assignment_id)
+        with progress(f"Grading {assignment_id}") as update:
+            batch = grade_class(record, options, update, say)
+        chosen = [one for name, one in standings(record).owners.items() if options.students(name)]
+        _show(record, batch, chosen, before, automatic_scores(book, assignment_id))
+    with open_gradebook(course) as book:
+        everyone = list(standings(open_record(course, book, assignment_id)).owners.values())
+    next_step(next_command(course, assignment_id, everyone))
+    return not any(one.state is State.UNGRADED for one in chosen)
+
+
+def _show(
+    record: "Record",
+    batch: "Batch",
+    chosen: list["Standing"],
+    before: dict[str, float],
+    after: dict[str, float],
+) -> None:
+    """Tell what grading gave. `before` and `after` have each owner's automatic score."""
+    from autograder.course.notebook import Kind
+    from autograder.formats.points import points
+    from autograder.record.standing import State
+    from autograder.record.unfinished import held_answers
+
     just_graded = set(batch.graded)
-    fresh = [s for s in everyone if s.marks and s.person.id in just_graded]
-    most = sum(q.cell.points for q in batch.assignment.questions if q.cell.kind is Kind.TEST)
+    fresh = [one for one in chosen if one.marks and one.person.id in just_graded]
+    most = sum(q.cell.points for q in record.assignment.questions if q.cell.kind is Kind.TEST)
     if fresh:
         rows = [
             (s.person.id, points(s.automatic), sum(bool(m.unmarked) for m in s.marks))
             for s in fresh
         ]
         table(("Student", f"Automatic, of {most:g}", "To mark"), rows)
-    for standing in fresh:
-        for note in (*standing.recorded.result.stops, *standing.recorded.result.repairs):
-            say(f"{standing.person.id}: {note}")
-    for student, (before, after) in batch.moved.items():
-        warn(f"{student}: the score moved from {points(before)} to {points(after)}.")
-    for line in held_answers(everyone):
+    for one in fresh:
+        name = one.person.id
+        for note in (*one.result.stops, *one.result.repairs):
+            say(f"{name}: {note}")
+        old, new = before.get(name), after.get(name)
+        if not one.outcome and None not in (old, new) and old != new:  # the guard tells of totals
+            warn(f"{name}: the automatic score moved from {points(old)} to {points(new)}.")
+    for line in held_answers(chosen):
         warn(line)
-    ungraded = [standing for standing in everyone if standing.state is State.UNGRADED]
+    ungraded = [one for one in chosen if one.state is State.UNGRADED]
     where = f", {batch.where}" if batch.where else ""
-    unchanged = len(set(batch.skipped) - {standing.person.id for standing in ungraded})
+    unchanged = len(set(batch.skipped) - {one.person.id for one in ungraded})
     say(f"Graded {count(len(fresh), 'submission')}{where}; {unchanged} unchanged.")
-    for standing in ungraded:
-        fail(f"Not graded: {standing.person.id}: {standing.waiting_for}")
-    next_step(next_command(course, assignment_id, whole_class))
-    return not ungraded
+    for one in chosen:
+        if one.state is State.UNSETTLED:
+            warn(f"No total yet: {one.person.id}: {one.waiting_for}")
+    for one in ungraded:
+        fail(f"Not graded: {one.person.id}: {one.waiting_for}")
 
 
 def mark(
@@ -116,19 +160,23 @@ def mark(
     """Mark written answers, and override automatic scores, on a local page."""
     from autograder.course.folder import find_course
     from autograder.marking.launch import open_privately
-    from autograder.marking.queue import read_queue
     from autograder.marking.server import serve
-    from autograder.record.gradebook import open_gradebook, released_assignment
+    from autograder.record.gradebook import open_gradebook
+    from autograder.record.places import count_waiting
+    from autograder.record.released import open_record
+    from autograder.record.sync import sync
 
     course = find_course()
     assignment = course.require(assignment)
     with open_gradebook(course) as book, contextlib.ExitStack() as stack:
-        released = released_assignment(course, book, assignment)
-        if not read_queue(book, released):
+        record = open_record(course, book, assignment)
+        if not any(
+            one.last_marked and one.last_marked.marks for one in sync(record).owners.values()
+        ):
             raise UserError(f"Nothing is graded yet. Run `clusterlab grade {assignment}`.")
 
         def waiting() -> int:
-            return sum(place.waiting for place in read_queue(book, released))
+            return count_waiting(record)
 
         def ready(address: str) -> None:
             say(f"{count(waiting(), 'answer')} to mark at {address}")

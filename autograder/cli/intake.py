@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.arguments import Id
+from autograder.cli.arguments import Id, Yes
 from autograder.cli.console import count, fail, next_step, say, table, warn
 from autograder.model.errors import UserError
 
@@ -35,14 +35,18 @@ def roster(
             help="Use the list's groups, or a Moodle worksheet's times, for this assignment.",
         ),
     ] = None,
+    yes: Yes = False,
 ) -> None:
     """Read the class list, so that students get their ids and missing work shows."""
+    from autograder.cli.guarding import changing_facts
     from autograder.course.folder import find_course
     from autograder.intake.roster import import_roster
 
     course = find_course()
     names = [course.require(name, released=False) for name in assignments or ()]
-    enrolled = import_roster(course, file, renamed or (), names)
+    # A Moodle worksheet says for itself which assignment it is of.
+    with changing_facts(course, names or course.assignment_ids("release"), yes) as book:
+        enrolled = import_roster(course, book, file, renamed or (), names)
     everyone = sorted([*enrolled.added, *enrolled.known], key=lambda person: person.id)
     table(
         ("Student", "Name", "Email", "Number"),
@@ -79,14 +83,15 @@ def collect(
         Order | None,
         typer.Option(help="Whether a Moodle download is later or earlier than those before it."),
     ] = None,
+    yes: Yes = False,
 ) -> None:
     """Bring submissions into submitted/. Every attempt is kept, and the latest is graded."""
+    from autograder.cli.guarding import working_on
     from autograder.course.folder import find_course
     from autograder.intake.collect import require_all_arrived
     from autograder.intake.decisions import IGNORE
     from autograder.intake.download import collect_download
     from autograder.intake.exchange import collect_exchange
-    from autograder.record.gradebook import open_gradebook
 
     course = find_course()
     assignment = course.require(assignment)
@@ -95,14 +100,14 @@ def collect(
         raise UserError('--assign takes ENTRY=STUDENT, such as "final.ipynb=s123".')
     decisions = [(entry, who) for entry, _, who in pairs]
     ignored = [entry for entry, who in decisions if who == IGNORE]
-    if source:
-        account = collect_download(course, assignment, source, decisions, order or "")
-    elif len(ignored) < len(decisions):
+    if not source and len(ignored) < len(decisions):
         raise UserError(f"Without --from, --assign takes only ENTRY={IGNORE}.")
-    else:
-        with open_gradebook(course) as book:
+    with working_on(course, assignment, yes) as book:
+        if source:
+            account = collect_download(course, book, assignment, source, decisions, order or "")
+        else:
             account = collect_exchange(course, book, assignment, course.exchange, ignore=ignored)
-    _show(account)
+        _show(account)
     require_all_arrived(account)
     if account.undecided and source:
         next_step('settle each, and run this again. --assign "ENTRY=STUDENT" says whose one is.')

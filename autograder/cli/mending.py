@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.arguments import Id
-from autograder.cli.console import next_step, say, warn
+from autograder.cli.arguments import Id, Yes
+from autograder.cli.console import next_step, say
 from autograder.model.errors import UserError
 
 
@@ -14,26 +14,28 @@ def waive(
     assignment: Id,
     question: Annotated[str, typer.Argument(metavar="QUESTION", help="Its id.")],
     undo: Annotated[bool, typer.Option("--undo", help="Take it back.")] = False,
+    yes: Yes = False,
 ) -> None:
     """Give everyone who hands in the full marks of a broken question."""
+    from autograder.cli.guarding import changing_facts
     from autograder.course.folder import find_course
-    from autograder.record.gradebook import open_gradebook, released_assignment
-    from autograder.record.notices import set_waived
+    from autograder.record.facts import Waiver, append
+    from autograder.record.released import released_assignment
 
     course = find_course()
     assignment = course.require(assignment)
-    with open_gradebook(course) as book:
+    with changing_facts(course, [assignment], yes) as book:
         known = {q.column: q for q in released_assignment(course, book, assignment).questions}
         if not (found := known.get(question)):
             raise UserError(
                 f"{assignment} has no question {question!r}. It has: {', '.join(known)}."
             )
-        set_waived(book, assignment, found.notebook, found.cell.id, not undo)
+        append(book, assignment, Waiver(found.notebook, found.cell.id, not undo))
     if undo:
         say(f"{question} is marked again, and any marks that staff gave for it count again.")
     else:
         say(f"Everyone who hands in gets full marks for {question}: {found.cell.points:g}.")
-    next_step(f"`clusterlab grade {assignment}`.")
+    next_step(f"`clusterlab status {assignment}`.")
 
 
 def solutions(assignment: Id) -> None:
@@ -41,8 +43,9 @@ def solutions(assignment: Id) -> None:
     from autograder.authoring.verify import own_launcher
     from autograder.course.folder import find_course
     from autograder.making.worked import write_worked
-    from autograder.record.closing import why_open
-    from autograder.record.gradebook import open_gradebook, released_assignment
+    from autograder.record.closing import notice_solutions, why_open
+    from autograder.record.gradebook import open_gradebook
+    from autograder.record.released import released_assignment
 
     course = find_course()
     assignment = course.require(assignment)
@@ -56,8 +59,10 @@ def solutions(assignment: Id) -> None:
         )
     with contextlib.closing(own_launcher(course)) as launcher:
         folder = write_worked(course, released, launcher)
+    with open_gradebook(course) as book:
+        notice_solutions(course, book, assignment)
     say(
         f"Wrote {course.shown(folder)}/: each notebook with its answers and outputs, and as a page."
     )
-    warn("Late work that arrives from now on may be copied from it.")
+    say("Handing in has closed. Work that is timed after now gets no total until you decide.")
     next_step("give students that folder.")

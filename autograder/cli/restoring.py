@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.console import next_step, say, warn
+from autograder.cli.arguments import Yes
+from autograder.cli.console import count, next_step, say, warn
 from autograder.model.errors import UserError
 
 
@@ -17,9 +18,11 @@ def restore(
     empty: Annotated[
         bool, typer.Option("--empty", help="Start an empty gradebook, where there is no backup.")
     ] = False,
+    yes: Yes = False,
 ) -> None:
     """Bring back a lost or damaged gradebook. The file that it replaces is kept."""
     from autograder.course.folder import find_course
+    from autograder.guard.restoring import preview, take_over
     from autograder.record import backups
     from autograder.record.gradebook import empty_gradebook, is_usable
     from autograder.record.in_use import require_unused
@@ -41,11 +44,17 @@ def restore(
     elif backup := backup or next(iter(found), None):
         backups.require_gradebook(backup)
         time = backups.time_of(course, backup)
+        if is_usable(course):
+            preview(course, backup, warn, yes)
         replaced = backups.put_in_place(course, backup)
         warn(f"Restored the gradebook of {time}. The {backups.LOST} are as they were then.")
     else:
         raise backups.loss(course, "cannot be used")
     if replaced:
         say(f"The file that was there is now {course.shown(replaced)}.")
-    say("The work in submitted/ is as it was. Collect again any download that came after that.")
+    if attempts := take_over(course, warn):
+        say(f"Entered {count(attempts, 'later attempt')} again, each with its time.")
+    say(
+        "No work is lost. Read again any list, and collect again any download, that came after that."
+    )
     next_step("`clusterlab status`.")

@@ -7,31 +7,32 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.arguments import AllowUnmarked, Id
+from autograder.cli.arguments import AllowUnmarked, Id, Yes
 from autograder.cli.console import count, next_step, progress, say, warn
 from autograder.model.errors import UserError
 
 if TYPE_CHECKING:
-    from autograder.course.assignment import Assignment
     from autograder.course.folder import Course
     from autograder.pages.for_lms import Packed
-    from autograder.record.gradebook import Book
-    from autograder.record.standings import Standing
-
-    Opened = tuple[Book, Assignment, list[Standing]]
+    from autograder.record.released import Record
+    from autograder.record.standing import Standings
 
 
 @contextmanager
-def class_of(course: "Course", assignment_id: str, allow_unmarked: bool) -> "Iterator[Opened]":
-    from autograder.intake.collect import undecided
+def class_of(
+    course: "Course", assignment_id: str, allow_unmarked: bool, yes: bool = False
+) -> "Iterator[tuple[Record, Standings]]":
+    from autograder.guard import reviewed
     from autograder.intake.exchange import require_collected
-    from autograder.record.gradebook import open_gradebook, released_assignment
-    from autograder.record.standings import require_finished, standings
+    from autograder.record.gradebook import open_gradebook
+    from autograder.record.released import open_record
+    from autograder.record.undecided import undecided
+    from autograder.record.unfinished import require_finished
 
     assignment_id = course.require(assignment_id)
     with open_gradebook(course) as book:
-        assignment = released_assignment(course, book, assignment_id)
-        everyone = standings(course, book, assignment)
+        record = open_record(course, book, assignment_id)
+        found = reviewed(record, warn, yes)
         try:
             require_collected(course, book, assignment_id)
         except UserError as error:
@@ -39,10 +40,10 @@ def class_of(course: "Course", assignment_id: str, allow_unmarked: bool) -> "Ite
                 raise UserError(f"{error} To go on all the same, add --allow-unmarked.") from None
             warn(str(error))
         if not allow_unmarked:
-            require_finished(assignment_id, everyone)
+            require_finished(assignment_id, found.owners.values())
         for entry, reason in undecided(book, assignment_id).items():
             warn(f"Not collected, and still needing a decision: {entry} {reason}.")
-        yield book, assignment, everyone
+        yield record, found
 
 
 def feedback(
@@ -54,32 +55,37 @@ def feedback(
         ),
     ] = None,
     allow_unmarked: AllowUnmarked = False,
+    yes: Yes = False,
 ) -> None:
     """Write each student's page of scores, reasons and hints, and send it to the exchange."""
     from autograder.course.folder import find_course
     from autograder.pages.feedback import write_feedback
     from autograder.pages.for_lms import is_ours, pack
-    from autograder.record.deadlines import has_passed, own_deadlines
+    from autograder.record.lateness import is_ahead
+    from autograder.record.standing import WITHOUT_WORK
 
     course = find_course()
-    with class_of(course, assignment, allow_unmarked) as (book, released, everyone):
-        if all(standing.state == "missing" for standing in everyone):
-            raise UserError(f"Nobody has handed in {released.id}.")
+    with class_of(course, assignment, allow_unmarked, yes) as (record, found):
+        name = record.assignment.id
+        if all(standing.state in WITHOUT_WORK for standing in found.people.values()):
+            raise UserError(f"Nobody has handed in {name}.")
         if archive and archive.exists() and not is_ours(archive):
             raise UserError(f"{archive} exists and is not a feedback zip. Choose another name.")
         with progress("Writing feedback") as update:
-            pages = write_feedback(course, book, released, everyone, update)
+            pages = write_feedback(record, found, update)
         example = course.shown(next(iter(pages.values())))
         say(f"Wrote {count(len(pages), 'page')}, such as {example}.")
-        due_for = own_deadlines(book, released.id)
-        ahead = ((s.person.id, due_for(s.person.id)) for s in everyone if s.marks)
-        if early := [owner for owner, due in ahead if due and not has_passed(due)]:
-            warn(f"These can still hand in, and could use their feedback: {', '.join(early[:20])}.")
+        graded = (one for one in found.owners.values() if one.marks)
+        if early := [one.person.id for one in graded if is_ahead(course, one.facts.deadline.last)]:
+            warn(
+                f"These can still hand in, so do not give them their feedback yet: "
+                f"{', '.join(early[:20])}. Their own pages show it once their deadline has passed."
+            )
         if archive:
-            _show_packed(archive, pack(course, book, released, everyone, pages, archive))
+            _show_packed(archive, pack(record, found, pages, archive))
         if course.has_exchange:
-            _send(course, book, released.id, pages)
-    next_step(f"`clusterlab export {released.id}`.")
+            _send(record, found, pages)
+    next_step(f"`clusterlab export {name}`.")
 
 
 def _show_packed(archive: Path, packed: "Packed") -> None:
@@ -93,14 +99,16 @@ def _show_packed(archive: Path, packed: "Packed") -> None:
         )
 
 
-def _send(course: "Course", book: "Book", assignment_id: str, pages: dict[str, Path]) -> None:
-    from autograder.pages.to_exchange import require_delivered, send_feedback
+def _send(record: "Record", found: "Standings", pages: dict[str, Path]) -> None:
+    from autograder.pages.to_exchange import require_delivered, send_feedback, withheld_advice
 
-    delivery = send_feedback(course, book, assignment_id, pages)
+    delivery = send_feedback(record, found, pages)
     say(f"Sent {len(delivery.sent)} to the exchange, for `nbgrader fetch_feedback`.")
     if others := ", ".join(delivery.elsewhere):
         warn(f"These did not use `nbgrader submit`, so cannot fetch it: {others}.")
-    require_delivered(assignment_id, delivery)
+    if delivery.withheld:
+        warn(withheld_advice(record.assignment.id, delivery))
+    require_delivered(record.assignment.id, delivery)
 
 
 def report(
@@ -115,10 +123,11 @@ def report(
     from autograder.pages.report import REPORT_START, report_page
 
     course = find_course()
-    with class_of(course, assignment, allow_unmarked=True) as (_, released, everyone):
-        if not any(standing.marks for standing in everyone):
+    with class_of(course, assignment, allow_unmarked=True) as (record, found):
+        released = record.assignment
+        if not any(standing.marks for standing in found.owners.values()):
             raise UserError(f"Nothing is graded yet. Run `clusterlab grade {released.id}`.")
     output = output or course.root / f"report-{released.id}.html"
-    write_output(course, output, report_page(released, everyone).encode(), REPORT_START)
+    write_output(course, output, report_page(released, found).encode(), REPORT_START)
     say(f"Wrote {course.shown(output)}. It names students, so it is for staff only.")
     next_step("open it in a browser.")

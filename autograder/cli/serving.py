@@ -71,10 +71,10 @@ def links(
     from autograder.course.folder import find_course
     from autograder.course.outputs import write_output
     from autograder.formats.sheets import Sheet, as_text
-    from autograder.record.gradebook import open_gradebook, transaction
-    from autograder.record.groups import NOT_PEOPLE, of_kind
+    from autograder.record.book import transaction
+    from autograder.record.gradebook import open_gradebook
     from autograder.record.links import staff_token, token_of
-    from autograder.record.people import Directory, people
+    from autograder.record.people import NOT_PEOPLE, Directory, of_kind, people
 
     course = find_course()
     if not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", url):
@@ -134,7 +134,8 @@ def gradescope(
     from autograder.course.outputs import write_output
     from autograder.gradescope.pack import autograder_zip
     from autograder.grading.versions import course_python_warning
-    from autograder.record.gradebook import open_gradebook, released_assignment
+    from autograder.record.gradebook import open_gradebook
+    from autograder.record.released import released_assignment
 
     course = find_course()
     assignment = course.require(assignment)

@@ -1,19 +1,23 @@
 """`clusterlab status`, and the choice of the next command."""
 
 import json
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from autograder.cli.arguments import OneOrAll
 from autograder.cli.console import next_step, say, table, warn
+from autograder.formats.points import points
 from autograder.model.errors import UserError
 
 if TYPE_CHECKING:
     from autograder.course.folder import Course
-    from autograder.record.standings import Standing
+    from autograder.record.released import Record
+    from autograder.record.standing import Standing, Standings
 
 GROUPS = (
+    "not yet due",
     "missing",
     "late",
     "ungraded",
@@ -21,6 +25,8 @@ GROUPS = (
     "repaired",
     "unmarked",
     "untimed",
+    "unsettled",
+    "moved",
     "excused",
     "given",
     "marked",
@@ -49,16 +55,16 @@ def status(
 
 
 def next_command(course: "Course", assignment_id: str, everyone: list["Standing"]) -> str:
-    from autograder.record.standings import timing_advice
+    from autograder.record.unfinished import timing_advice
 
     states = {standing.state for standing in everyone}
-    problems = [s for s in everyone if s.state == "ungraded" and s.recorded.result.problem]
-    if states <= {"missing", "excused"}:
+    problems = [s for s in everyone if s.state == "ungraded" and s.result.problem]
+    if states <= {"not yet due", "missing", "excused"}:
         source = "" if course.has_exchange else " --from DOWNLOAD"
         return f"`clusterlab collect {assignment_id}{source}`."
     if "stale" in states or sum(s.state == "ungraded" for s in everyone) > len(problems):
         return f"`clusterlab grade {assignment_id}`."
-    if any(standing.recorded.result.grader_fault for standing in problems):
+    if any(standing.result.grader_fault for standing in problems):
         return f"mend the grader's fault, then `clusterlab grade {assignment_id}`."
     if problems:
         command = f"clusterlab grade {assignment_id} --student {problems[0].person.id}"
@@ -66,20 +72,23 @@ def next_command(course: "Course", assignment_id: str, everyone: list["Standing"
             "collect a new file, go back to an earlier attempt by collecting again with "
             f"--assign ENTRY=ignore, or run `{command}` with --use FILE or --blank."
         )
-    if "unmarked" in states or any(mark.is_appealed for s in everyone for mark in s.marks):
+    if "unmarked" in states or any(mark.is_requested for s in everyone for mark in s.marks):
         return f"`clusterlab mark {assignment_id}`."
+    if "unsettled" in states:
+        return f"settle what `clusterlab status {assignment_id}` says of each unsettled student."
+    if "moved" in states:
+        return f"look at the totals that have moved, then `clusterlab grade {assignment_id} --yes`."
     if "untimed" in states:
         return f"{timing_advice(assignment_id)}."
     return f"`clusterlab {'feedback' if 'marked' in states else 'export'} {assignment_id}`."
 
 
 def _summary(course: "Course", assignment_id: str) -> dict[str, Any]:
-    from autograder.intake.collect import undecided
-    from autograder.intake.exchange import uncollected
-    from autograder.record.deadlines import deadline, extensions, in_zone
-    from autograder.record.gradebook import open_gradebook, released_assignment
-    from autograder.record.groups import members_of
-    from autograder.record.standings import standings
+    from autograder.record.deadlines import deadline
+    from autograder.record.gradebook import open_gradebook
+    from autograder.record.released import open_record
+    from autograder.record.sync import sync
+    from autograder.record.undecided import undecided
 
     if assignment_id not in course.assignment_ids("release"):
         return {
@@ -88,46 +97,14 @@ def _summary(course: "Course", assignment_id: str) -> dict[str, Any]:
             "next": f"`clusterlab release {assignment_id}`.",
         }
     with open_gradebook(course) as book:
-        assignment = released_assignment(course, book, assignment_id)
-        everyone = standings(course, book, assignment)
-        due, extended = deadline(book, assignment_id), extensions(book, assignment_id)
-        waiting, exchange_problem = [], ""
-        try:
-            waiting = uncollected(course, book, assignment_id)
-        except UserError as error:
-            exchange_problem = str(error)
-        entries, members = undecided(book, assignment_id), members_of(book, assignment_id)
-
-    def local(time: Any) -> str | None:
-        return time.astimezone(course.timezone).isoformat() if time else None
-
-    def in_words(time: Any) -> str | None:
-        return in_zone(time, course.timezone) if time else None
-
-    students = [
-        {
-            "id": s.person.id,
-            "name": s.person.name,
-            "state": s.state,
-            "waiting_for": s.waiting_for,
-            "automatic": s.automatic,
-            "total": s.total,
-            "submitted": local(s.time),
-            "extension": local(extended.get(s.person.id)),
-            "extension_in_words": in_words(extended.get(s.person.id)),
-            "days_late": s.late.days,
-            "late_note": s.late.note or (s.late.doubt if s.state != "untimed" else ""),
-            "members": members.get(s.person.id, []),
-            "overrides": {m.question.column: m.manual for m in s.marks if m.is_override},
-            "appeals": [mark.question.column for mark in s.marks if mark.is_appealed],
-            "repairs": s.recorded.result.repairs,
-            "stops": s.recorded.result.stops,
-        }
-        for s in everyone
-    ]
+        record = open_record(course, book, assignment_id)
+        found, due = sync(record), deadline(book, assignment_id)
+        waiting, exchange_problem = _uncollected(record)
+        entries = undecided(book, assignment_id)
+    assignment, everyone = record.assignment, list(found.owners.values())
     groups = {group: [s.person.id for s in everyone if s.state == group] for group in GROUPS}
     groups["late"] = [s.person.id for s in everyone if s.late.days or s.late.doubt]
-    groups["repaired"] = [s.person.id for s in everyone if s.recorded.result.repairs]
+    groups["repaired"] = [s.person.id for s in everyone if s.result.repairs]
     if waiting:
         command = f"`clusterlab collect {assignment_id}`."
     elif entries:
@@ -138,17 +115,69 @@ def _summary(course: "Course", assignment_id: str) -> dict[str, Any]:
         "id": assignment_id,
         "released": True,
         "points": assignment.points,
-        "due": local(due),
-        "due_in_words": in_words(due),
+        "due": _local(course, due),
+        "due_in_words": _in_words(course, due),
         **groups,
         "undecided": entries,
-        "students": students,
+        "students": [_student(course, found, standing) for standing in everyone],
         "uncollected": waiting,
         "exchange_problem": exchange_problem,
         "unreleased": assignment.unreleased,
         "waived": [question.column for question in assignment.questions if question.cell.is_waived],
         "next": command,
     }
+
+
+def _uncollected(record: "Record") -> tuple[list[str], str]:
+    """Return who has work waiting in the exchange, and why that may not be known."""
+    if not record.course.has_exchange:
+        return [], ""
+    from autograder.intake.exchange import uncollected  # slow to import
+
+    try:
+        return uncollected(record.course, record.book, record.assignment.id), ""
+    except UserError as error:
+        return [], str(error)
+
+
+def _student(course: "Course", found: "Standings", one: "Standing") -> dict[str, Any]:
+    """Return what is said of one student who works alone, or of one group."""
+    members = [found.people[member.person.id] for member in one.facts.members]
+    extension, entered = (
+        one.facts.deadline.extension,
+        [m for m in one.marks if m.given or m.request],
+    )
+    return {
+        "id": one.person.id,
+        "name": one.person.name,
+        "state": one.state,
+        "waiting_for": one.waiting_for,
+        "automatic": one.automatic,
+        "total": one.total,
+        "last_total": one.noted if one.noted != one.outcome and one.state != "moved" else "",
+        "submitted": _local(course, one.late.time),
+        "extension": _local(course, extension),
+        "extension_in_words": _in_words(course, extension),
+        "days_late": one.late.days,
+        "late_note": one.late.note or (one.late.doubt if one.state != "untimed" else ""),
+        "members": [member.person.id for member in members],
+        "member_totals": {m.person.id: m.outcome for m in members if m.ruling is not None},
+        "left_out": [mark.question.column for mark in one.marks if mark.is_left_out],
+        "overrides": {mark.question.column: mark.manual for mark in entered if mark.is_override},
+        "appeals": [mark.question.column for mark in entered if mark.is_requested],
+        "repairs": one.result.repairs,
+        "stops": one.result.stops,
+    }
+
+
+def _local(course: "Course", time: datetime | None) -> str | None:
+    return time.astimezone(course.timezone).isoformat() if time else None
+
+
+def _in_words(course: "Course", time: datetime | None) -> str | None:
+    from autograder.record.deadlines import in_zone
+
+    return in_zone(time, course.timezone) if time else None
 
 
 def _headline(summary: dict[str, Any]) -> str:
@@ -169,12 +198,13 @@ def _headline(summary: dict[str, Any]) -> str:
 
 
 def _show_one(summary: dict[str, Any]) -> None:
-    from autograder.pages.render import points
-
     def notes(student: dict[str, Any]) -> str:
         found = [
             student["members"] and f"Members: {', '.join(student['members'])}.",
+            *(f"{name}: {total}." for name, total in student["member_totals"].items()),
             student["waiting_for"],
+            student["last_total"] and f"The last total was {student['last_total']}.",
+            student["left_out"] and f"Scaled, without {', '.join(student['left_out'])}.",
             student["late_note"],
             *(f"{name} is overridden to {mark:g}." for name, mark in student["overrides"].items()),
             *(f"Asks for another look at {name}." for name in student["appeals"]),

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course.code import Sources, sources_for
-from autograder.course.editions import Edition, rewritten
-from autograder.course.fingerprint import library_digest, without_comments
+from autograder.course.editions import Edition, rewritten, stamp_of
+from autograder.course.fingerprint import installed_versions, library_digest, without_comments
 from autograder.course.folder import Course
 from autograder.course.notebook import (
     CHECK_CALL,
@@ -32,6 +32,15 @@ class Notebook:
     cells: tuple[Cell, ...]  # as released, each with its `staff_source` and today's points
     metadata: dict[str, Any]
     earlier: tuple[Edition, ...] = ()  # the oldest first
+
+    @cached_property
+    def stamp(self) -> str:
+        return stamp_of(self.cells)
+
+    def edition_stamped(self, stamp: str) -> Edition | None:
+        """Return the last earlier edition with this stamp, unless it is today's."""
+        alike = [edition for edition in self.earlier if edition.stamp == stamp != self.stamp]
+        return alike[-1] if alike else None
 
 
 @dataclass(frozen=True)
@@ -72,25 +81,35 @@ class Assignment:
         return sum(question.cell.points for question in self.questions)
 
     @cached_property
+    def waived(self) -> set[tuple[str, str]]:
+        return {(q.notebook, q.cell.id) for q in self.questions if q.cell.is_waived}
+
+    @cached_property
     def digest(self) -> str:
-        """Changes with whatever could change a mark, and not with prose or a rubric."""
+        """Return a digest of all that a result rests on.
+
+        Prose, comments, rubrics, points and waivers are not among it. They are applied to a result.
+        """
         cells = [
-            (book.name, c.id, c.points, c.source, c.staff_source if c.kind is Kind.TEST else "")
+            (book.name, cell.id, cell.kind, _as_judged(cell))
             for book in self.notebooks
-            for c in book.cells
-            if c.cell_type == "code" or c.kind in GRADED
+            for cell in book.cells
+            if cell.cell_type == "code" or cell.kind in GRADED
         ]
-        free = [
-            [
-                [one.lacks for one in book.earlier if one.lacks],
-                [c.id for c in book.cells if c.is_waived],
-            ]
-            for book in self.notebooks
-        ]
-        facts = [cells, free, self.own_files, self.seed, asdict(self.limits), library_digest()]
+        engine = library_digest(), installed_versions()
+        facts = [cells, self.own_files, self.seed, asdict(self.limits), engine]
         data = {name: content for name, content in self.files.items() if name != "README.md"}
         code = {path: without_comments(source) for path, source in self.code.items()}
         return digest_of({**data, **code, "": json.dumps(facts).encode()})
+
+
+def _as_judged(cell: Cell) -> object:
+    """Return the part of a released cell that a result rests on."""
+    if cell.cell_type != "code":
+        return ""
+    if cell.kind is Kind.TEST and not cell.check:  # it may give partial credit in points
+        return cell.source, cell.staff_source, cell.points
+    return without_comments(cell.source.encode()).decode(), cell.check
 
 
 def package_of(assignment_id: str, kind: str) -> str:

@@ -1,7 +1,10 @@
 """An edition is a notebook as one release had it. Students keep theirs after the next release."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from autograder.course.notebook import GRADED, Cell, Kind
@@ -14,8 +17,30 @@ STAMP = "clusterlab_edition"  # in a released notebook's metadata
 @dataclass(frozen=True)
 class Edition:
     cells: tuple[Cell, ...]  # each answer with its `staff_source` of then, where that is known
-    lacks: tuple[str, ...] = ()  # today's graded cells that it did not have, or not in this form
-    same: tuple[str, ...] = ()  # those that staff have declared to be only reworded
+    lacks: tuple[str, ...] = ()  # today's graded cells that were added or changed after it
+    unsaid: tuple[
+        str, ...
+    ] = ()  # those that were edited, until staff say whether that changed them
+    replaced_by: int = 0  # the id of the next release among the gradebook's facts
+    replaced_at: str = ""  # the time of that release, if it is known
+
+    @cached_property
+    def stamp(self) -> str:
+        return stamp_of(self.cells)
+
+
+def edition_at(
+    earlier: Sequence[Edition], time: datetime | None, recorded: float = math.inf
+) -> Edition | None:
+    """Return the edition that was out when work came in, unless that is today's or is not known.
+
+    `recorded` is the id of the hand-in among the gradebook's facts.
+    """
+    for edition in earlier:
+        replaced_at = datetime.fromisoformat(edition.replaced_at) if edition.replaced_at else None
+        if recorded < edition.replaced_by or (time and replaced_at and time < replaced_at):
+            return edition
+    return None
 
 
 def stamp_of(cells: Sequence[Cell]) -> str:
@@ -29,7 +54,10 @@ def cells_from(fields: Sequence[Any]) -> tuple[Cell, ...]:
 
 
 def edition_from(fields: dict[str, Any]) -> Edition:
-    return Edition(cells_from(fields["cells"]), tuple(fields["lacks"]), tuple(fields["same"]))
+    edits = tuple(fields["lacks"]), tuple(fields["unsaid"])
+    return Edition(
+        cells_from(fields["cells"]), *edits, fields["replaced_by"], fields["replaced_at"]
+    )
 
 
 def model_answers(cells: Sequence[Cell]) -> dict[str, str]:
@@ -62,14 +90,13 @@ def describe_changes(last: Edition, cells: Sequence[Cell]) -> list[str]:
         for cell in cells
         if old.get(cell.id or cell.source) != cell.source and cell.cell_type == "code"
     }
-
+    reworded = {key for key in now if then.get(key, now[key]) != now[key]}
     kinds = {
         "New": named_for_students(cells, now.keys() - then.keys()),
-        "Replaced": named_for_students(cells, {key for key in last.lacks if key in then}),
+        "Changed": named_for_students(cells, {key for key in last.lacks if key in then}),
+        "Edited": named_for_students(cells, last.unsaid),
         "Removed": named_for_students(last.cells, then.keys() - now.keys()),
-        "Reworded": named_for_students(
-            cells, {k for k in now if then.get(k, now[k]) != now[k]} - {*last.lacks}
-        ),
+        "Reworded": named_for_students(cells, reworded - {*last.lacks, *last.unsaid}),
     }
     told = {title.rpartition("` in ")[2] for found in kinds.values() for title in found}
     kinds["Changed code"] = [

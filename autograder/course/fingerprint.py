@@ -2,6 +2,8 @@
 
 import functools
 import re
+import sys
+from importlib.metadata import version
 from pathlib import Path
 
 from autograder.model.digest import digest_of
@@ -17,6 +19,8 @@ LIBRARY = (
     "course/outline.py",
     "grading/pipeline.py",
 )
+# Another version of any of these could give another result.
+PACKAGES = ("numpy", "pandas", "scikit-learn", "scipy", "matplotlib")
 # Python's own parser takes a fifth of a second for the library, which every command would pay.
 STRING = "|".join(
     [
@@ -51,3 +55,9 @@ def library_digest() -> str:
             for path in paths
         }
     )
+
+
+@functools.cache
+def installed_versions() -> list[str]:
+    python = f"Python {sys.version_info.major}.{sys.version_info.minor}"
+    return [python, *(f"{name} {version(name)}" for name in PACKAGES)]

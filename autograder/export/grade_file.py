@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 
 from autograder.export.columns import grade_column, other_grades, stated_maximum
@@ -12,7 +12,7 @@ from autograder.intake.class_list import ClassList, Listed, doubtful_rows, find_
 from autograder.intake.identify import refuse_possible_group
 from autograder.model.errors import UserError
 from autograder.record.people import Directory
-from autograder.record.standings import State
+from autograder.record.standing import WITHOUT_WORK, State
 
 EXCUSED = {"ex", "excused", "exempt"}
 # What Canvas, Blackboard and Moodle put where there is no grade yet.
@@ -31,6 +31,7 @@ class Request:
     out_of: float | None
     replace: bool  # other grades that the column has already
     scale: Mapping[str, float]
+    open_rows: Container[int] = ()  # those whose deadline in the LMS is still ahead
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,8 @@ def fill_in(
         if listed.is_canvas:
             refuse_possible_group(directory, student, row, IF_A_GROUP.format(student))
         old, total = sheet.cell(row.row, at), totals[student]
+        if total.state == State.MISSING and row.row in request.open_rows:
+            total = Total(None, State.NOT_DUE)
         if why := _why_left(listed, row, old, total):
             filled.left[student] = why + (f", keeps {old!r}" if old else "")
             continue
@@ -100,7 +103,7 @@ def fill_in(
     filled.warnings.extend(
         f"Handed in work, but is not in the file: {student}."
         for student in sorted(totals.keys() - set[str]().union(*matches))
-        if State.MISSING not in totals[student].state and totals[student].state != State.EXCUSED
+        if not any(state in totals[student].state for state in (*WITHOUT_WORK, State.EXCUSED))
     )
     others = other_grades(listed, at)
     for cells in filled.sheet.rows[listed.header :]:
@@ -131,7 +134,7 @@ def _why_left(listed: ClassList, row: Listed, old: str, total: Total) -> str:
     if total.state == State.EXCUSED:
         return "" if listed.is_canvas else "excused: enter that in the LMS itself"
     if (
-        total.state == State.MISSING
+        total.state in WITHOUT_WORK
         and listed.worksheet
         and listed.worksheet.says_submitted(row.row)
     ):

@@ -4,15 +4,13 @@ from collections.abc import Mapping
 
 from autograder.course.assignment import Assignment
 from autograder.export.totals import Classes, Total, on_scale
+from autograder.formats.points import number
 from autograder.formats.sheets import Sheet, as_text
-from autograder.record.standings import Standing, State
+from autograder.record.marks import NOT_MARKED, Mark
+from autograder.record.standing import Standing, State
 
 SUMMARY = ("status", "total", "out_of", "automatic", "days_late", "late_penalty")
 TABLE_START = rb"\W*student,name,email,student_number,[^,]*status,[^,]*total,[^,]*out_of,"
-
-
-def number(value: float | None) -> str:
-    return "" if value is None else f"{value:.4f}".rstrip("0").rstrip(".")
 
 
 def grades_table(classes: Classes, *, missing_as_zero: bool) -> Sheet:
@@ -58,13 +56,21 @@ def _cells(assignment: Assignment, standing: Standing | None, missing_as_zero: b
     out_of, blanks = number(assignment.points), [""] * len(assignment.questions)
     if standing is None or standing.state is State.MISSING:
         return [State.MISSING, "0" if missing_as_zero else "", out_of, "", "", "", *blanks]
-    scores = ["not yet marked" if mark.unmarked else number(mark.score) for mark in standing.marks]
+    if standing.state is State.NOT_DUE:
+        return [State.NOT_DUE, "", out_of, "", "", "", *blanks]
+    scores = [_score(mark) for mark in standing.marks]
     return [
         State.MARKED if standing.state is State.RETURNED else standing.state,
         number(standing.total),
         out_of,
         number(standing.automatic),
         "not known" if standing.late.doubt else str(standing.late.days),
-        number(standing.penalty) if standing.complete else "",
+        number(standing.penalty) if standing.marks and standing.is_final else "",
         *(scores or blanks),
     ]
+
+
+def _score(mark: Mark) -> str:
+    if mark.is_left_out:
+        return "left out"
+    return NOT_MARKED if mark.unmarked else number(mark.score)

@@ -8,7 +8,7 @@ from itertools import combinations
 from autograder.course.assignment import Assignment
 from autograder.course.folder import CONFIG, Course
 from autograder.model.errors import UserError
-from autograder.record.standings import Standing, State
+from autograder.record.standing import Standing, State
 
 Classes = Mapping[str, tuple[Assignment, list[Standing]]]  # by assignment, with one for each person
 

@@ -13,14 +13,15 @@ from autograder.course.bundle import read_bundle
 from autograder.course.folder import CONFINEMENTS
 from autograder.course.notebook import Kind
 from autograder.gradescope.allowance import LEDGER, checked_today
+from autograder.gradescope.earlier_copy import on_what_they_had
 from autograder.gradescope.memory import spare_mb
 from autograder.grading.hints import Hints, Line, hints_of
 from autograder.grading.pipeline import grade_submission
-from autograder.intake.attempts import work_digest
 from autograder.judge.registry import checks_of
 from autograder.model.errors import UserError
 from autograder.model.results import Outcome, Result
 from autograder.model.submission import Submission, read_submission
+from autograder.rebuild.sameness import work_digest
 from autograder.rebuild.updated import updated_notebooks
 from autograder.run.launcher import Launcher
 from autograder.run.sandbox import Sandbox
@@ -30,6 +31,10 @@ SECONDS = 450  # for all the runs of the notebooks, within Gradescope's usual te
 RUNS = 3  # of each notebook, at most: for hints, and with and without plain hidden tests
 NOT_GRADED = "This submission could not be graded. Mend it, and submit again."
 HELD = "This is handed in, and has no score yet. Submit again without what is named, or tell staff."
+EARLIER_COPY = (
+    "This is handed in, and has no score yet, because it looks like a copy of an earlier release. "
+    "Submit your answers in the new notebook, or tell staff."
+)
 
 
 def results_for(root: Path) -> dict[str, Any]:
@@ -39,7 +44,7 @@ def results_for(root: Path) -> dict[str, Any]:
     student = ",".join(sorted(str(user.get("email")) for user in metadata.get("users") or ()))
     work = read_submission(student, root / "submission", assignment.limits.submission_mb)
     before = checked_today(metadata, ZoneInfo(settings["timezone"]))
-    entry = work_digest(work.files)
+    entry = work_digest(work.files, assignment.files)
     checked = list(dict.fromkeys([*before, entry]))  # the same work again costs nothing
     has_hints = entry in before or len(checked) <= settings["checks_per_day"]
     sandbox = _sandbox(root, assignment, settings["memory_mb"])
@@ -49,6 +54,12 @@ def results_for(root: Path) -> dict[str, Any]:
     if any(graded.verdict.outcome is Outcome.HELD for graded in results[0].graded):
         return _held(assignment, results[0]) | {"extra_data": {LEDGER: before}}
     final, *early = (hints_of(assignment, result) for result in results)
+    scaled = on_what_they_had(assignment, results[0], final, metadata.get("created_at"))
+    if scaled is None:
+        print(f"No score was given. On today's questions it would have {final.earned:g} points.")
+        said = "\n".join([EARLIER_COPY, *_news(assignment, work)])
+        return {"output": said, "output_format": "text", "extra_data": {LEDGER: before}}
+    final = scaled
     summary = _summary(early[0] if early else None, int(settings["checks_per_day"]) - len(checked))
     return {
         "score": final.earned,
@@ -108,8 +119,7 @@ def _held(assignment: Assignment, result: Result) -> dict[str, Any]:
 
 def _news(assignment: Assignment, work: Submission) -> list[str]:
     return [
-        f"{one.filename} has changed since your copy. {' '.join(one.changes)} You may keep to "
-        "your copy, and lose nothing for a question that it lacks."
+        f"{one.filename} has changed since your copy. {' '.join(one.changes)}"
         for one in updated_notebooks(assignment, work)
     ]
 

@@ -1,21 +1,31 @@
-"""Grade what is stale in `submitted/`, and record each result as it arrives."""
+"""Grade the work that has no current result, and record each result as it arrives."""
 
 import contextlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from filelock import FileLock, Timeout
 
 from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
-from autograder.grading.best import choose_attempts
 from autograder.grading.versions import python_warning
 from autograder.model.errors import UserError
 from autograder.model.results import Result
 from autograder.model.submission import Submission
-from autograder.record.gradebook import open_gradebook, released_assignment
-from autograder.record.marks import Recorded, read_recorded
-from autograder.record.writer import current_submission, inputs_digest, record
+from autograder.record.attempts import read_kept
+from autograder.record.counting import rivals
+from autograder.record.facts import HandIn
+from autograder.record.released import Record
+from autograder.record.results import (
+    StoredResult,
+    chosen_files,
+    key_of,
+    notebooks_folder,
+    read_results,
+    store_result,
+)
+from autograder.record.standing import Standing
+from autograder.record.sync import sync
 from autograder.run.launcher import Launcher
 from autograder.run.sandbox import sandbox_for
 
@@ -32,74 +42,113 @@ class Options:
 
 @dataclass(frozen=True)
 class Batch:
-    assignment: Assignment
-    graded: list[str]
+    graded: list[str]  # owners
     skipped: list[str]
-    moved: dict[str, tuple[float, float]]  # marks before and after, where they differ
     where: str = ""  # how the notebooks ran
 
 
+@dataclass(frozen=True)
+class _Job:
+    """Files to grade once, for all the owners who have handed them in."""
+
+    attempt: HandIn
+    chosen: tuple[str, ...]
+    owners: list[str]
+
+
 def grade_class(
-    course: Course,
-    assignment_id: str,
+    record: Record,
     options: Options,
     progress: Callable[[int, int], None],
     tell: Callable[[str], None],
 ) -> Batch:
-    with open_gradebook(course) as book, _turn(course, assignment_id, tell):
-        assignment = released_assignment(course, book, assignment_id)
-        if changed := [name for name, how in assignment.unreleased.items() if how == "rewritten"]:
-            raise UserError(
-                f"The text and the model answer of {', '.join(changed)} have changed since the "
-                f"release. Run `clusterlab release {assignment_id}` first, so that nobody is "
-                "graded on a question that they did not have."
-            )
-        students = list(filter(options.students, course.submitters(assignment_id)))
+    course, assignment = record.course, record.assignment
+    if changed := [name for name, how in assignment.unreleased.items() if how == "rewritten"]:
+        raise UserError(
+            f"The text and the model answer of {', '.join(changed)} have changed since the "
+            f"release. Run `clusterlab release {assignment.id}` first, so that nobody is "
+            "graded on a question that they did not have."
+        )
 
-        def grade(some: Iterator[Submission]) -> Iterator[tuple[Submission, Result]]:
-            with _workers(course, assignment, options, some) as (_, results):
-                yield from results
+    def with_work() -> list[Standing]:
+        owners = sync(record).owners.items()
+        return [one for name, one in owners if one.attempt and options.students(name)]
 
-        choose_attempts(course, book, assignment, students, grade)
-        done = read_recorded(book, assignment)
-
-        def read(student: str) -> Submission:
-            return current_submission(course, book, assignment_id, student)
-
-        def is_fresh(student: str) -> bool:
-            notebooks = course.student_folder("autograded", student, assignment_id).glob("*.ipynb")
-            if options.force or done[student].inputs != inputs_digest(assignment, read(student)):
-                return False
-            if any(mark.is_held for mark in done[student].marks):  # it may be installed by now
-                return False
-            return any(notebooks) or not done[student].marks
-
-        fresh = {student for student in students if student in done and is_fresh(student)}
-        todo = [student for student in students if student not in fresh]
-        if not todo:
-            return Batch(assignment, [], students, {})
-        if warning := python_warning(read(student).files for student in todo):
+    with _turn(course, assignment.id, tell):
+        everyone = with_work()
+        compared = [(one, rival) for one in everyone for rival in rivals(course, one.facts)]
+        if jobs := _jobs(record, compared, options, early=True):
+            _run(record, jobs, options, lambda *_: None, early=True)
+            everyone = with_work()
+        counting = [(one, one.attempt) for one in everyone if one.attempt]
+        jobs, where = _jobs(record, counting, options, early=False), ""
+        if warning := python_warning(
+            read_kept(course, j.attempt.folder).files for j in jobs.values()
+        ):
             tell(warning)
-        before = {student: _sum(done[student]) for student in todo if student in done}
-        with _workers(course, assignment, options, map(read, todo)) as (where, results):
-            progress(0, len(todo))
-            for count, (submission, result) in enumerate(results, 1):
-                record(course, book, assignment, submission, result)
-                progress(count, len(todo))
-        after = {student: _sum(one) for student, one in read_recorded(book, assignment).items()}
-        moved = {
-            student: (old, new)
-            for student, old in before.items()
-            if old is not None and (new := after.get(student)) is not None and new != old
-        }
-        return Batch(assignment, todo, sorted(fresh), moved, where)
+        if jobs:
+            where = _run(record, jobs, options, progress, early=False)
+    graded = {owner for job in jobs.values() for owner in job.owners}
+    return Batch(
+        sorted(graded), [s.person.id for s in everyone if s.person.id not in graded], where
+    )
 
 
-def _sum(recorded: Recorded) -> float | None:
-    given = (mark.automatic if mark.manual is None else mark.manual for mark in recorded.marks)
-    if not recorded.marks or any(mark.is_held for mark in recorded.marks):
-        return None
-    return round(sum(points or 0 for points in given), 4)
+def _jobs(
+    record: Record, attempts: list[tuple[Standing, HandIn]], options: Options, *, early: bool
+) -> dict[str, _Job]:
+    """Return those of the attempts that need grading, by the key of their result."""
+    jobs: dict[str, _Job] = {}
+    for standing, attempt in attempts:
+        new = _Job(attempt, chosen_files(standing.facts, attempt), [])
+        jobs.setdefault(key_of(standing.facts, attempt), new).owners.append(standing.person.id)
+    # What a held answer needs may be installed by now.
+    held = {one.result.key for one, _ in attempts if any(mark.is_held for mark in one.marks)}
+    results = read_results(record.book, record.assignment.id, jobs.keys() - held)
+    stored = results.early if early else results.final
+    return {
+        key: job
+        for key, job in jobs.items()
+        if options.force or key not in stored or not _is_settled(record, stored[key], early=early)
+    }
+
+
+def _is_settled(record: Record, result: StoredResult, *, early: bool) -> bool:
+    """Return whether grading again could give nothing else."""
+    assignment = record.assignment
+    if result.grader_fault or result.is_from_upgrade or not result.is_current(assignment):
+        return False
+    notebooks = notebooks_folder(record.course, assignment.id, result.key)
+    return early or not result.scores or any(notebooks.glob("*.ipynb"))
+
+
+def _run(
+    record: Record,
+    jobs: dict[str, _Job],
+    options: Options,
+    progress: Callable[[int, int], None],
+    *,
+    early: bool,
+) -> str:
+    """Grade and record the jobs, and return how their notebooks ran."""
+    course, assignment, keys = record.course, record.assignment, {}
+
+    def read(key: str) -> Submission:
+        submission = replace(read_kept(course, jobs[key].attempt.folder), chosen=jobs[key].chosen)
+        keys[id(submission)] = key  # the workers hand the very same object back
+        return submission
+
+    with _workers(course, assignment, options, map(read, jobs), early) as (where, results):
+        progress(0, len(jobs))
+        for count, (submission, result) in enumerate(results, 1):
+            key = keys.pop(id(submission))
+            store_result(
+                course, record.book, assignment.id, key, result, assignment.digest, is_early=early
+            )
+            if not early:
+                sync(record, jobs[key].owners)
+            progress(count, len(jobs))
+    return where
 
 
 @contextlib.contextmanager
@@ -118,7 +167,11 @@ def _turn(course: Course, assignment_id: str, tell: Callable[[str], None]) -> It
 
 @contextlib.contextmanager
 def _workers(
-    course: Course, assignment: Assignment, options: Options, submissions: Iterator[Submission]
+    course: Course,
+    assignment: Assignment,
+    options: Options,
+    submissions: Iterator[Submission],
+    early: bool,
 ) -> Iterator[tuple[str, Iterator[tuple[Submission, Result]]]]:
     modes = (*course.confinement, *["unconfined"] * options.own_notebooks)
     sandbox = sandbox_for(course, ("unconfined",) if options.unconfined else modes)
@@ -126,7 +179,7 @@ def _workers(
         from autograder.grading.cluster import grade_on_cluster
 
         with contextlib.closing(
-            grade_on_cluster(options.scheduler, assignment, sandbox, submissions)
+            grade_on_cluster(options.scheduler, assignment, sandbox, submissions, early=early)
         ) as results:
             yield f"on the cluster at {options.scheduler}", results
         return
@@ -140,6 +193,6 @@ def _workers(
         prove_confinement(launcher)
         where = "unconfined" if launcher.mode == "unconfined" else f"confined with {launcher.mode}"
         with contextlib.closing(
-            grade_here(assignment, launcher, submissions, options.jobs)
+            grade_here(assignment, launcher, submissions, options.jobs, early=early)
         ) as results:
             yield where, results

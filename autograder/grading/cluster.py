@@ -13,7 +13,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from autograder.course.assignment import Assignment
-from autograder.course.fingerprint import library_digest
+from autograder.course.fingerprint import installed_versions, library_digest
 from autograder.grading.pipeline import grade_submission
 from autograder.judge.registry import checks_of
 from autograder.model.errors import UserError
@@ -24,14 +24,17 @@ from autograder.run.sandbox import Sandbox
 from autograder.run.selftest import prove_confinement
 
 CONNECT_SECONDS = 15
-# A different version of any of these could give a different mark.
-MUST_MATCH = ("clusterlab", "numpy", "pandas", "scikit-learn", "scipy", "matplotlib")
 
 _starting = threading.Lock()
 
 
 def grade_on_cluster(
-    address: str, assignment: Assignment, sandbox: Sandbox, submissions: Iterator[Submission]
+    address: str,
+    assignment: Assignment,
+    sandbox: Sandbox,
+    submissions: Iterator[Submission],
+    *,
+    early: bool = False,
 ) -> Generator[tuple[Submission, Result], None, None]:
     try:
         import distributed
@@ -52,7 +55,9 @@ def grade_on_cluster(
         while True:
             room = max(2 * sum(client.nthreads().values()) - len(running), 0 if running else 1)
             for submission in islice(submissions, room):
-                future = client.submit(functools.partial(_grade, submission), job, pure=False)
+                future = client.submit(
+                    functools.partial(_grade, submission, early), job, pure=False
+                )
                 running[future] = submission
                 finished.add(future)
             if not running:
@@ -80,7 +85,7 @@ class _Job:
 @functools.cache
 def _versions() -> list[str]:
     library = f"the check library {library_digest()[:12]}"
-    return [library, *(f"{name} {version(name)}" for name in MUST_MATCH)]
+    return [library, f"clusterlab {version('clusterlab')}", *installed_versions()]
 
 
 @functools.cache
@@ -92,11 +97,11 @@ def _launcher(sandbox: Sandbox) -> Launcher:
     return launcher
 
 
-def _grade(submission: Submission, job: _Job) -> Result:
+def _grade(submission: Submission, early: bool, job: _Job) -> Result:
     if missing := sorted(set(job.versions) - set(_versions())):
         raise UserError(f"Every Dask worker needs the versions used here: {', '.join(missing)}.")
     checks = checks_of(job.assignment)
     with _starting:
         launcher = _launcher(job.sandbox)
     with threadpool_limits(1, "openmp"):
-        return grade_submission(job.assignment, checks, launcher, submission)
+        return grade_submission(job.assignment, checks, launcher, submission, early=early)

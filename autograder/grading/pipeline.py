@@ -76,6 +76,9 @@ def _grade(
         tuple(dict.fromkeys(stops)),
         chosen.sources,
         notebooks=notebooks,
+        editions={
+            one.notebook.name: (one.edition or one.notebook).stamp for one in chosen.notebooks
+        },
     )
 
 

@@ -24,7 +24,12 @@ Graded = Generator[tuple[Submission, Result], None, None]
 
 
 def grade_here(
-    assignment: Assignment, launcher: Launcher, submissions: Iterable[Submission], jobs: int | None
+    assignment: Assignment,
+    launcher: Launcher,
+    submissions: Iterable[Submission],
+    jobs: int | None,
+    *,
+    early: bool = False,
 ) -> Graded:
     """In the order they finish. Only a few submissions are in memory at a time."""
     checks = checks_of(assignment)
@@ -35,7 +40,9 @@ def grade_here(
     with threadpool_limits(1), contextlib.ExitStack() as stack:
         stack.callback(pool.shutdown, wait=False, cancel_futures=True)
         yield from _in_window(
-            lambda one: pool.submit(grade_submission, assignment, checks, launcher, one),
+            lambda one: pool.submit(
+                grade_submission, assignment, checks, launcher, one, early=early
+            ),
             iter(submissions),
             2 * jobs,
         )

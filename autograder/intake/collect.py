@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from autograder.course.assignment import files_in
 from autograder.course.folder import Course
-from autograder.intake import attempts
-from autograder.intake.attempts import Attempt
+from autograder.intake.attempts import Attempt, keep, withdraw
 from autograder.model.errors import UserError
-from autograder.record.gradebook import Book, transaction
-from autograder.record.groups import groups_of
-from autograder.record.people import forget_if_guessed
+from autograder.record.attempts import first_with_work, latest_of, read_attempts
+from autograder.record.book import Book, transaction
+from autograder.record.owner_facts import ClassFacts, read_class
+from autograder.record.undecided import replace_undecided
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,8 @@ class Account:
     ignored: dict[str, str] = field(default_factory=dict)  # entry to reason
     undecided: dict[str, str] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)  # what the source did not deliver
-    changed: list[str] = field(default_factory=list)  # students with something new to grade
-    superseded: list[str] = field(default_factory=list)  # students whose later work is graded
+    changed: list[str] = field(default_factory=list)  # owners with something new to grade
+    superseded: list[str] = field(default_factory=list)  # owners whose later work is graded
     replaced: list[str] = field(default_factory=list)  # who had feedback, or used their page
     untimed: set[str] = field(default_factory=set)  # students
     unlisted: set[str] = field(default_factory=set)  # students who are not on the roster
@@ -36,48 +37,51 @@ def store(
     forget: Iterable[str] = (),
     withdrawn: Iterable[Attempt] = (),
 ) -> None:
-    """`forget` names the entries whose earlier need for a decision is now looked at afresh."""
+    """Keep each student's attempt. `forget` names the entries that are now looked at afresh."""
+    released = files_in(course.step("release") / assignment_id)
     with transaction(book):
-        left = {s for one in withdrawn for s in attempts.withdraw(book, assignment_id, one)}
-        names, touched = defaultdict(set), set()
-        groups = groups_of(book, assignment_id)
-        for sender, attempt in found:
-            student = groups.get(sender, sender)
-            names[student].add(attempt.name)
-            touched |= attempts.keep(course, book, assignment_id, student, attempt)
-            if not course.student_folder("submitted", student, assignment_id).exists():
-                touched.add(student)
+        before = read_class(book, assignment_id)
+        kept = read_attempts(book, assignment_id)
+        for attempt in withdrawn:
+            withdraw(course, book, assignment_id, kept, attempt)
+        works = defaultdict(set)
+        for student, attempt in found:
+            owner = before.owners.owner_of(student)
+            works[owner].add(keep(course, book, assignment_id, released, student, attempt).work)
             if not attempt.time:
-                account.untimed.add(student)
-        account.changed.extend(
-            s for s in sorted(touched | left) if attempts.settle(course, book, assignment_id, s)
-        )
-        query = """SELECT student FROM clusterlab_told WHERE assignment = :id UNION
-            SELECT student FROM clusterlab_attempt
-            WHERE assignment = :id AND sender GLOB 'page:*'"""
-        settled = {student for (student,) in book.execute(query, {"id": assignment_id})}
-        account.replaced.extend(student for student in account.changed if student in settled)
-        for student in touched - {*course.submitters()}:  # their work went to someone else
-            forget_if_guessed(book, student)
-        account.superseded.extend(
-            s for s, own in names.items() if attempts.is_superseded(book, assignment_id, s, own)
-        )
-        book.executemany(
-            "DELETE FROM clusterlab_undecided WHERE assignment = ? AND entry = ?",
-            [(assignment_id, name) for name in forget],
-        )
-        book.executemany(
-            "REPLACE INTO clusterlab_undecided VALUES (?, ?, ?)",
-            [(assignment_id, *pair) for pair in account.undecided.items()],
-        )
+                account.untimed.add(owner)
+        replace_undecided(book, assignment_id, forget, account.undecided)
+        after = read_class(book, assignment_id)
+    old, new = _latest_work(before), _latest_work(after)
+    account.changed.extend(sorted(o for o in old.keys() | new.keys() if old.get(o) != new.get(o)))
+    for owner, collected in works.items():
+        if latest_of(after.by_owner[owner].attempts).work not in collected:
+            account.superseded.append(owner)
+        elif old.get(owner) != new.get(owner) and _was_settled(before, owner):
+            account.replaced.append(owner)
+
+
+def _latest_work(found: ClassFacts) -> dict[str, object]:
+    """Return each owner's latest files, with what says when they came."""
+    work = {}
+    for name, owner in found.by_owner.items():
+        if owner.attempts:
+            latest = latest_of(owner.attempts)
+            first = first_with_work(owner.attempts, latest)
+            work[name] = latest.files, first.time, bool(first.is_late)
+    return dict(work)
+
+
+def _was_settled(found: ClassFacts, name: str) -> bool:
+    """Return whether the owner has had their feedback, or has handed in on their own page."""
+    owner = found.by_owner.get(name)
+    if owner is None:
+        return False
+    has_feedback = any(one.returned for one in owner.everyone)
+    return has_feedback or any(one.sender.startswith("page:") for one in owner.attempts)
 
 
 def require_all_arrived(account: Account) -> None:
     if account.failures:
         head = "Not everything could be collected, so collect again once this is mended:"
         raise UserError("\n  ".join([head, *account.failures[:10]]))
-
-
-def undecided(book: Book, assignment_id: str) -> dict[str, str]:
-    query = "SELECT entry, reason FROM clusterlab_undecided WHERE assignment = ? ORDER BY entry"
-    return dict(map(tuple, book.execute(query, [assignment_id])))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
-from autograder.course.assignment import Assignment
+from autograder.course.assignment import Assignment, files_in
 from autograder.course.folder import Course
 from autograder.intake.archive import Entry, Refused, open_download, unzip
 from autograder.intake.attempts import Attempt, moodle_senders
@@ -18,11 +18,21 @@ from autograder.intake.lms_names import FROM_AN_LMS, Context, Named, Sender, rec
 from autograder.intake.ordering import NO_EVIDENCE, in_order
 from autograder.model.errors import UserError
 from autograder.model.limits import MB
-from autograder.model.submission import MAX_FILES, RECEIPTS, REFUSED, is_clutter
+from autograder.model.submission import (
+    MAX_FILES,
+    RECEIPTS,
+    REFUSED,
+    has_too_many,
+    is_clutter,
+    is_left_out,
+)
 from autograder.rebuild.choose import holds_a_notebook
-from autograder.record.gradebook import Book, open_gradebook, released_assignment, transaction
-from autograder.record.groups import NOT_PEOPLE, of_kind, owner_for
-from autograder.record.people import Directory
+from autograder.record.attempts import read_attempts
+from autograder.record.book import Book, transaction
+from autograder.record.facts import HandIn
+from autograder.record.owners import read_owners
+from autograder.record.people import NOT_PEOPLE, Directory, of_kind
+from autograder.record.released import released_assignment
 
 SAMPLED = 20  # senders
 LONGEST_NAME = 200  # bytes; file systems take 255
@@ -30,6 +40,7 @@ LONGEST_NAME = 200  # bytes; file systems take 255
 
 def collect_download(
     course: Course,
+    book: Book,
     assignment_id: str,
     path: Path,
     decisions: Sequence[tuple[str, str]],
@@ -38,7 +49,7 @@ def collect_download(
     """`order` says whether this download is "newer" or "older" than those collected before."""
     if course.root.is_relative_to(path.resolve()):
         raise UserError(f"{path} holds the course itself. Put the download in a folder of its own.")
-    with open_download(path, course.download_mb) as listed, open_gradebook(course) as book:
+    with open_download(path, course.download_mb) as listed:
         ignored = {entry.name: entry.refusal for entry in listed if entry.refusal}
         ignored |= {
             e.name: "is system clutter" for e in listed if not e.refusal and is_clutter(e.name)
@@ -77,15 +88,26 @@ def collect_download(
         if not order and before < {sender.alias[1].partition(":")[0] for sender in students}:
             order = "has more"  # submissions are only ever added
 
+        owners, given_files = (
+            read_owners(book, assignment_id),
+            files_in(course.step("release") / assignment_id),
+        )
+        earlier: dict[str, list[HandIn]] = {}
+        for kept in read_attempts(book, assignment_id):
+            earlier.setdefault(kept.sender, []).append(kept)
+
         def found() -> Iterator[tuple[str, Attempt]]:
-            for (owner, mark), group in _by_attempt(wanted, students, digest).items():
-                attempt = _attempt(course, mark, group, entries, owner, account)
+            for (_, mark), group in _by_attempt(
+                wanted, {s: owners.owner_of(who) for s, who in students.items()}, digest
+            ).items():
+                student = students[next(iter(group.values())).sender]
+                attempt = _attempt(course, mark, group, entries, owners.owner_of(student), account)
                 if source != "Moodle" or not attempt.return_as:
-                    yield owner, attempt
+                    yield student, attempt
                     continue
                 dated = replace(attempt, rank=max(entries[name].stamp for name in group))
-                if placed := in_order(book, assignment_id, owner, dated, order):
-                    yield owner, placed
+                if placed := in_order(dated, earlier.get(dated.sender, []), given_files, order):
+                    yield student, placed
                 for name in () if placed else group:
                     account.collected.pop(name, None)
                     account.undecided[name] = NO_EVIDENCE
@@ -157,8 +179,7 @@ def _senders(
     known = [sender for sender in known if sender not in listed and sender not in suspects]
     students, doubts = identify(book, directory, assignment_id, known, garbled)
     doubts |= suspects
-    found = students | listed | dict(given)
-    students = {sender: owner_for(book, assignment_id, one) for sender, one in found.items()}
+    students = students | listed | dict(given)
     for name, one in named.items():
         if one.sender in students:
             continue
@@ -197,7 +218,10 @@ def _attempt(
             content = entries[name].read()
             is_zip = one.file.casefold().endswith(".zip")
             room = limit - sum(map(len, files.values())) / MB
-            for path, data in (unzip(content, room) if is_zip else {one.file: content}).items():
+            inside = unzip(content, room) if is_zip else {one.file: content}
+            if has_too_many([*files, *inside]):
+                raise Refused(f"is part of a submission with over {MAX_FILES:,} files and folders")
+            for path, data in inside.items():
                 add_file(files, path, data)
             account.collected[name] = student
         except Refused as reason:
@@ -210,11 +234,13 @@ def _attempt(
 
 
 def add_file(files: dict[str, bytes], name: str, content: bytes) -> None:
-    """Under a name that can be written, and that nothing else in the attempt has or needs."""
+    """Add a file under a name that can be read back, and that nothing else has or needs."""
     parts = [
         part.encode()[-LONGEST_NAME:].decode(errors="ignore") for part in name.split("/")[-10:]
     ]
     name = "/".join(part.replace(":", "_").lstrip(".") or "_" for part in parts)
+    if is_left_out(name):
+        return
     if name in RECEIPTS:  # a student's own timestamp.txt must not set their time
         name = f"student-{name}"
 

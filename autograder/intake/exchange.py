@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from autograder.course import ngshare
 from autograder.course.folder import Course
-from autograder.intake.attempts import kept_names
 from autograder.intake.collect import Account
 from autograder.intake.decisions import entry_alias
 from autograder.intake.plug_in import collect_plug_in
 from autograder.intake.shared_folder import collect_folder, names_in_folder
 from autograder.model.errors import UserError
-from autograder.record.gradebook import Book
+from autograder.record.attempts import read_attempts
+from autograder.record.book import Book
 from autograder.record.people import SAFE_ID, Directory
 
 
@@ -39,7 +39,7 @@ def uncollected(course: Course, book: Book, assignment_id: str) -> list[str]:
         listed = names_in_folder(course, assignment_id)
     else:
         return []
-    kept, directory = kept_names(book, assignment_id), Directory(book)
+    kept, directory = {one.name for one in read_attempts(book, assignment_id)}, Directory(book)
     waiting = {
         student
         for name, student in listed.items()

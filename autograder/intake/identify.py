@@ -6,9 +6,11 @@ from collections.abc import Container, Iterable
 
 from autograder.intake.class_list import Listed
 from autograder.intake.lms_names import Sender
+from autograder.intake.teams import Teams
 from autograder.model.errors import UserError
-from autograder.record.gradebook import Book
-from autograder.record.groups import groups_of, participants_of
+from autograder.record.attempts import read_attempts
+from autograder.record.book import Book
+from autograder.record.owners import read_owners
 from autograder.record.people import Directory, Person, name_key, words
 
 # Each account has one of these for good, so a student who has one is not another's sender.
@@ -46,17 +48,22 @@ def groups_and_participants(
     confirmed: Container[Sender],
 ) -> tuple[dict[Sender, str], dict[Sender, str]]:
     """The senders that this assignment's list explains, and those that may be unknown groups."""
-    groups, numbered = groups_of(book, assignment_id), participants_of(book, assignment_id)
-    has_roster = directory.has_roster()
-    teams, owners, doubts = {*groups.values()}, {}, {}
+    listed = read_owners(book, assignment_id)
+    groups, numbered, teams = listed.teams, listed.participants, Teams(directory, listed)
+    has_roster, owners, doubts = directory.has_roster(), {}, {}
     for sender in senders:
         kind, value = sender.alias
         number, known = value.partition(":")[0], directory.owners(sender.alias)
         name = name_key(sender.name or sender.wanted_id)
-        if team := directory.owners(("team", name)) & teams:
-            owners[sender] = min(team)
+        named = teams.named(sender.name or sender.wanted_id)
+        # Canvas gives a group's file the id of one member, which tells two such names apart.
+        named = named & {listed.owner_of(student) for student in known} or named
+        if len(named) == 1:
+            owners[sender] = min(named)
         elif sender in confirmed:
             continue
+        elif named:
+            doubts[sender] = f"may be from {' or '.join(sorted(named))}"
         elif kind == "anonymous":
             owners[sender] = numbered.get(number) or anonymous(directory, number)
         elif kind == "moodle" and not known and _is_member(directory, numbered.get(number), name):
@@ -112,10 +119,8 @@ def identify(
             options[sender] = found or directory.named(sender.name or value * (kind == "file"))
 
     # Whoever already has work here from another sender of this kind is somebody else.
-    rows = book.execute(
-        "SELECT student, sender FROM clusterlab_attempt WHERE assignment = ?", [assignment_id]
-    )
-    taken = {(student, key.partition(":")[0]) for student, key in rows}
+    attempts = read_attempts(book, assignment_id)
+    taken = {(one.student, one.sender.partition(":")[0]) for one in attempts}
     taken |= {(student, sender.alias[0]) for sender, student in students.items()}
     for sender, found in options.items():
         if (kind := sender.alias[0]) != "file":

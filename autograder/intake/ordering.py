@@ -1,9 +1,12 @@
 """Moodle's downloads give no attempt a time or a number, so which is the later must be found."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
-from autograder.intake.attempts import Attempt, attempts_of, latest_of, work_digest
-from autograder.record.gradebook import Book
+from autograder.intake.attempts import Attempt
+from autograder.rebuild.sameness import work_digest
+from autograder.record.attempts import latest_of, with_work
+from autograder.record.facts import HandIn
 
 NO_EVIDENCE = (
     "differs from the work already collected, and nothing says which is later. Collect again with "
@@ -12,25 +15,23 @@ NO_EVIDENCE = (
 
 
 def in_order(
-    book: Book, assignment_id: str, owner: str, attempt: Attempt, order: str
+    attempt: Attempt, earlier: list[HandIn], released: Mapping[str, bytes], order: str
 ) -> Attempt | None:
-    """The attempt with a rank that puts it in its place, or None if staff must say.
+    """Return the attempt with a rank that puts it among its sender's, or None if staff must say.
 
     Its rank is the date of its files in the zip, or 0. `order` is what else is known.
     """
-    rows = [
-        row for row in attempts_of(book, assignment_id, owner) if row["sender"] == attempt.sender
-    ]
-    same = [row for row in rows if row["name"] == attempt.name]
-    ranks = [row["rank"] for row in rows if row not in same]
+    earlier = with_work(earlier)
+    same = [one for one in earlier if one.name == attempt.name]
+    ranks = [one.rank for one in earlier if one.name != attempt.name]
     if ranks and order in ("newer", "older"):
         return replace(attempt, rank=max(ranks) + 1 if order == "newer" else min(ranks) - 1)
     if same:
-        return replace(attempt, rank=same[0]["rank"])
-    if not rows or (attempt.rank and min(ranks) > 0 and attempt.rank not in ranks):
+        return replace(attempt, rank=same[0].rank)
+    if not earlier or (attempt.rank and min(ranks) > 0 and attempt.rank not in ranks):
         return attempt
-    work = work_digest(attempt.files)
-    if work in {row["work"] for row in rows}:  # nothing new, so what is graded stays
-        is_latest = latest_of(rows)["work"] == work
+    work = work_digest(attempt.files, released)
+    if work in {one.work for one in earlier}:  # nothing new, so what is graded stays
+        is_latest = latest_of(earlier).work == work
         return replace(attempt, rank=max(ranks) if is_latest else min(ranks) - 1)
     return replace(attempt, rank=max(ranks) + 1) if order == "has more" else None

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from autograder.course import ngshare
 from autograder.course.folder import Course
-from autograder.intake.attempts import Attempt, kept_names
+from autograder.intake.attempts import Attempt
 from autograder.intake.collect import Account, store
 from autograder.intake.download import add_file
 from autograder.intake.shared_folder import attempt_in, leave_out
@@ -23,12 +23,13 @@ from autograder.model.submission import (
     RECEIPTS,
     TIMESTAMP,
     Submission,
-    is_clutter,
+    has_too_many,
+    is_left_out,
     read_submission,
     read_timestamp,
 )
-from autograder.record.gradebook import Book, transaction
-from autograder.record.groups import owner_for
+from autograder.record.attempts import kept_folder, read_attempts
+from autograder.record.book import Book, transaction
 from autograder.record.people import SAFE_ID, Directory, Person
 
 
@@ -53,8 +54,8 @@ def collect_plug_in(
     course: Course, book: Book, assignment_id: str, only: str, ignore: Sequence[str]
 ) -> Account:
     """Keep every attempt that arrives. Each one that does not is in the account's `failures`."""
-    account, kept = Account("the exchange"), kept_names(book, assignment_id)
-    submitters = set(course.submitters(assignment_id))
+    account, attempts = Account("the exchange"), read_attempts(book, assignment_id)
+    kept = {one.name for one in attempts if kept_folder(course, one.folder).is_dir()}
     with offered(course, assignment_id, only) as offer:
         names = [one.name for one in offer.submissions]
         withdrawn = leave_out(book, assignment_id, names, ignore, account)
@@ -63,7 +64,7 @@ def collect_plug_in(
             is_kept = f"exchange:{one.name}" in kept and one.stamp.strip()
             if not SAFE_ID.fullmatch(one.student):
                 account.undecided[one.student] = "cannot be a student's id"
-            elif is_kept and owner_for(book, assignment_id, one.student) in submitters:
+            elif is_kept:
                 account.collected[one.name] = one.student
             else:
                 wanted.append(one)
@@ -130,10 +131,10 @@ def _get(course: Course, one: ngshare.Submitted) -> Submission:
     sent = {
         path: content
         for path, content in ngshare.download(course, one).items()
-        if not (is_clutter(path) or path.startswith("feedback/") or path in RECEIPTS)
+        if not (is_left_out(path) or path in RECEIPTS)
     }
     limit, files = course.limits.submission_mb, dict[str, bytes]()
-    if len(sent) > MAX_FILES or sum(map(len, sent.values())) > limit * MB:
+    if has_too_many(sent) or sum(map(len, sent.values())) > limit * MB:
         problem = f"It is over the limit of {limit:g} MB (submission_mb) or {MAX_FILES:,} files."
         return Submission(one.student, {}, problem=problem)
     for path, content in sent.items():

@@ -17,11 +17,19 @@ from autograder.intake.class_list import (
     read_class_list,
 )
 from autograder.intake.identify import anonymous, refuse_possible_group
-from autograder.intake.owners import enter_list
+from autograder.intake.lists import enter_list
 from autograder.model.errors import UserError
-from autograder.record.gradebook import Book, open_gradebook, transaction
-from autograder.record.groups import NOT_PEOPLE, groups_of, members_of, of_kind, participants_of
-from autograder.record.people import Directory, Person, name_key, people
+from autograder.record.book import Book, transaction
+from autograder.record.owners import read_owners
+from autograder.record.people import (
+    NOT_PEOPLE,
+    Directory,
+    Person,
+    group_key,
+    name_key,
+    of_kind,
+    people,
+)
 
 
 @dataclass(frozen=True)
@@ -34,7 +42,7 @@ class Enrolled:
 
 
 def import_roster(
-    course: Course, path: Path, renamed: Sequence[str] = (), assignments: Sequence[str] = ()
+    course: Course, book: Book, path: Path, renamed: Sequence[str], assignments: Sequence[str]
 ) -> Enrolled:
     """`renamed` has the students whose names have really changed.
 
@@ -47,20 +55,21 @@ def import_roster(
         )
     if listed.worksheet and len(assignments) > 1:
         raise UserError("A Moodle worksheet belongs to one assignment. Give --for once.")
-    return _enrol(course, listed, path.name, renamed, assignments)
+    return _enrol(course, book, listed, path.name, renamed, assignments)
 
 
 def use_worksheet(
-    course: Course, assignment_id: str, listed: ClassList
+    course: Course, book: Book, assignment_id: str, listed: ClassList
 ) -> tuple[ClassList, list[str]]:
     """Enter it, since it has the latest times and groups. Each row then has its student's id."""
-    enrolled = _enrol(course, listed, "the worksheet", (), [assignment_id])
+    enrolled = _enrol(course, book, listed, "the worksheet", (), [assignment_id])
     rows = [replace(row, aliases={"id": enrolled.by_row[row.row]}) for row in listed.students]
     return replace(listed, students=rows), enrolled.notes
 
 
 def _enrol(
     course: Course,
+    book: Book,
     listed: ClassList,
     filename: str,
     renamed: Sequence[str],
@@ -72,7 +81,7 @@ def _enrol(
     by_row: dict[int, str] = {}
     added: list[Person] = []
     known: list[Person] = []
-    with open_gradebook(course) as book, transaction(book):
+    with transaction(book):
         directory = Directory(book, course.submitters())
         assignments = _assignments_of(course, book, listed, assignments)
         allowed = {directory.find(text) for text in renamed}
@@ -99,9 +108,9 @@ def _enrol(
                 directory.link(student, alias)
             (known if found else added).append(person)
             by_row[row.row] = student
-        notes = []
+        notes, replaced = [], set[str]()
         for name in assignments:
-            numbered = participants_of(book, name)
+            numbered = read_owners(book, name).participants
             for row in (
                 row for row in listed.students if row.participant and row.row not in by_row
             ):
@@ -109,11 +118,11 @@ def _enrol(
                     directory, row.participant
                 )
             notes += enter_list(course, book, directory, name, listed, by_row)
-            if groups := members_of(book, name):
-                notes.append(
-                    f"In {name}, {len(groups_of(book, name))} are in {len(groups)} groups."
-                )
-        others = people(book).keys() - {*by_row.values()} - of_kind(book, *NOT_PEOPLE)
+            owners = read_owners(book, name)
+            if owners.teams:
+                notes.append(f"In {name}, {len(owners.teams)} are in {len(owners.members)} groups.")
+            replaced |= owners.stand_ins.keys()
+        others = people(book).keys() - {*by_row.values()} - of_kind(book, *NOT_PEOPLE) - replaced
     if not assignments and (listed.has_groups or listed.worksheet):
         what = "times and groups" if listed.worksheet else "groups"
         notes.append(f"Its {what} were not used. To use them for an assignment, add --for ID.")
@@ -131,7 +140,7 @@ def _assignments_of(
 
     def known_ids(name: str) -> set[str]:
         senders = moodle_senders(book, name)
-        return {*participants_of(book, name)} or {
+        return {*read_owners(book, name).participants} or {
             number for number, who in senders if who not in groups
         }
 
@@ -194,7 +203,7 @@ def _distinct(students: list[Listed], filename: str, for_groups: bool) -> list[L
                 raise UserError(
                     f"{other} and {row} of {filename} have the same {key[0]}, {key[1]}."
                 )
-        if for_groups and name_key(other.group) != name_key(row.group):
+        if for_groups and group_key(other.group) != group_key(row.group):
             raise UserError(f"{other} and {row} of {filename} put one student in two groups.")
         if other is row:
             distinct.append(row)

@@ -1,6 +1,7 @@
 """Collect from nbgrader's exchange folder. nbgrader's own copy would follow students' links."""
 
 import contextlib
+import fnmatch
 import os
 import re
 import sys
@@ -14,11 +15,12 @@ from autograder.intake.attempts import Attempt
 from autograder.intake.collect import Account, store
 from autograder.intake.decisions import IGNORE, SET_ASIDE, apply_decisions, entry_alias, set_aside
 from autograder.intake.lms_names import Named, Sender
-from autograder.model.digest import digest_of
 from autograder.model.errors import UserError
 from autograder.model.submission import REFUSED, SECRET, Submission, read_submission, read_timestamp
-from autograder.record.gradebook import Book, transaction
+from autograder.record.attempts import read_attempts
+from autograder.record.book import Book, transaction
 from autograder.record.people import SAFE_ID, Directory
+from autograder.record.undecided import undecided
 
 
 def exchange_folder(course: Course, root: str) -> Path:
@@ -57,15 +59,14 @@ def collect_folder(
     paths = [path for path in paths if among is None or path.name in among]
     folders = {path.name.encode(errors="replace").decode(): path for path in paths}
     account = Account("the exchange")
-    if among is None:
-        book.execute(
-            "DELETE FROM clusterlab_undecided WHERE assignment = ? AND entry GLOB ?",
-            [assignment_id, f"{only}+{assignment_id}+*"],
-        )
+    pattern = f"{only}+{assignment_id}+*"
+    looked_at = (
+        fnmatch.filter(undecided(book, assignment_id), pattern) if among is None else folders
+    )
     withdrawn = leave_out(book, assignment_id, folders, ignore, account)
     wanted = {name: folder for name, folder in folders.items() if name not in account.ignored}
     found = _attempts(course, book, assignment_id, wanted, account)
-    store(course, book, assignment_id, found, account, withdrawn=withdrawn)
+    store(course, book, assignment_id, found, account, looked_at, withdrawn)
     return account
 
 
@@ -86,8 +87,7 @@ def leave_out(
 def _attempts(
     course: Course, book: Book, assignment_id: str, folders: dict[str, Path], account: Account
 ) -> Iterator[tuple[str, Attempt]]:
-    query = "SELECT name, folder, rank FROM clusterlab_attempt WHERE assignment = ?"
-    arrivals = {tuple(row[:2]): row[2] for row in book.execute(query, [assignment_id])}
+    arrivals = {(one.name, one.files): one.rank for one in read_attempts(book, assignment_id)}
     for name, folder in folders.items():
         student, _, rest = name.partition(f"+{assignment_id}+")
         stamps = (rest.rpartition("+")[0], rest)
@@ -107,7 +107,7 @@ def _attempts(
             )
             attempt = attempt_in(work, name, time, account)
             # The first sight of these files stands, since copying the exchange renews their times.
-            arrival = arrivals.get((attempt.name, digest_of(attempt.files)[:16]))
+            arrival = arrivals.get((attempt.name, attempt.digest))
             arrival = _arrival(folder, work) if arrival is None else arrival
             time = time or datetime.fromtimestamp(arrival, UTC)
             yield student, replace(attempt, time=time, rank=arrival)

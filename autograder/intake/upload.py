@@ -6,7 +6,7 @@ from autograder.intake.archive import Refused, unzip
 from autograder.intake.download import add_file
 from autograder.model.errors import UserError
 from autograder.model.limits import MB
-from autograder.model.submission import MAX_FILES
+from autograder.model.submission import MAX_FILES, has_too_many
 
 
 def unpacked(uploads: Iterable[tuple[str, bytes]], limit_mb: float) -> dict[str, bytes]:
@@ -22,4 +22,6 @@ def unpacked(uploads: Iterable[tuple[str, bytes]], limit_mb: float) -> dict[str,
             raise UserError(f"The limit is {limit_mb:g} MB and {MAX_FILES // 2} files.")
         for inner, data in inside.items():
             add_file(files, inner, data)
+    if has_too_many(files):
+        raise UserError(f"The limit is {MAX_FILES:,} files and folders. Hand in only your work.")
     return files

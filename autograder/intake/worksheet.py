@@ -2,13 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, timedelta
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from autograder.formats.dates import LONGEST, read_duration, read_local
 from autograder.formats.sheets import Sheet, number_in
 from autograder.record.people import name_key
-from autograder.record.times import Reported
 
 PARTICIPANT = re.compile(r"\D{4,}(\d+)")  # "Participant 123", in any language
 STATUS = {"status", "estado", "estatus", "estat", "statut", "stato", "stan", "статус", "tila"}
@@ -17,6 +16,14 @@ NO = {"no", "non", "nein", "nee", "nao", "nie", "ne", "nej", "nei", "ei", "не�
 YES = {"yes", "si", "oui", "ja", "sim", "tak", "ano", "kylla", "да", "はい", "是"}
 SUBMITTED = re.compile(r"(?i)submitted|enviado|remis|zur bewertung|ingestuurd|consegnato|tramesa")
 DRAFT = re.compile("[(（]")  # noqa: RUF001 ("Draft (not submitted)" has brackets in every language)
+
+
+@dataclass(frozen=True)
+class Reported:
+    """What the worksheet says of one submission."""
+
+    time: datetime | None
+    late: timedelta | None  # by Moodle's own deadline for this student
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,14 @@ class Worksheet:
         """Whether the grade has a date. Moodle misreads one in another language or time zone."""
         return any(map(_is_a_date, self.sheet.rows[row][self.changeable + 2 :]))
 
+    def own_deadline(self, row: int, zone: ZoneInfo) -> datetime | None:
+        """Return the end of the row's extension, or else the date in its column of deadlines."""
+        remarks = self.sheet.cell(row, self.status).split(" - ")[1:]
+        extensions = (read_local(remark.partition(":")[2], zone) for remark in remarks)
+        return next(filter(None, extensions), None) or read_local(
+            self.sheet.cell(row, self.due), zone
+        )
+
     def reports(self, rows: list[int], zone: ZoneInfo) -> dict[int, Reported]:
         """Return the time and the lateness of each row that has a submission."""
         remarks = {row: self.sheet.cell(row, self.status).split(" - ")[1:] for row in rows}
@@ -59,9 +74,7 @@ class Worksheet:
         found = {}
         for row in filter(self.says_submitted, rows):
             time = read_local(self.sheet.cell(row, self.changeable + 1), zone)
-            stated = self.sheet.cell(row, self.due)
-            extensions = (read_local(remark.partition(":")[2], zone) for remark in remarks[row])
-            due = next(filter(None, extensions), None) or read_local(stated, zone)
+            stated, due = self.sheet.cell(row, self.due), self.own_deadline(row, zone)
             if time and due:
                 late = time.astimezone(UTC) - due.astimezone(UTC)
                 found[row] = Reported(time, max(late, timedelta()))

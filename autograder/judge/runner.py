@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from autograder.checks.memory import Memory
 from autograder.checks.student import Student
 from autograder.checks.verdicts import Check, run_check, surcharged
-from autograder.course.notebook import GRADED, Cell, Kind
+from autograder.course.notebook import GRADED, Kind
 from autograder.judge.lacks import hold_for_staff
 from autograder.judge.plain import judge_plain_test
 from autograder.judge.previews import previews_for
 from autograder.judge.running import Asker, Running
-from autograder.model.results import NOT_IN_COPY, WAIVED, Finding, Graded, Outcome, Verdict
+from autograder.model.results import WAIVED, Finding, Graded, Outcome, Verdict
 from autograder.rebuild.assemble import Rebuilt, Step
 from autograder.rebuild.python import names_in
 from autograder.run.replies import CellRun, is_missing
@@ -63,12 +63,14 @@ def judge_notebook(
         work = Asker(running, position, finished)
         student = Student(work, files, seed_for(cell.id), memory, early)
         code = hashlib.sha256("".join(answers[position].split()).encode()).hexdigest()
-        # A waived question is judged so that later answers can follow from it. Its check may fail.
-        with contextlib.suppress(*[Exception] * cell.is_waived):
-            return run_check(
-                checks[cell.check or ""], student, f"the same code, fingerprint {code[:8]}"
-            )
-        return WAIVED
+        seen = f"the same code, fingerprint {code[:8]}"
+        try:
+            return run_check(checks[cell.check or ""], student, seen)
+        except Exception:
+            # A waived question is judged so that later answers can follow from it, if it can be.
+            if cell.is_waived:
+                return WAIVED
+            raise
 
     for position, step in enumerate(steps):
         if position in tests and position not in named:
@@ -110,7 +112,7 @@ def judge_notebook(
         position: Graded(
             rebuilt.notebook.name,
             step.cell.id,
-            _free(step.cell, rebuilt) or _final(running, position, verdicts.get(position)),
+            WAIVED if step.cell.is_waived else _final(running, position, verdicts.get(position)),
             answers[position],
         )
         for position, step in enumerate(steps)
@@ -188,12 +190,6 @@ def _answer(running: Running, position: int) -> str:
     images = (image for step in steps for image in step.images.values())
     digests = [f"[image {hashlib.sha256(image.encode()).hexdigest()[:12]}]" for image in images]
     return "\n\n".join([*(step.source for step in steps if not step.untouched), *digests])
-
-
-def _free(cell: Cell, rebuilt: Rebuilt) -> Verdict | None:
-    if cell.is_waived:
-        return WAIVED
-    return NOT_IN_COPY if rebuilt.edition and cell.id in rebuilt.edition.lacks else None
 
 
 def _final(running: Running, position: int, verdict: Verdict | None) -> Verdict:

@@ -47,7 +47,7 @@ def _outputs(step: Step, position: int, judged: Judged) -> list[dict[str, Any]]:
     if run and run.stopped and step.kind is not Kind.TEST:
         outputs.append(_printed(f"This cell {run.stopped}.", "stderr"))
     if step.cell and step.kind is Kind.TEST:
-        outputs.append(_printed(_in_words(judged.graded[position].verdict, step.cell.points)))
+        outputs.append(_printed(_in_words(judged.graded[position].verdict)))
     return outputs
 
 
@@ -55,8 +55,9 @@ def _printed(text: str, stream: str = "stdout") -> dict[str, Any]:
     return {"output_type": "stream", "name": stream, "text": text + "\n"}
 
 
-def _in_words(verdict: Verdict, points: float) -> str:
-    head = f"{verdict.outcome.capitalize()}: {verdict.credit * points:.4g} of {points:g}."
+def _in_words(verdict: Verdict) -> str:
+    """Return the verdict with a share and not points, which may change without a regrading."""
+    head = f"{verdict.outcome.capitalize()}: {verdict.credit:.0%} of its points."
     if verdict.outcome is Outcome.HELD:
         head = "There is no automatic score."
     return "\n".join([head, *map(str, verdict.findings)])

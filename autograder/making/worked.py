@@ -13,12 +13,12 @@ from autograder.formats.files import replacing_folder, write_file
 from autograder.model.errors import UserError
 from autograder.pages.render import render
 from autograder.pages.work import shown
+from autograder.record.closing import WORKED
 from autograder.release.leaks import refuse_unread_rubrics
 from autograder.release.markers import markers
 from autograder.run.launcher import Launcher
 from autograder.run.session import Session
 
-FOLDER = "worked"
 NOTE = "**Worked solutions.** Each is one way to answer. Other ways are right too."
 PLACEHOLDER = re.compile(r" *\(?\{\{(points|total|time|data)\}\}\)?")
 # How to fill in the notebook, and a prompt such as "*My prediction:*".
@@ -42,7 +42,7 @@ def write_worked(course: Course, assignment: Assignment, launcher: Launcher) -> 
         cells = [shown(read_cell(node), assignment) for node in nodes]
         files[f"{book.name}.ipynb"] = json.dumps(notebook, indent=1).encode()
         files[f"{book.name}.html"] = render("worked.html", title=book.name, cells=cells).encode()
-    with replacing_folder(folder := course.root / FOLDER / assignment.id) as new:
+    with replacing_folder(folder := course.root / WORKED / assignment.id) as new:
         for name, content in files.items():
             write_file(new / name, content)
     return folder

@@ -7,21 +7,21 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from autograder.course.assignment import Assignment
-from autograder.course.folder import Course
 from autograder.course.notebook import GRADED, HEADING, Kind, headings
 from autograder.course.rubric import read_rubric
 from autograder.formats import markup
 from autograder.model.results import Outcome
 from autograder.pages.work import Shown, read_work
-from autograder.record.marks import Mark
+from autograder.record.marks import Mark, Marked, answer_marked
+from autograder.record.released import Record
 
 MOST_COMPARED = 3000  # words
 
 
-def screen(course: Course, assignment: Assignment, student: str, mark: Mark) -> dict[str, Any]:
+def screen(record: Record, last: Marked, mark: Mark) -> dict[str, Any]:
     cell = mark.question.cell
-    cells = read_work(course, assignment, student, mark.question.notebook)
+    [notebook] = (one for one in record.assignment.notebooks if one.name == mark.question.notebook)
+    cells, was = read_work(record, last.result, notebook), answer_marked(record.book, mark)
     at = next(i for i, shown in enumerate(cells) if shown.cell.id == cell.id)
     nearest_first = cells[:at][::-1]
     titles = headings([shown.cell for shown in cells])
@@ -30,7 +30,9 @@ def screen(course: Course, assignment: Assignment, student: str, mark: Mark) -> 
         model = f"```\n{model}\n```"
     # A mark typed in formgrader leaves the ticks behind.
     from_ticks = sum(item.points for i, item in enumerate(rubric) if i in mark.ticked)
-    is_emptied = bool(mark.doubt and mark.manual) and mark.verdict.outcome is Outcome.NOT_ATTEMPTED
+    is_emptied = (
+        bool(mark.unmarked and mark.manual) and mark.verdict.outcome is Outcome.NOT_ATTEMPTED
+    )
     return {
         "question": cells[at].html if cell.kind is Kind.TASK else _question(nearest_first),
         "model": model,
@@ -38,7 +40,7 @@ def screen(course: Course, assignment: Assignment, student: str, mark: Mark) -> 
         "ticked": mark.ticked if abs(from_ticks - (mark.manual or 0)) < 1e-3 else (),
         "answer": _answer(cells, at, mark),
         "is_emptied": is_emptied,
-        "changes": _changes(mark.was, mark.answer) if mark.doubt and mark.was else "",
+        "changes": _changes(was, mark.answer) if was else "",
         "unprinted": _unprinted(cells[at], cells),
         "evidence": [(titles[i], cells[i]) for i in reversed(range(at + 1)) if cells[i].outputs],
     }

@@ -13,11 +13,12 @@ from tornado import httpserver, netutil, web
 
 from autograder.course.folder import Course
 from autograder.formats.sheets import number_in
-from autograder.marking import claims, steps
+from autograder.marking import steps
 from autograder.model.errors import UserError
 from autograder.pages.render import render
+from autograder.record import places
 from autograder.record.links import staff_member
-from autograder.record.marks import Change, Conflict
+from autograder.record.marking import Conflict, Entry
 from autograder.serving.desk import Desk, open_desk
 from autograder.serving.web import TOKEN, UNKNOWN, Private, Refusal
 
@@ -83,29 +84,29 @@ class Answer(Page):
         self.show("marking.html", await self.at_desk(steps.answer, self.seat, grade_id))
 
     async def post(self, token: str, assignment_id: str, grade_id: str) -> None:
-        change = _change(self.request.body, self.seat.who)
+        entry = _entry(self.request.body, self.seat.who)
         self.set_header("Content-Type", "text/plain")
-        self.write(await self.at_desk(steps.save, self.seat, grade_id, change))
+        self.write(await self.at_desk(steps.save, self.seat, grade_id, entry))
 
     async def put(self, token: str, assignment_id: str, grade_id: str) -> None:
         """The page says that it is still open, or that it is leaving."""
         leaving = self.request.body == b"leaving"
-        await self.at_desk(lambda d: claims.renew(d.book, self.seat.id, grade_id, leaving=leaving))
+        await self.at_desk(lambda d: places.renew(d.book, self.seat.id, grade_id, leaving=leaving))
 
 
-def _change(body: bytes, who: str) -> Change:
+def _entry(body: bytes, who: str) -> Entry:
     try:
         fields = json.loads(body)
         typed, ticked = fields["points"].strip(), tuple(map(int, fields["ticked"]))
         comment, visit = (
             fields.get(name, "").encode(errors="replace").decode() for name in ("comment", "visit")
         )
-        change = Change(fields["version"], number_in(typed), ticked, comment, who, visit[:64])
+        entry = Entry(fields["version"], number_in(typed), ticked, comment, who, visit[:64])
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError):
         raise Refusal(400, "The request is not a mark.") from None
-    if typed and change.points is None:
+    if typed and entry.points is None:
         raise UserError(f"{typed!r} is not a number of points.")
-    return change
+    return entry
 
 
 def routes(desk: Desk, doorkeeper: Doorkeeper, *, local: bool = False) -> list[Any]:

@@ -1,25 +1,29 @@
 """What the marking pages show and do. Each function runs on the desk's thread."""
 
+import string
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.course.assignment import Assignment
-from autograder.course.notebook import Kind
-from autograder.marking import claims
-from autograder.marking.queue import Place, next_waiting, of_question, read_queue, reusable_comments
+from autograder.course.assignment import Question
 from autograder.marking.screen import screen
 from autograder.model.errors import UserError
+from autograder.pages.feedback import refresh_feedback
+from autograder.record import places
 from autograder.record.backups import SECONDS_APART, back_up
-from autograder.record.gradebook import released_assignment, transaction
-from autograder.record.groups import owner_for
-from autograder.record.history import history_of
-from autograder.record.marks import Change, find_mark, marks_of, save_mark
-from autograder.record.people import Person, people, words
-from autograder.record.standings import State, standings
-from autograder.record.writer import withdraw_feedback
-from autograder.serving.desk import Desk
+from autograder.record.book import transaction
+from autograder.record.facts import entered
+from autograder.record.marking import Entry, find_mark, history_of, save_mark
+from autograder.record.people import Person, words
+from autograder.record.places import Place
+from autograder.record.released import Record
+from autograder.record.standing import Standing, State
+from autograder.record.sync import sync
+from autograder.serving.desk import Desk, required
 
 MOST_FOUND = 20
+KEYS = "123456789" + string.ascii_lowercase
+BEHIND = (State.UNGRADED, State.STALE, State.UNTIMED, State.UNSETTLED, State.MOVED)
 
 
 @dataclass(frozen=True)
@@ -31,43 +35,71 @@ class Seat:
     id: str
 
 
-def _load(desk: Desk, seat: Seat) -> tuple[Assignment, list[Place]]:
-    """Afresh each time: the instructor may change points or a rubric while staff mark."""
-    assignment = released_assignment(desk.course, desk.book, seat.assignment_id)
-    return assignment, read_queue(desk.book, assignment)
+def _load(desk: Desk, seat: Seat) -> Record:
+    """Return the assignment with its queue up to date, though a rubric has just been edited."""
+    record = required(desk, seat.assignment_id)
+    is_queue_current = desk.queued.get(seat.assignment_id) is record
+    sync(record, [] if is_queue_current else None)
+    desk.queued[seat.assignment_id] = record
+    return record
 
 
-def _place(queue: list[Place], grade_id: str) -> Place:
-    if found := next((place for place in queue if place.grade_id == grade_id), None):
+def _place(record: Record, grade_id: str) -> tuple[Place, Question]:
+    if found := places.find_place(record, grade_id):
         return found
     raise UserError("That answer is waived, or not graded now. Run `clusterlab grade`.")
 
 
 def index(desk: Desk, seat: Seat, sought: str) -> dict[str, Any]:
-    assignment, queue = _load(desk, seat)
-    book, taken = desk.book, claims.held_by_others(desk.book, seat.id)
-    known, everyone = people(book), standings(desk.course, book, assignment)
-    found = _matching(list(known.values()), sought)
-    owner = owner_for(book, assignment.id, found[0].id) if len(found) == 1 else ""
-    overrides = (p for p in queue if p.question.cell.kind is Kind.TEST and p.manual is not None)
+    record = required(desk, seat.assignment_id)
+    found, taken = sync(record), places.held_by_others(desk.book, seat.id)
+    everyone = {**found.people, **found.owners}
+    matching = _matching([standing.person for standing in everyone.values()], sought)
+    queue = {q.column: places.places_of(record, q) for q in record.assignment.questions}
+    waiting = [
+        (place, question)
+        for question in record.assignment.questions
+        for place in queue[question.column]
+        if place.is_waiting
+    ]
+    listed = [one for one in found.owners.values() if one.ruling is None]
+    special = [row for one in listed for row in _marks_of(record, one, only_special=True)]
     return {
-        "assignment": assignment,
-        "queue": {q.column: of_question(queue, q) for q in assignment.questions},
-        "waiting": sum(place.waiting for place in queue),
-        "with_others": [place for place in queue if place.waiting and place.grade_id in taken],
+        "assignment": record.assignment,
+        "queue": queue,
+        "waiting": len(waiting),
+        "with_others": [pair for pair in waiting if pair[0].grade_id in taken],
         "taken": taken,
-        "behind": [s for s in everyone if s.state in (State.UNGRADED, State.STALE, State.UNTIMED)],
-        "appeals": [place for place in queue if place.appealed],
-        "overrides": [(p, history_of(book, p.grade_id)[-1:]) for p in overrides],
-        "people": known,
+        "behind": [one for one in found.owners.values() if one.state in BEHIND],
+        "requests": [row for row in special if row["mark"].is_requested],
+        "overrides": [row for row in special if row["mark"].is_override],
         "sought": sought,
-        "found": found[:MOST_FOUND],
-        "marks": marks_of(book, assignment, owner) if owner else [],
+        "found": matching[:MOST_FOUND],
+        "marks": _marks_of(record, found.owner(matching[0].id)) if len(matching) == 1 else [],
     }
 
 
+def _marks_of(
+    record: Record, standing: Standing, only_special: bool = False
+) -> list[dict[str, Any]]:
+    """Return an owner's marks with their places. The special ones are requests and overrides."""
+    marks = standing.last_marked.marks if standing.last_marked else []
+    if only_special:
+        marks = [mark for mark in marks if mark.is_requested or mark.is_override]
+    ids = places.grade_ids(record, standing.person.id) if marks else {}
+    return [
+        {
+            "mark": mark,
+            "grade_id": ids[mark.key],
+            "person": standing.person,
+            "who": entered(record.book, mark.given.id)[0] if mark.given else "",
+        }
+        for mark in marks
+    ]
+
+
 def _matching(everyone: list[Person], sought: str) -> list[Person]:
-    """By a whole id, or by the start of any of the words in an id, a name or an email address."""
+    """Return those with this id, or whose id, name or email has words that start so."""
 
     def fits(person: Person) -> bool:
         own = words(f"{person.id} {person.name} {person.email} {person.number}")
@@ -78,46 +110,79 @@ def _matching(everyone: list[Person], sought: str) -> list[Person]:
 
 
 def take_next(desk: Desk, seat: Seat, after: str) -> str:
-    """The next answer that waits and that nobody else has open, or nothing."""
-    _, queue = _load(desk, seat)
+    """Return the next answer that waits and that nobody else has open, or nothing."""
+    record = _load(desk, seat)
     with transaction(desk.book):
-        if place := next_waiting(queue, after, claims.held_by_others(desk.book, seat.id)):
-            claims.claim(desk.book, seat.id, seat.who, place.grade_id)
-    return place.grade_id if place else ""
+        if grade_id := places.next_waiting(
+            record, after, places.held_by_others(desk.book, seat.id)
+        ):
+            places.claim(desk.book, seat.id, seat.who, grade_id)
+    return grade_id
 
 
 def answer(desk: Desk, seat: Seat, grade_id: str) -> dict[str, Any]:
-    assignment, queue = _load(desk, seat)
-    place, book = _place(queue, grade_id), desk.book
-    taken = claims.held_by_others(book, seat.id)
-    claims.claim(book, seat.id, seat.who, grade_id)
-    mark = find_mark(book, assignment, place.student, place.question)
-    places = of_question(queue, place.question, also=place)
-    alike = (p for p in queue if p.question.cell.kind is place.question.cell.kind)
-    browsing = [p.grade_id for p in alike if not p.blank or p is place]
-    here = browsing.index(grade_id)
-    return screen(desk.course, assignment, place.student, mark) | {
-        "assignment": assignment,
-        "waiting": sum(one.waiting for one in queue),
+    record, book = _load(desk, seat), desk.book
+    place, question = _place(record, grade_id)
+    found = sync(record, [place.owner])
+    standing = found.owner(place.owner)
+    last, mark = find_mark(standing, question)
+    taken = places.held_by_others(book, seat.id)
+    places.claim(book, seat.id, seat.who, _place(record, grade_id)[0].grade_id)
+    own = places.places_of(record, question, also=grade_id)
+    ids = [one.grade_id for one in own]
+    here = ids.index(grade_id)
+    readers = (one for one in found.people.values() if one.facts is standing.facts)
+    return screen(record, last, mark) | {
+        "assignment": record.assignment,
+        "waiting": places.count_waiting(record),
         "mark": mark,
-        "person": people(book)[place.student],
-        "places": places,
-        "position": places.index(place) + 1,
-        "previous": browsing[here - 1],
-        "following": browsing[(here + 1) % len(browsing)],
-        "comments": reusable_comments(book, assignment.id, places, taken),
-        "history": history_of(book, grade_id)[::-1],
+        "grade_id": grade_id,
+        "person": standing.person,
+        "has_feedback": any(one.has_feedback for one in readers),
+        "answers": len(own),
+        "done": sum(not one.is_waiting for one in own),
+        "position": here + 1,
+        "previous": ids[here - 1] if here else _beyond(record, question, -1) or ids[-1],
+        "following": ids[here + 1] if ids[here + 1 :] else _beyond(record, question, 1) or ids[0],
+        "comments": _reusable_comments(record, question, own, taken),
+        "history": history_of(book, standing, mark),
         "other_marker": taken.get(grade_id, ""),
         "zone": desk.course.timezone,
     }
 
 
-def save(desk: Desk, seat: Seat, grade_id: str, change: Change) -> str:
-    """Returns the mark's new version."""
-    assignment, queue = _load(desk, seat)
-    place, book = _place(queue, grade_id), desk.book
-    mark = save_mark(book, assignment, place.student, place.question, change)
-    if (mark.manual, mark.comment) != (place.manual, place.comment):
-        withdraw_feedback(desk.course, book, assignment.id, place.student)
-    back_up(desk.course, book, at_most_every=SECONDS_APART)
-    return mark.version
+def _beyond(record: Record, question: Question, step: int) -> str:
+    """Return the nearest place in another question of this kind, going forward or back."""
+    alike = [one for one in record.assignment.questions if one.cell.kind is question.cell.kind][
+        ::step
+    ]
+    at = alike.index(question)
+    for other in (*alike[at + 1 :], *alike[:at]):
+        if found := places.places_of(record, other)[::step]:
+            return found[0].grade_id
+    return ""
+
+
+def _reusable_comments(
+    record: Record, question: Question, own: list[Place], open_now: Container[str]
+) -> list[tuple[str, str]]:
+    """Return the reusable comments, each with a key that never changes.
+
+    One that another marker is still typing is not among them.
+    """
+    finished = (place.comment for place in own if place.comment and place.grade_id not in open_now)
+    numbered, in_use = (
+        enumerate(places.phrases(record, question, finished)),
+        {p.comment for p in own},
+    )
+    return [(KEYS[at : at + 1], text) for at, text in numbered if text in in_use]
+
+
+def save(desk: Desk, seat: Seat, grade_id: str, entry: Entry) -> str:
+    """Save a mark, and return its new version."""
+    record = _load(desk, seat)
+    place, question = _place(record, grade_id)
+    found = save_mark(record, place.owner, question, entry)
+    refresh_feedback(record, found, is_whole_class=False)
+    back_up(desk.course, desk.book, at_most_every=SECONDS_APART)
+    return find_mark(found.owner(place.owner), question)[1].version

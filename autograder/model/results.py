@@ -44,7 +44,7 @@ class Verdict:
 
 
 WAIVED = Verdict(Outcome.PASSED, 1.0, "Everyone has full marks for this question")
-NOT_IN_COPY = Verdict(Outcome.PASSED, 1.0, "Full marks: your copy did not have this question")
+LEFT_OUT = Verdict(Outcome.NOT_ATTEMPTED, title="Your copy did not have this question")
 
 
 @dataclass(frozen=True)
@@ -68,3 +68,4 @@ class Result:
     problem: str = ""
     grader_fault: bool = False  # the problem is ours, so the next run tries again
     notebooks: dict[str, dict[str, Any]] = field(default_factory=dict)  # run, and safe to show
+    editions: dict[str, str] = field(default_factory=dict)  # the stamp that each one is most like

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from functools import cached_property
@@ -12,7 +12,8 @@ from zoneinfo import ZoneInfo
 from autograder.model.digest import digest_of
 from autograder.model.limits import MB
 
-MAX_FILES = 1000
+MAX_FILES = 1000  # with their folders
+DEEPEST = 20  # folders. Nothing below that is read
 TIMESTAMP, SECRET, LATE_MARK = "timestamp.txt", "submission_secret.txt", "marked_late.txt"
 ARRIVED, EXCHANGE_TIME = "arrived_later.txt", "exchange_timestamp.txt"
 RECEIPTS = (TIMESTAMP, SECRET, LATE_MARK, ARRIVED, EXCHANGE_TIME)  # no part of the work
@@ -61,6 +62,20 @@ def is_clutter(path: str) -> bool:
     return any(part.startswith((".", "~$")) or part.casefold() in CLUTTER for part in parts)
 
 
+def is_left_out(path: str) -> bool:
+    """Return whether a file is no part of the work. `nbgrader fetch_feedback` fills `feedback/`."""
+    return is_clutter(path) or path.partition("/")[0] == "feedback"
+
+
+def has_too_many(paths: Collection[str]) -> bool:
+    """Return whether these files, with their folders and receipts, are past `MAX_FILES`."""
+    if len(paths) > MAX_FILES:
+        return True
+    parts = (path.split("/", DEEPEST) for path in paths)
+    entries = {tuple(own[:depth]) for own in parts for depth in range(1, len(own) + 1)}
+    return len(entries) + len(RECEIPTS) > MAX_FILES
+
+
 def read_submission(student: str, folder: Path, limit_mb: float) -> Submission:
     if folder.is_symlink() or folder.parent.is_symlink():
         return Submission(
@@ -92,10 +107,9 @@ def _entries(folder: Path, prefix: str) -> Iterator[tuple[str, os.DirEntry[str]]
         entries = sorted(found, key=lambda entry: (entry.name not in RECEIPTS, entry.name))
     for entry in entries:
         name = prefix + entry.name.encode(errors="replace").decode()
-        # `nbgrader fetch_feedback` leaves earlier feedback in the student's folder.
-        if not is_clutter(name) and name != "feedback":
+        if not is_left_out(name):
             yield name, entry
-            if entry.is_dir(follow_symlinks=False) and name.count("/") < 20:
+            if entry.is_dir(follow_symlinks=False) and name.count("/") < DEEPEST:
                 yield from _entries(Path(entry.path), name + "/")
 
 

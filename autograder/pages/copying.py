@@ -10,7 +10,7 @@ from itertools import combinations
 
 from autograder.course.assignment import Assignment, Question
 from autograder.course.notebook import ANSWERS, Kind
-from autograder.record.standings import Standing
+from autograder.record.standing import Standing
 
 SOURCE = "the course's own solutions"
 CODE_RUN, PROSE_RUN = 12, 4  # tokens or words in a row

@@ -1,70 +1,84 @@
-"""One page for each student, made afresh from the gradebook every time."""
+"""One page for each student, drawn from today's standing."""
 
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from autograder.course.assignment import Assignment
-from autograder.course.folder import Course
 from autograder.course.notebook import GRADED, Kind
 from autograder.formats.files import write_file
 from autograder.pages.render import render
 from autograder.pages.to_exchange import address_of, page_names
 from autograder.pages.work import Shown, read_work
-from autograder.record.gradebook import Book, transaction
-from autograder.record.standings import Standing, State, each_person
+from autograder.record.book import transaction
+from autograder.record.facts import Returned, append
+from autograder.record.released import Record
+from autograder.record.standing import WITHOUT_WORK, Standing, Standings, State
+from autograder.record.written_pages import note_pages, written_pages
 
 
 def write_feedback(
-    course: Course,
-    book: Book,
-    assignment: Assignment,
-    everyone: list[Standing],
-    progress: Callable[[int, int], None] = lambda *_: None,
+    record: Record, found: Standings, progress: Callable[[int, int], None] = lambda *_: None
 ) -> dict[str, Path]:
-    """The pages, by student. Whoever is not graded gets a page that says so, not an old one."""
-    pages, readers = {}, each_person(book, assignment.id, everyone)
-    for done, standing in enumerate(readers, 1):
-        student = standing.person.id
-        folder = course.student_folder("feedback", student, assignment.id)
-        shutil.rmtree(folder, ignore_errors=True)
-        if standing.state is State.MISSING:
-            continue
-        names = [assignment.notebooks[0].name]
-        if address := address_of(course, book, assignment.id, student):
-            names = page_names(assignment, address.work)
-            for receipt, content in address.receipts.items():
-                write_file(folder / receipt, content)
-        page = _page(course, assignment, standing).encode()
-        for name in names:
-            # nbgrader copies the mode into the exchange. The course folder keeps it private.
-            write_file(folder / f"{name}.html", page, mode=0o644)
-        pages[student] = folder / f"{names[0]}.html"
+    """Write the pages, and return them by student. Ungraded work gets a page that says so."""
+    readers = [one for one in found.people.values() if one.state not in WITHOUT_WORK]
+    # First, since handing in must have closed before any page can be read.
+    with transaction(record.book):
+        for one in readers:
+            if (one.marks or one.is_final) and one.state is not State.RETURNED:
+                append(record.book, record.assignment.id, Returned(one.person.id, one.digest))
+    pages = {}
+    for done, one in enumerate(readers, 1):
+        pages[one.person.id] = _write_page(record, one)
         progress(done, len(readers))
-    with transaction(book):
-        book.executemany(
-            "REPLACE INTO clusterlab_returned VALUES (?, ?, ?)",
-            [(assignment.id, s.person.id, s.digest) for s in everyone if s.complete],
-        )
-        book.executemany(
-            "INSERT OR IGNORE INTO clusterlab_told VALUES (?, ?)",
-            [(assignment.id, s.person.id) for s in everyone if s.complete],
-        )
+    note_pages(record.book, record.assignment.id, {one.person.id: one.digest for one in readers})
     return pages
 
 
-def _page(course: Course, assignment: Assignment, standing: Standing) -> str:
-    notebooks = assignment.notebooks if standing.marks else ()
-    owner = (standing.group or standing.person).id
-    work = {n.name: read_work(course, assignment, owner, n.name) for n in notebooks}
+def refresh_feedback(record: Record, found: Standings, *, is_whole_class: bool = True) -> None:
+    """Write each page again that is older than its marks, or remove it while there are none."""
+    written, changed = written_pages(record.book, record.assignment.id), {}
+    for student in written if is_whole_class else written.keys() & found.people.keys():
+        one = found.people.get(student)
+        if one and written[student] == one.digest:
+            continue
+        if one and one.has_feedback and one.is_final:
+            _write_page(record, one)
+            changed[student] = one.digest
+        elif written[student]:
+            shutil.rmtree(_folder(record, student), ignore_errors=True)
+            changed[student] = ""
+    note_pages(record.book, record.assignment.id, changed)
+
+
+def feedback_page(record: Record, standing: Standing) -> str:
+    notebooks = record.assignment.notebooks if standing.marks else ()
+    work = {one.name: read_work(record, standing.result, one) for one in notebooks}
     return render(
         "feedback.html",
-        assignment=assignment,
+        assignment=record.assignment,
         standing=standing,
-        marks={(mark.question.notebook, mark.question.cell.id): mark for mark in standing.marks},
+        marks={mark.key: mark for mark in standing.marks},
         work=work,
         starts={name: _starts(cells) for name, cells in work.items()},
     )
+
+
+def _folder(record: Record, student: str) -> Path:
+    return record.course.student_folder("feedback", student, record.assignment.id)
+
+
+def _write_page(record: Record, standing: Standing) -> Path:
+    folder, page = _folder(record, standing.person.id), feedback_page(record, standing).encode()
+    shutil.rmtree(folder, ignore_errors=True)
+    names = [record.assignment.notebooks[0].name]
+    if address := address_of(record, standing):
+        names = page_names(record.assignment, address.work)
+        for receipt, content in address.receipts.items():
+            write_file(folder / receipt, content)
+    for name in names:
+        # nbgrader copies the mode into the exchange. The course folder keeps it private.
+        write_file(folder / f"{name}.html", page, mode=0o644)
+    return folder / f"{names[0]}.html"
 
 
 def _starts(cells: list[Shown]) -> dict[int, list[str]]:

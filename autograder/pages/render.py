@@ -13,6 +13,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from autograder.formats import markup
+from autograder.formats.points import points
 
 MAX_HIGHLIGHTED = 20_000  # characters; the lexer is slow on hostile text
 
@@ -24,10 +25,6 @@ def render(template: str, **values: Any) -> str:
 def macros(template: str) -> Any:
     """Return the template's macros, as functions that give HTML."""
     return _environment().get_template(template).module
-
-
-def points(value: float | None) -> str:
-    return "–" if value is None else f"{value:.2f}".rstrip("0").rstrip(".")
 
 
 def message(text: str) -> Markup:
@@ -45,8 +42,8 @@ def comment(text: str) -> Markup:
     return Markup(markup.student_markdown(text, hard_wrap=True))
 
 
-def local(time: str, zone: ZoneInfo) -> str:
-    return f"{datetime.fromisoformat(time).astimezone(zone):%d %b %H:%M}"
+def local(time: datetime, zone: ZoneInfo) -> str:
+    return f"{time.astimezone(zone):%d %b %H:%M}"
 
 
 @functools.lru_cache(maxsize=512)

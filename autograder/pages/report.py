@@ -9,7 +9,7 @@ from autograder.course.assignment import Assignment, Question
 from autograder.model.results import Finding, Outcome
 from autograder.pages.copying import similar_pairs
 from autograder.pages.render import render
-from autograder.record.standings import Standing, State
+from autograder.record.standing import WITHOUT_WORK, Standing, Standings
 
 REPORT_START = rb'(?s)<!doctype html>.{,500}href="data:,">\s*<title>[^<]*: class report</title>'
 # Below this, a correlation's standard error is above 0.24, and the figure would mislead.
@@ -39,9 +39,11 @@ class Group:
     example: str  # the first one's own code
 
 
-def report_page(assignment: Assignment, everyone: list[Standing]) -> str:
-    graded = [standing for standing in everyone if standing.marks]
-    scored = (s for s in everyone if s.marks or s.total is not None)
+def report_page(assignment: Assignment, found: Standings) -> str:
+    """Return the page. Totals are by student, as in an export. Questions are by submission."""
+    everyone = list(found.people.values())
+    graded = [standing for standing in found.owners.values() if standing.marks]
+    scored = [s for s in everyone if s.marks or s.total is not None]
     totals = [_shown_total(standing) for standing in scored]
     pairs = similar_pairs(assignment, graded)
     return render(
@@ -49,7 +51,9 @@ def report_page(assignment: Assignment, everyone: list[Standing]) -> str:
         assignment=assignment,
         everyone=everyone,
         graded=graded,
-        missing=sum(standing.state is State.MISSING for standing in everyone),
+        scored=len(scored),
+        missing=sum(standing.state in WITHOUT_WORK for standing in everyone),
+        excused=sum(standing.state == "excused" for standing in everyone),
         unmarked=sum(bool(mark.unmarked) for standing in graded for mark in standing.marks),
         median=statistics.median(totals) if totals else None,
         bands=score_bands(totals, assignment.points),
@@ -62,7 +66,7 @@ def report_page(assignment: Assignment, everyone: list[Standing]) -> str:
         shown_total=_shown_total,
         pairs=pairs[:MOST_PAIRS],
         more_pairs=len(pairs[MOST_PAIRS:]),
-        names={standing.person.id: standing.person.name for standing in everyone},
+        names={standing.person.id: standing.person.name for standing in graded},
         nonce=secrets.token_hex(),
     )
 
@@ -81,6 +85,8 @@ def score_bands(totals: list[float], out_of: float) -> list[int]:
 
 def item_statistics(assignment: Assignment, graded: list[Standing]) -> list[Item]:
     """Discrimination is a question's correlation with the sum of the other questions."""
+    # Work on an earlier release lacks a question, and so cannot be compared with the rest.
+    graded = [s for s in graded if not any(mark.is_left_out for mark in s.marks)] or graded
     scores = [[mark.score for mark in standing.marks] for standing in graded]
     # A half-marked question would add to some students' sums and not to others'.
     finished = [

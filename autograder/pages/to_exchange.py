@@ -9,13 +9,15 @@ from pathlib import Path
 from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
 from autograder.formats.files import write_file
-from autograder.intake.attempts import attempts_of, latest_of, read_kept
 from autograder.model.errors import UserError
 from autograder.model.submission import EXCHANGE_TIME, SECRET, TIMESTAMP, Submission
 from autograder.rebuild.choose import Ungradable, choose_notebooks
-from autograder.record.gradebook import Book
-from autograder.record.groups import owner_for
-from autograder.record.writer import current_submission, note_not_returned
+from autograder.record.attempts import latest_of, read_kept
+from autograder.record.deadlines import stored_time
+from autograder.record.facts import Returned, append
+from autograder.record.lateness import is_ahead
+from autograder.record.released import Record
+from autograder.record.standing import Standing, Standings
 
 
 @dataclass(frozen=True)
@@ -37,18 +39,20 @@ class Delivery:
     sent: list[str] = field(default_factory=list)
     failed: dict[str, str] = field(default_factory=dict)  # why, by student
     elsewhere: list[str] = field(default_factory=list)  # those who handed in by another route
+    withheld: list[str] = field(default_factory=list)  # those who can still hand in
 
 
-def address_of(course: Course, book: Book, assignment_id: str, student: str) -> Address | None:
-    owner, sender = owner_for(book, assignment_id, student), f"exchange:{student}"
-    if own := [row for row in attempts_of(book, assignment_id, owner) if row["sender"] == sender]:
+def address_of(record: Record, standing: Standing) -> Address | None:
+    student, attempts = standing.person.id, standing.facts.attempts
+    if own := [one for one in attempts if one.sender == f"exchange:{student}"]:
         last = latest_of(own)
-        work = read_kept(course, assignment_id, owner, last["folder"])
-        copy = last["name"].removeprefix(f"{sender}+").partition("+")[0]
-        stamp = work.receipts.get(EXCHANGE_TIME, f"{last['time']} UTC".encode())
-    elif owner == student:  # stock nbgrader may have collected it
-        work = current_submission(course, book, assignment_id, student)
-        copy, stamp = assignment_id, work.receipts.get(TIMESTAMP, b"")
+        work = read_kept(record.course, last.folder)
+        copy = last.name.removeprefix(f"{last.sender}+").partition("+")[0]
+        time = stored_time(last.time) if last.time else ""
+        stamp = work.receipts.get(EXCHANGE_TIME, f"{time} UTC".encode())
+    elif own := [one for one in attempts if one.sender == f"folder:{student}"]:
+        work = read_kept(record.course, own[-1].folder)  # stock nbgrader may have collected it
+        copy, stamp = record.assignment.id, work.receipts.get(TIMESTAMP, b"")
     else:
         return None
     return Address(work, copy, stamp) if work.receipts.keys() & {SECRET, EXCHANGE_TIME} else None
@@ -68,23 +72,33 @@ def page_names(assignment: Assignment, work: Submission) -> list[str]:
     return [Path(name).stem for name in chosen]
 
 
-def send_feedback(
-    course: Course, book: Book, assignment_id: str, pages: dict[str, Path]
-) -> Delivery:
+def send_feedback(record: Record, found: Standings, pages: dict[str, Path]) -> Delivery:
     """Send each page alone, so that one failure stops no other and is known for whose it is."""
     delivery = Delivery()
     for student, page in pages.items():
-        if not (address := address_of(course, book, assignment_id, student)):
+        standing = found.people[student]
+        if not (address := address_of(record, standing)):
             delivery.elsewhere.append(student)
-            continue
-        try:
-            _send(course, student, address, page.parent)
-        except UserError as error:
-            delivery.failed[student] = str(error)
-            note_not_returned(book, assignment_id, owner_for(book, assignment_id, student))
+        elif is_ahead(record.course, standing.facts.deadline.last):
+            delivery.withheld.append(student)
         else:
-            delivery.sent.append(student)
+            try:
+                _send(record.course, student, address, page.parent)
+                delivery.sent.append(student)
+            except UserError as error:
+                delivery.failed[student] = str(error)
+    for student in (*delivery.withheld, *delivery.failed):
+        if found.people[student].marks or found.people[student].is_final:
+            append(record.book, record.assignment.id, Returned(student, ""))
     return delivery
+
+
+def withheld_advice(assignment_id: str, delivery: Delivery) -> str:
+    return (
+        f"These can still hand in, so the exchange does not get their feedback yet: "
+        f"{', '.join(delivery.withheld)}. Run `clusterlab feedback {assignment_id}` again after "
+        "their deadline."
+    )
 
 
 def require_delivered(assignment_id: str, delivery: Delivery) -> None:

@@ -1,4 +1,4 @@
-"""A student's notebook as it was run, read back from `autograded/` for showing."""
+"""A student's notebook as it was run, read back for showing."""
 
 import base64
 import html
@@ -9,12 +9,13 @@ from typing import Any
 
 from markupsafe import Markup
 
-from autograder.course.assignment import Assignment
-from autograder.course.folder import Course
+from autograder.course.assignment import Assignment, Notebook
 from autograder.course.notebook import Cell, Kind, read_notebook, text_of
 from autograder.formats import markup
 from autograder.model.errors import UserError
 from autograder.pages.render import prose
+from autograder.record.released import Record
+from autograder.record.results import StoredResult, notebooks_folder
 
 
 @dataclass(frozen=True)
@@ -24,13 +25,13 @@ class Shown:
     outputs: list[Markup]
 
 
-def read_work(course: Course, assignment: Assignment, student: str, notebook: str) -> list[Shown]:
-    path = course.student_folder("autograded", student, assignment.id) / f"{notebook}.ipynb"
+def read_work(record: Record, result: StoredResult, notebook: Notebook) -> list[Shown]:
+    course, assignment = record.course, record.assignment
+    path = notebooks_folder(course, assignment.id, result.key) / f"{notebook.name}.ipynb"
     if not path.is_file():
         raise UserError(f"{course.shown(path)} is gone. Run `clusterlab grade {assignment.id}`.")
-    # Stock nbgrader, had it written this file, would have put a task's mark scheme back.
-    [book] = (book for book in assignment.notebooks if book.name == notebook)
-    tasks = {cell.id: cell for cell in book.cells if cell.kind is Kind.TASK}
+    # A file that an upgrade took from `autograded/` may be stock nbgrader's, with a mark scheme.
+    tasks = {cell.id: cell for cell in notebook.cells if cell.kind is Kind.TASK}
     return [shown(tasks.get(cell.id, cell), assignment) for cell in read_notebook(path)[0]]
 
 

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from autograder.course.assignment import Notebook
-from autograder.course.editions import Edition, stamp_of
+from autograder.course.editions import Edition
 from autograder.course.notebook import GRADED, Cell, Kind
-from autograder.course.outline import named_for_students
 from autograder.rebuild.assemble import Rebuilt, rebuild
 from autograder.rebuild.match import match_cells
 from autograder.rebuild.parse import Typed
@@ -28,10 +27,7 @@ def rebuild_any_edition(
         if not (at in owners and owners[at].id in gone and _is_only_graded(owners[at]))
     ]
     rebuilt = rebuild(replace(notebook, cells=_merged(notebook, edition, gone)), named, elsewhere)
-    titles = named_for_students(notebook.cells, edition.lacks)
-    note = "This is a copy of an earlier release."
-    if titles:
-        note = f"This copy of an earlier release has full marks for {', '.join(titles)}."
+    note = "This looks like a copy of an earlier release."
     # What the release changed is not the student's doing.
     own = rebuild(replace(notebook, cells=edition.cells), typed, elsewhere).repairs
     return replace(rebuilt, typed=tuple(typed), edition=edition, repairs=(note, *own))
@@ -43,11 +39,10 @@ def _edition_of(notebook: Notebook, typed: Sequence[Typed], stamp: str) -> Editi
 
     def shared(edition: Edition) -> int:
         texts = (squeezed(cell.source) for cell in edition.cells)
-        return len(
-            own & {stamp_of(edition.cells), *(cell.id for cell in edition.cells), *texts} - {""}
-        )
+        return len(own & {edition.stamp, *(cell.id for cell in edition.cells), *texts} - {""})
 
-    return max([*notebook.earlier, Edition(notebook.cells)], key=shared)
+    earlier = (edition for edition in notebook.earlier if edition.stamp != notebook.stamp)
+    return max([*earlier, Edition(notebook.cells)], key=shared)
 
 
 def _is_only_graded(cell: Cell) -> bool:

@@ -1,1 +1,1 @@
-"""The gradebook: nbgrader's own tables, and a few of ours in the same file."""
+"""The gradebook: the facts, the standings that follow from them, and all the SQL."""

@@ -38,10 +38,10 @@ def back_up(course: Course, book: sqlite3.Connection, *, at_most_every: float = 
         draft.touch(course.gradebook.stat().st_mode & 0o777)
         with closing(sqlite3.connect(draft)) as copy:
             book.backup(copy)
-        if last and (gone := _grades_in(last[0]) - _grades_in(draft)) > 0:
+        if last and (gone := _facts_in(last[0]) - _facts_in(draft)) > 0:
             before = f"{last[0].stem}-{datetime.now(course.timezone):%H%M%S}.db"
             kept = course.shown(last[0].replace(last[0].with_name(before)))
-            LOG.warning("%d grades are gone from the gradebook. %s still has them.", gone, kept)
+            LOG.warning("%d facts are gone from the gradebook. %s still has them.", gone, kept)
         os.utime(draft, ns=(changed, changed))
         draft.replace(path)
         days = sorted({backup.name[: len(path.stem)] for backup in backups(course)})[-KEPT:]
@@ -53,9 +53,9 @@ def back_up(course: Course, book: sqlite3.Connection, *, at_most_every: float = 
         draft.unlink(missing_ok=True)
 
 
-def _grades_in(backup: Path) -> int:
+def _facts_in(backup: Path) -> int:
     with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(backup)) as book:
-        return int(book.execute("SELECT count(*) FROM grade").fetchone()[0])
+        return int(book.execute("SELECT count(*) FROM clusterlab_fact").fetchone()[0])
     return 0
 
 

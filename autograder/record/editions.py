@@ -1,35 +1,76 @@
-"""The editions that have been released, and nbgrader's list of each notebook's cells."""
+"""The editions of each notebook, from the releases and from what staff said of their edits."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, replace
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass, replace
 
-from autograder.course.editions import Edition, edition_from, stamp_of
+from autograder.course.editions import Edition, cells_from, stamp_of
 from autograder.course.folder import Course
-from autograder.course.notebook import ANSWERS, Cell, read_notebook
+from autograder.course.notebook import ANSWERS, GRADED, Cell, read_notebook
 from autograder.course.outline import own_cells, wordings
-from autograder.record.tables import Book, new_id, transaction
+from autograder.record.book import Book
+from autograder.record.facts import Notice, QuestionEdit, Release, append, entered, read
 
-TABLE_OF = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
-TAG_OF = {"GradeCell": "grade", "SolutionCell": "solution", "TaskCell": "task"}
+
+@dataclass(frozen=True)
+class _Step:
+    """A release that changed what students see."""
+
+    id: int
+    cells: tuple[Cell, ...]
+    edits: dict[str, bool | None]  # whether each edited question is changed. None until staff say
 
 
 def editions_of(course: Course, book: Book, assignment_id: str) -> dict[str, list[Edition]]:
-    """By notebook, the oldest first. A release from before they were kept is entered now."""
-    query = "SELECT notebook, editions FROM clusterlab_edition WHERE assignment = ?"
-    rows = book.execute(query, [assignment_id])
-    found = {name: list(map(edition_from, json.loads(stored))) for name, stored in rows}
+    """Return each notebook's editions, with today's last. One that the record lacks is entered."""
+    steps = _steps(book, assignment_id)
     for path in (course.step("release") / assignment_id).glob("*.ipynb"):
-        if path.stem not in found:
+        if path.stem not in steps:
             source = course.step("source") / assignment_id / path.name
             staff = read_notebook(source)[0] if source.is_file() else []
-            found[path.stem] = [Edition(_with_models(read_notebook(path)[0], staff))]
-            keep_editions(book, assignment_id, path.stem, found[path.stem])
+            cells = _with_models(read_notebook(path)[0], staff)
+            release = Release(path.stem, "[]", cells_as_text(cells))
+            steps[path.stem] = [_Step(append(book, assignment_id, release, at=None), cells, {})]
+    return {
+        name: [*(_earlier(book, own, at) for at in range(len(own) - 1)), Edition(own[-1].cells)]
+        for name, own in steps.items()
+    }
+
+
+def _steps(book: Book, assignment_id: str) -> dict[str, list[_Step]]:
+    said = read(book, QuestionEdit, assignment_id)
+    found: dict[str, list[_Step]] = {}
+    for release in read(book, Release, assignment_id):
+        cells, steps = cells_from(json.loads(release.cells)), found.setdefault(release.notebook, [])
+        if steps and stamp_of(steps[-1].cells) == stamp_of(cells):  # only a model answer differs
+            steps[-1] = replace(steps[-1], cells=cells)
+            continue
+        edits: dict[str, bool | None] = dict.fromkeys(json.loads(release.edited))
+        edits |= {fact.cell: bool(fact.is_changed) for fact in said if fact.release == release.id}
+        steps.append(_Step(release.id, cells, edits))
     return found
 
 
+def _earlier(book: Book, steps: list[_Step], at: int) -> Edition:
+    """Return one earlier edition, with what it lacks of today's."""
+    cells, today, later = steps[at].cells, steps[-1].cells, steps[at + 1 :]
+    lacks, unsaid = [], []
+    if stamp_of(cells) != stamp_of(today):
+        then = {(cell.id, cell.kind) for cell in cells}
+        for cell in (cell for cell in today if cell.kind in GRADED):
+            edits = [step.edits[cell.id] for step in later if cell.id in step.edits]
+            if (cell.id, cell.kind) not in then or True in edits:
+                lacks.append(cell.id)
+            elif None in edits:
+                unsaid.append(cell.id)
+    _, time = entered(book, later[0].id)
+    return Edition(
+        cells, tuple(lacks), tuple(unsaid), later[0].id, time.isoformat() if time else ""
+    )
+
+
 def _with_models(released: list[Cell], source: list[Cell]) -> tuple[Cell, ...]:
-    """Today's model answer is that of then only where the question has stayed as it was."""
+    """Add today's model answers, where the question has stayed as it was released."""
     then, now = wordings(released), wordings(source)
     places = (place for key, place in own_cells(source).items() if then.get(key) == now[key])
     models = {source[at].id: source[at].source for place in places for at in place}
@@ -39,53 +80,32 @@ def _with_models(released: list[Cell], source: list[Cell]) -> tuple[Cell, ...]:
     )
 
 
-def keep_editions(book: Book, assignment_id: str, notebook: str, all_: Sequence[Edition]) -> None:
-    distinct = [one for one in all_[:-1] if stamp_of(one.cells) != stamp_of(all_[-1].cells)]
-    stored = json.dumps([asdict(one) for one in (*distinct, all_[-1])])
-    book.execute(
-        "REPLACE INTO clusterlab_edition VALUES (?, ?, ?)", [assignment_id, notebook, stored]
-    )
+def cells_as_text(cells: Sequence[Cell]) -> str:
+    return json.dumps([asdict(cell) for cell in cells])
 
 
-def match_cells_to(book: Book, assignment_id: str, notebook: str, cells: Sequence[Cell]) -> None:
-    """nbgrader refuses to add or remove a cell once work is graded, so that is done for it."""
-    row = book.execute(
-        """SELECT notebook.id FROM notebook JOIN assignment ON assignment.id = assignment_id
-        WHERE assignment.name = ? AND notebook.name = ?""",
-        [assignment_id, notebook],
-    ).fetchone()
-    if not row:
-        return
-    named = {cell.id: cell for cell in cells if cell.id}
-    wanted = {
-        (name, kind)
-        for name, cell in named.items()
-        for kind, tag in TAG_OF.items()
-        if cell.node["metadata"]["nbgrader"].get(tag)
-    }
-    with transaction(book):
-        query = "SELECT name, type, id FROM base_cell WHERE notebook_id = ?"
-        stored = {(name, kind): id_ for name, kind, id_ in book.execute(query, [row[0]])}
-        for key in stored.keys() - wanted:
-            for table in ("grade", "comment"):
-                book.execute(f"DELETE FROM {table} WHERE cell_id = ?", [stored[key]])
-            for table in (TABLE_OF[key[1]], "base_cell"):
-                book.execute(f"DELETE FROM {table} WHERE id = ?", [stored[key]])
-        for name, kind in wanted - stored.keys():
-            facts = {"id": new_id()}
-            _insert(book, "base_cell", **facts, name=name, type=kind, notebook_id=row[0])
-            graded = {"max_score": named[name].points, "cell_type": named[name].cell_type}
-            _insert(book, TABLE_OF[kind], **facts, **({} if kind == "SolutionCell" else graded))
-        query = "SELECT name FROM source_cell WHERE notebook_id = ?"
-        sources = {name for (name,) in book.execute(query, [row[0]])}
-        for name in sources - named.keys():
-            book.execute(
-                "DELETE FROM source_cell WHERE notebook_id = ? AND name = ?", [row[0], name]
-            )
-        for name in named.keys() - sources:
-            new = {"id": new_id(), "name": name, "cell_type": named[name].cell_type}
-            _insert(book, "source_cell", **new, locked=False, notebook_id=row[0])
+def record_release(
+    book: Book, assignment_id: str, notebook: str, cells: Sequence[Cell], edited: Collection[str]
+) -> None:
+    new = Release(notebook, json.dumps(sorted(edited)), cells_as_text(cells))
+    earlier = read(book, Release, assignment_id, notebook=[notebook])
+    if not earlier or earlier[-1].cells != new.cells:
+        append(book, assignment_id, new)
 
 
-def _insert(book: Book, table: str, **row: object) -> None:
-    book.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+def say_of_edit(book: Book, assignment_id: str, notebook: str, cell: str, is_changed: bool) -> bool:
+    """Record whether a question was changed. Return False if there is only one edition.
+
+    That holds for each edit of it that staff have not spoken of, or else for its last edit.
+    """
+    steps = _steps(book, assignment_id).get(notebook, [])[1:]
+    edited = [step for step in steps if cell in step.edits]
+    unsaid = [step for step in edited if step.edits[cell] is None]
+    for step in unsaid or edited[-1:] or steps[-1:]:
+        if step.edits.get(cell) != is_changed:
+            append(book, assignment_id, QuestionEdit(step.id, cell, is_changed))
+    return bool(steps)
+
+
+def announced(book: Book, assignment_id: str) -> list[str]:
+    return [notice.text for notice in read(book, Notice, assignment_id)]

@@ -1,15 +1,18 @@
 """Students, and the ids and names by which each LMS knows them."""
 
+import itertools
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from autograder.model.errors import UserError
-from autograder.record.gradebook import Book
+from autograder.record.book import AMONG, Book, enter_student, listed
 
 SAFE_ID = re.compile(r"\w[\w.@+-]*")  # as a folder's name, and in formgrader's pages
+ANONYMOUS = ("anonymous", "canvas-anonymous")
+NOT_PEOPLE = ("team", *ANONYMOUS)
 
 Alias = tuple[str, str]  # a kind, such as "canvas", "login", "email" or "number", and a value
 
@@ -22,34 +25,44 @@ class Person:
     number: str = ""
 
 
-def people(book: Book) -> dict[str, Person]:
-    rows = book.execute("SELECT id, first_name, last_name, email, lms_user_id FROM student")
+def people(book: Book, only: Collection[str] | None = None) -> dict[str, Person]:
+    """Return all in nbgrader's table of students, which has the groups too, or some of them."""
+    query = "SELECT id, first_name, last_name, email, lms_user_id FROM student"
+    rows = (
+        book.execute(query)
+        if only is None
+        else book.execute(f"{query} WHERE id {AMONG}", [listed(only)])
+    )
     return {
         key: Person(key, " ".join(filter(None, (first, last))), email or "", number or "")
         for key, first, last, email, number in rows
     }
 
 
+def of_kind(book: Book, *kinds: str) -> set[str]:
+    """Return those in the students' table who are a "team", or are "anonymous"."""
+    query = f"SELECT student FROM clusterlab_alias WHERE kind {AMONG}"
+    return {student for (student,) in book.execute(query, [listed(kinds)])}
+
+
+def admit(book: Book, student: str) -> None:
+    book.execute("INSERT OR IGNORE INTO student (id) VALUES (?)", [student])
+
+
 def forget_if_guessed(book: Book, student: str) -> None:
     """Remove a student who was made from a file's name, and whose work has all gone elsewhere."""
-    kinds = book.execute("SELECT kind FROM clusterlab_alias WHERE student = ?", [student])
-    if {kind for (kind,) in kinds} - {"file", "entry", "moodle", "anonymous"} != {"guessed"}:
+    rows = book.execute("SELECT kind FROM clusterlab_alias WHERE student = ?", [student])
+    if {kind for (kind,) in rows} - {"file", "entry", "moodle", "anonymous"} != {"guessed"}:
         return
-    handed_in = "SELECT id FROM submitted_assignment WHERE student_id = :id"
-    notebooks = f"SELECT id FROM submitted_notebook WHERE assignment_id IN ({handed_in})"
-    for rows in (
-        f"grade WHERE notebook_id IN ({notebooks})",
-        f"comment WHERE notebook_id IN ({notebooks})",
-        f"submitted_notebook WHERE assignment_id IN ({handed_in})",
-        "submitted_assignment WHERE student_id = :id",
-        "clusterlab_alias WHERE student = :id",
-        "student WHERE id = :id",
-    ):
-        book.execute(f"DELETE FROM {rows}", {"id": student})
+    in_use = """SELECT 1 FROM clusterlab_written_folder WHERE owner = :id
+        UNION SELECT 1 FROM submitted_assignment WHERE student_id = :id"""
+    if not book.execute(in_use, {"id": student}).fetchone():
+        book.execute("DELETE FROM clusterlab_alias WHERE student = ?", [student])
+        book.execute("DELETE FROM student WHERE id = ?", [student])
 
 
 def words(text: str) -> list[str]:
-    """Without accents, case or punctuation."""
+    """Return the words without accents, case or punctuation."""
     letters = unicodedata.normalize("NFKD", text.casefold())
     bare = "".join(c for c in letters if not "\u0300" <= c <= "\u036f" and c not in "'’")
     return [word for word in re.split(r"[\s\x00-/:-@\[-`{-\x7f]+", bare) if word]
@@ -59,10 +72,21 @@ def name_key(name: str) -> str:
     return "".join(words(name))
 
 
+def group_key(name: str) -> str:
+    """Return what tells one group from another: all of its name but its case and spacing."""
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
 def _name_keys(name: str) -> set[str]:
     """Surname first or last, and with or without spaces, as Canvas writes it in file names."""
     parts = words(name)[:12]
     return {"".join(parts[i:] + parts[:i]) for i in range(len(parts))}
+
+
+def _safe_id(wanted: str) -> str:
+    if SAFE_ID.fullmatch(wanted) and len(wanted.encode()) <= 100:
+        return wanted
+    return re.sub(r"[^\w-]", "", "-".join(words(wanted)))[:25] or "student"
 
 
 class Directory:
@@ -75,7 +99,10 @@ class Directory:
         self._kinds: dict[str, set[str]] = defaultdict(set)
         for kind, value, student in book.execute("SELECT * FROM clusterlab_alias"):
             if student in self.people or not student:
-                self._index(student, (kind, value))
+                self._index(student or "", (kind, value))
+        # Facts may still name these, so no new student can have such an id.
+        rows = book.execute("SELECT student FROM clusterlab_stands_for")
+        self._retired = {student.casefold() for (student,) in rows}
         for person in self.people.values():
             self._index_person(person)
 
@@ -106,12 +133,17 @@ class Directory:
             raise UserError(f"There is no student {text!r}. `clusterlab status ID` lists them.")
         return found.pop()
 
+    def bare_id(self, wanted: str) -> str:
+        """Return the id for this text if it is there with no name and no alias, or else nothing."""
+        base = _safe_id(wanted)
+        return base if self.people.get(base) == Person(base) and self._kinds[base] == {"id"} else ""
+
     def new_id(self, wanted: str) -> str:
-        """Safe as a folder's name, and different from every other even where case is ignored."""
-        safe = SAFE_ID.fullmatch(wanted) and len(wanted.encode()) <= 100
-        base = wanted if safe else re.sub(r"[^\w-]", "", "-".join(words(wanted)))[:25] or "student"
-        numbered = (base if n == 1 else f"{base}-{n}" for n in range(1, len(self.people) + 2))
-        return next(name for name in numbered if not self.owners(("id", name)))
+        """Return an id that differs from every other, even where case is ignored."""
+        base = _safe_id(wanted)
+        numbered = (base if n == 1 else f"{base}-{n}" for n in itertools.count(1))
+        free = (name for name in numbered if name.casefold() not in self._retired)
+        return next(name for name in free if not self.owners(("id", name)))
 
     def add_guessed(self, wanted: str, name: str) -> str:
         """A student who is on no list, and may turn out to be another under a second name."""
@@ -145,7 +177,10 @@ class Directory:
         self._book.execute(
             "DELETE FROM clusterlab_alias WHERE kind = ? AND value = ?", [kind, value]
         )
-        self._book.execute("INSERT INTO clusterlab_alias VALUES (?, ?, ?)", [kind, value, student])
+        if student:
+            enter_student(self._book, student)
+        row = [kind, value, student or None]
+        self._book.execute("INSERT INTO clusterlab_alias VALUES (?, ?, ?)", row)
         self._owners.pop((kind, value), None)
         self._index(student, (kind, value))
 

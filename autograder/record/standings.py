@@ -1,235 +1,221 @@
-"""Where each student stands in one assignment: the view that every output is made from."""
+"""Work out the standings from the facts. Every page, file and message is made from these."""
 
-import hashlib
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from datetime import datetime
-from enum import StrEnum
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 
-from autograder.course.assignment import Assignment
-from autograder.course.folder import Course
-from autograder.course.notebook import Kind
-from autograder.model.errors import UserError
-from autograder.model.results import Result
-from autograder.record.attempt_scores import with_another_attempt
-from autograder.record.deadlines import Lateness, own_deadlines
-from autograder.record.gradebook import Book
-from autograder.record.groups import NOT_PEOPLE, groups_of, members_of, of_kind, participants_of
-from autograder.record.marks import Mark, Recorded, read_recorded
-from autograder.record.people import Person, people
-from autograder.record.rulings import Ruling, rulings
-from autograder.record.times import Source, reported_times, timing
-from autograder.record.writer import current_submission, inputs_digest
+from autograder.formats.points import number
+from autograder.record.attempts import first_with_work, latest_of
+from autograder.record.counting import counting_attempt, rivals
+from autograder.record.facts import HandIn
+from autograder.record.lacking import lacking, why_unsettled
+from autograder.record.lateness import Lateness, is_ahead, lateness_of, reports_of
+from autograder.record.marks import Mark, Marked, marked, scaled_up
+from autograder.record.owner_facts import OwnerFacts, PersonFacts, read_class
+from autograder.record.released import Record
+from autograder.record.results import Results, StoredResult, key_of, read_results
+from autograder.record.schemes import read_schemes
+from autograder.record.standing import NO_RESULT, WITHOUT_WORK, Standing, Standings, State
 
-LISTED = 20
-
-
-class State(StrEnum):
-    MISSING = "missing"
-    UNGRADED = "ungraded"
-    STALE = "stale"
-    UNMARKED = "unmarked"
-    UNTIMED = "untimed"  # there is a late penalty, and how late it was is not known
-    EXCUSED = "excused"
-    GIVEN = "given"  # staff gave the total
-    MARKED = "marked"
-    RETURNED = "returned"
-
-
-@dataclass(frozen=True)
-class Standing:
-    person: Person
-    state: State
-    recorded: Recorded  # with no marks unless they are up to date
-    time: datetime | None = None
-    late: Lateness = Lateness()  # noqa: RUF009 (it is frozen)
-    work: str = ""  # the digest of what was handed in
-    ruling: Ruling | None = None
-    group: Person | None = None  # whose work it is, in a member's own standing
-
-    @property
-    def marks(self) -> list[Mark]:
-        return self.recorded.marks
-
-    @property
-    def complete(self) -> bool:
-        return self.state in (State.MARKED, State.RETURNED)
-
-    @property
-    def automatic(self) -> float | None:
-        tests = (mark for mark in self.marks if mark.question.cell.kind is Kind.TEST)
-        return round(sum(mark.score or 0 for mark in tests), 4) if self.marks else None
-
-    @property
-    def so_far(self) -> float:
-        """The marks given, before any late penalty."""
-        return round(sum(mark.score or 0 for mark in self.marks), 4)
-
-    @property
-    def penalty(self) -> float:
-        return round(self.so_far * self.late.share, 2)
-
-    @property
-    def total(self) -> float | None:
-        if self.ruling:
-            return self.ruling.points
-        return round(max(self.so_far - self.penalty, 0), 4) if self.complete else None
-
-    @property
-    def waiting_for(self) -> str:
-        if self.state is State.UNMARKED:
-            by_cause: dict[str, list[str]] = {}
-            for mark in (mark for mark in self.marks if mark.unmarked):
-                by_cause.setdefault(mark.unmarked, []).append(mark.question.column)
-            return "; ".join(f"{', '.join(names)} ({cause})" for cause, names in by_cause.items())
-        if self.state is State.UNTIMED:
-            return self.late.doubt
-        if self.state is State.STALE:
-            return (
-                "the work, the checks, the points or an automatic score changed since it was graded"
-            )
-        if self.state is State.UNGRADED:
-            return self.recorded.result.problem or "not graded yet"
-        return ""
-
-    @property
-    def digest(self) -> str:
-        """Of all that feedback says about the marks."""
-        marks = [(mark.score, mark.comment) for mark in self.marks]
-        facts = (self.recorded.inputs, marks, sorted(self.recorded.comments.items()), self.late)
-        return hashlib.sha256(repr(facts).encode()).hexdigest()
+STALE = "the work or the checks changed since it was graded"
+REPLACED_IN_MOODLE = (
+    "Moodle's worksheet shows a later hand-in. "
+    "Collect a new download, or give its time with `clusterlab received`."
+)
+AFTER_SOLUTIONS = (
+    "It came in after the worked solutions were written. To count it, give an extension that "
+    "covers it. To leave it out, collect again with --assign ENTRY=ignore."
+)
+NO_MEMBERS = (
+    "This group has work, and no members now. Read a list that gives it some, collect its work "
+    "again with --assign, or excuse the group."
+)
+GIVEN_BEFORE = (
+    "Staff gave a total before this work arrived. Run `clusterlab give` again. "
+    "With `none` for the points, the work counts."
+)
 
 
-def standings(
-    course: Course,
-    book: Book,
-    assignment: Assignment,
-    wanted: Callable[[str], bool] = bool,
-    only: str | None = None,
-) -> list[Standing]:
-    """Of each student who works alone and each group, by id. With `only`, less is read."""
-    recorded, known = read_recorded(book, assignment, only), people(book)
-    unsettled = with_another_attempt(course, book, assignment.id)
-    submitters = set(course.submitters(assignment.id))
-    due_for, times = own_deadlines(book, assignment.id), reported_times(book, assignment.id)
-    groups, ruled = groups_of(book, assignment.id), rulings(book, assignment.id)
-    moodle = book.execute(
-        """SELECT student FROM clusterlab_attempt
-        WHERE assignment = ? AND (sender GLOB 'moodle:*' OR sender GLOB 'anonymous:*')""",
-        [assignment.id],
-    )
-    from_moodle = {student for (student,) in moodle}
-    query = "SELECT student, marks FROM clusterlab_returned WHERE assignment = ?"
-    returned = dict(map(tuple, book.execute(query, [assignment.id])))
-    nothing = Recorded("", Result())
-
-    def stand(student: str) -> Standing:
-        person, last = known.get(student, Person(student)), recorded.get(student)
-        if student not in submitters:
-            gone = Result(
-                problem="It was graded, but its folder in submitted/ is gone. Put it back."
-            )
-            if last:
-                return Standing(person, State.UNGRADED, Recorded("", gone))
-            return Standing(person, State.MISSING, nothing)
-        submission = current_submission(course, book, assignment.id, student)
-        facts = times.get(student), due_for(student), student in from_moodle
-        time, late = timing(course, submission, *facts)
-        standing = Standing(person, State.UNGRADED, last or nothing, time, late, submission.digest)
-        if student in groups:
-            again = f"`clusterlab roster FILE --for {assignment.id}`"
-            return _held(
-                standing, f"It is beside the work of their group. Run {again} to join them."
-            )
-        if student in times and times[student].source is Source.NEWER_WORK:
-            advice = "Collect a new download, or give its time with `clusterlab received`."
-            return _held(standing, f"Moodle's worksheet shows a later hand-in. {advice}")
-        if not last or last.result.grader_fault:
-            return standing
-        if last.inputs != inputs_digest(assignment, submission) or student in unsettled:
-            return replace(standing, state=State.STALE, recorded=nothing)
-        if last.result.problem:
-            return standing
-        if any(mark.unmarked for mark in last.marks):
-            return replace(standing, state=State.UNMARKED)
-        if late.doubt and course.late_share_per_day:
-            return replace(standing, state=State.UNTIMED)
-        is_returned = returned.get(student) == standing.digest
-        return replace(standing, state=State.RETURNED if is_returned else State.MARKED)
-
-    people_here = known.keys() - of_kind(book, *NOT_PEOPLE)
-    people_here |= {*participants_of(book, assignment.id).values()}
-    owners = {groups.get(student, student) for student in people_here} | submitters
-    return [
-        _ruled(stand(owner), ruled.get(owner))
-        for owner in sorted(owners)
-        if wanted(owner) and only in (None, owner)
-    ]
+def standings(record: Record, only: Collection[str] | None = None) -> Standings:
+    """Return everyone's standing, or those of just these students and their groups."""
+    found = read_class(record.book, record.assignment.id, only)
+    keys = {key_of(owner, one) for owner in found.by_owner.values() for one in owner.hand_ins}
+    results = read_results(record.book, record.assignment.id, keys)
+    schemes = read_schemes(record.book)
+    owners: dict[str, Standing] = {}
+    people: dict[str, Standing] = {}
+    for name, owner in found.by_owner.items():
+        shared = _of_work(record, owner, results, schemes)
+        members = [_of_person(record, shared, member) for member in owner.members]
+        people |= {member.person.id: member for member in members}
+        if members:
+            owners[name] = _of_group(shared, members)
+            continue
+        owners[name] = _of_person(record, shared, owner.own)
+        if not (owner.is_group and owners[name].state in (*WITHOUT_WORK, State.EXCUSED)):
+            people[name] = owners[name]
+    return Standings(owners, dict(sorted(people.items())), found.owners)
 
 
-def each_person(book: Book, assignment_id: str, everyone: list[Standing]) -> list[Standing]:
-    """With a standing for each member in place of their group's."""
-    members, known = members_of(book, assignment_id), people(book)
-    ruled, teams = rulings(book, assignment_id), of_kind(book, "team")
-    found = {
-        student: _ruled(replace(one, person=known[student], group=one.person), ruled.get(student))
-        for one in everyone
-        for student in members.get(one.person.id, ())
-        if student in known
-    }
-    groups = members.keys() & teams
-    found |= {one.person.id: one for one in everyone if one.person.id not in groups}
-    return [found[student] for student in sorted(found)]
+def _of_work(
+    record: Record, owner: OwnerFacts, results: Results, schemes: Mapping[int, str]
+) -> Standing:
+    """Return what the owner's work comes to, before anything that is ruled for one student."""
+    course, assignment, person = record.course, record.assignment, owner.own.person
+    if not owner.attempts:
+        is_open = is_ahead(course, owner.deadline.last)
+        return Standing(
+            person, owner, State.NOT_DUE if is_open else State.MISSING, outcome=State.MISSING
+        )
+    attempt = counting_attempt(course, assignment, owner, results)
+    late = lateness_of(course, owner, attempt)
+    last = _last_marked(record, owner, attempt, results, schemes)
+    state, why, result = _why_no_marks(record, owner, attempt, results, last)
+    if state or not last:
+        return Standing(person, owner, state or State.UNGRADED, why, attempt, late, last, result)
+    so_far = sum(mark.score or 0 for mark in last.marks) + sum(scaled_up(last.marks).values())
+    so_far = round(so_far, 4)
+    state, why = _why_no_total(record, owner, last, late)
+    total = None if state else round(max(so_far - round(so_far * late.share, 2), 0), 4)
+    graded = last, result, last.marks, so_far, total, number(total)
+    return Standing(person, owner, state or State.MARKED, why, attempt, late, *graded)
 
 
-def _ruled(standing: Standing, ruling: Ruling | None) -> Standing:
-    if ruling is None:
+def _last_marked(
+    record: Record, owner: OwnerFacts, attempt: HandIn, results: Results, schemes: Mapping[int, str]
+) -> Marked | None:
+    """Return the marks of the attempt that counts. Until it is graded, those of the one before."""
+    for one in (attempt, *reversed(owner.hand_ins)):
+        if result := results.final.get(key_of(owner, one)):
+            lacked = lacking(record.assignment, owner, one, result).certain
+            return marked(record.questions, schemes, owner, one, result, lacked)
+    return None
+
+
+def _why_no_marks(
+    record: Record, owner: OwnerFacts, attempt: HandIn, results: Results, last: Marked | None
+) -> tuple[State | None, str, StoredResult]:
+    """Return the state and its cause if the work has no marks, and the result that is current."""
+    if owner.times and latest_of(owner.attempts).work in reports_of(owner).replaced:
+        return State.UNGRADED, REPLACED_IN_MOODLE, replace(NO_RESULT, problem=REPLACED_IN_MOODLE)
+    needed = [results.early.get(key_of(owner, one)) for one in rivals(record.course, owner)]
+    needed.append(results.final.get(key_of(owner, attempt)))
+    for result in needed:
+        if result and result.grader_fault:
+            return State.UNGRADED, result.problem, result
+    if not last:
+        return State.UNGRADED, "not graded yet", NO_RESULT
+    if not all(result and result.is_current(record.assignment) for result in needed):
+        return State.STALE, STALE, NO_RESULT
+    return State.UNGRADED if last.result.problem else None, last.result.problem, last.result
+
+
+def _why_no_total(
+    record: Record, owner: OwnerFacts, last: Marked, late: Lateness
+) -> tuple[State | None, str]:
+    if owner.is_group and not owner.members:
+        return State.UNSETTLED, NO_MEMBERS
+    if _came_after_solutions(owner, late):
+        return State.UNSETTLED, AFTER_SOLUTIONS
+    found = lacking(record.assignment, owner, last.attempt, last.result)
+    if why := _unmarked(last.marks):
+        return State.UNMARKED, why
+    if why := why_unsettled(record.assignment.id, found, last.marks, owner.id):
+        return State.UNSETTLED, why
+    if late.doubt and record.course.late_share_per_day:
+        return State.UNTIMED, late.doubt
+    return None, ""
+
+
+def _came_after_solutions(owner: OwnerFacts, late: Lateness) -> bool:
+    if not (owner.solutions_out and late.time and late.time > owner.solutions_out):
+        return False
+    return owner.deadline.last is None or bool(late.days)
+
+
+def _unmarked(marks: list[Mark]) -> str:
+    by_cause: dict[str, list[str]] = {}
+    for mark in marks:
+        if mark.unmarked:
+            by_cause.setdefault(mark.unmarked, []).append(mark.question.column)
+    return "; ".join(f"{', '.join(columns)} ({cause})" for cause, columns in by_cause.items())
+
+
+def _of_person(record: Record, shared: Standing, own: PersonFacts) -> Standing:
+    """Return one student's standing: their owner's, or what staff have ruled for them."""
+    whole = shared.facts.own
+    standing = _ruled(record, shared, own) or _ruled(record, shared, whole) or shared
+    returned, noted = own.returned or whole.returned, own.noted
+    if own is whole and not (returned or noted):
         return standing
-    if ruling.points is not None and ruling.work != standing.work:
-        problem = "Staff gave a total before this work arrived. Run `clusterlab give` again."
-        return _held(standing, f"{problem} With `none` for the points, the work counts.")
-    state = State.EXCUSED if ruling.points is None else State.GIVEN
-    nothing = Recorded("", Result())
-    return replace(standing, state=state, recorded=nothing, late=Lateness(), ruling=ruling)
+    standing = replace(
+        standing,
+        person=own.person,
+        group=None if own is whole else whole.person,
+        noted=noted.outcome if noted else "",
+        is_given_out=bool(noted and (returned or noted.is_from_upgrade)),
+        has_feedback=bool(returned),
+    )
+    if standing.is_given_out and standing.outcome not in ("", standing.noted):
+        why = (
+            f"The total was {standing.noted}, and would now be {standing.outcome}. "
+            f"To accept that, run `clusterlab grade {record.assignment.id} --yes`."
+        )
+        return replace(standing, state=State.MOVED, waiting_for=why, total=None)
+    if standing.state is State.MARKED and returned and returned.digest == standing.digest:
+        return replace(standing, state=State.RETURNED)
+    return standing
 
 
-def _held(standing: Standing, problem: str) -> Standing:
-    return replace(standing, state=State.UNGRADED, recorded=Recorded("", Result(problem=problem)))
-
-
-def held_answers(everyone: list[Standing]) -> list[str]:
-    """Return a line on each cause for which answers are held, with whose they are."""
-    by_cause: dict[str, dict[str, list[str]]] = {}
-    for standing in everyone:
-        for mark in (mark for mark in standing.marks if mark.is_held):
-            held = by_cause.setdefault(mark.unmarked, {})
-            held.setdefault(standing.person.id, []).append(mark.question.column)
-    lines = []
-    for cause, held in by_cause.items():
-        whose = ", ".join(f"{student} ({', '.join(columns)})" for student, columns in held.items())
-        lines.append(f"Held for staff, with no score yet: {whose}. {cause}")
-    return lines
-
-
-def timing_advice(assignment_id: str) -> str:
-    return (
-        f"give each time with `clusterlab received {assignment_id} STUDENT TIME`, or read Moodle's "
-        f"worksheet with `clusterlab roster FILE --for {assignment_id}`. To leave late penalties "
-        "to the LMS, remove late_share_per_day from the settings"
+def _ruled(record: Record, shared: Standing, own: PersonFacts) -> Standing | None:
+    """Return the standing that an excuse or a given total makes. An excuse comes first."""
+    excuse, given = own.excuse, own.given
+    if excuse and excuse.is_excused:
+        state, total, reason = State.EXCUSED, None, excuse.reason
+    elif given and given.points is not None:
+        attempt = shared.attempt
+        is_other_work = attempt and attempt.files != given.files
+        if (
+            attempt
+            and is_other_work
+            and first_with_work(shared.facts.attempts, attempt).id > given.id
+        ):
+            no_total = replace(shared, total=None, outcome="")
+            return replace(no_total, state=State.UNSETTLED, waiting_for=GIVEN_BEFORE)
+        # Like a manual mark, it keeps its share when the points change.
+        share = given.points / given.out_of if given.out_of else 0
+        state, total, reason = State.GIVEN, round(share * record.assignment.points, 4), given.reason
+    else:
+        return None
+    return Standing(
+        shared.person,
+        shared.facts,
+        state,
+        attempt=shared.attempt,
+        late=Lateness(shared.late.time),
+        last_marked=shared.last_marked,
+        total=total,
+        outcome=number(total) or State.EXCUSED,
+        ruling=reason,
     )
 
 
-def require_finished(assignment_id: str, everyone: list[Standing]) -> None:
-    waiting = [standing for standing in everyone if standing.waiting_for]
-    if not waiting:
-        return
-    lines = [f"  {standing.person.id}: {standing.waiting_for}" for standing in waiting[:LISTED]]
-    if len(waiting) > LISTED:
-        lines.append(f"  and {len(waiting) - LISTED} more: see `clusterlab status {assignment_id}`")
-    states = {standing.state for standing in waiting}
-    command = "mark" if states <= {State.UNMARKED, State.UNTIMED} else "grade"
-    advice = f"Run `clusterlab {command} {assignment_id}`, or add --allow-unmarked to go on."
-    if states == {State.UNTIMED}:
-        advice = f"The late penalty is not known, so {timing_advice(assignment_id)}."
-    head = f"{assignment_id} is not finished, so nothing was written:"
-    raise UserError("\n".join([head, *lines, advice]))
+def _of_group(shared: Standing, members: list[Standing]) -> Standing:
+    """Return a group's standing. It is not finished while any member's is not."""
+    sharing = [member for member in members if member.ruling is None]
+    if not sharing and len({member.outcome for member in members}) == 1:
+        sharing = members
+    waiting = [member for member in members if member.state in (State.MOVED, State.UNSETTLED)]
+    if waiting and shared.state is not State.UNSETTLED:
+        why = " ".join(f"{member.person.id}: {member.waiting_for}" for member in waiting)
+        return replace(shared, state=waiting[0].state, waiting_for=why, total=None)
+    if not sharing:  # each has a total of their own, so the work needs no marks
+        return Standing(
+            shared.person,
+            shared.facts,
+            State.GIVEN,
+            attempt=shared.attempt,
+            last_marked=shared.last_marked,
+            ruling="",
+        )
+    least_done = min(sharing, key=lambda member: member.state is State.RETURNED)
+    return replace(least_done, person=shared.person, group=None)

@@ -1,11 +1,8 @@
-"""What a second release changes for the students who have the first."""
+"""Which questions a second release has edited. Staff say whether that changes them."""
 
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
-
-from rapidfuzz import fuzz
 
 from autograder.course.assignment import Assignment, Notebook
 from autograder.course.editions import Edition, model_answers
@@ -17,40 +14,24 @@ from autograder.model.submission import Submission
 from autograder.run.launcher import Launcher
 from autograder.samples.simulate import MODEL, handed_in
 
-REWORDED = 65  # out of 100. A text that is less like the old one asks something else
-FACTS = re.compile(r"`[^`]+`|\d+(?:\.\d+)?")
 
+def edited_questions(
+    assignment: Assignment, book: Notebook, last: Edition, launcher: Launcher
+) -> set[str]:
+    """Return the questions with other words than in the last release, or with another answer.
 
-def brought_up_to_date(
-    assignment: Assignment,
-    book: Notebook,
-    edition: Edition,
-    same: Collection[str],
-    launcher: Launcher,
-) -> Edition:
-    """With the questions that a student who has this edition could not have answered.
-
-    A question is the same one for as long as its model answer of then earns its marks.
+    A question has another answer if other text or given code has changed, and the last release's
+    model answer no longer earns its marks.
     """
-    then, now = wordings(edition.cells), wordings(book.cells)
-    models = model_answers(edition.cells), model_answers(book.cells)
-    kinds = [{cell.id: cell.kind for cell in cells} for cells in (edition.cells, book.cells)]
-    added = {key for key in now if kinds[0].get(key) != kinds[1][key]}
-    reworded = {key for key in now.keys() - added if then[key] != now[key]}
-    lacks, is_changed = set(added), added or reworded or _changed_code(edition.cells, book.cells)
-    failed = _failed(assignment, book, edition, launcher) if is_changed else set()
-    staff = [{c.id: c.staff_source for c in cells} for cells in (edition.cells, book.cells)]
-    for key in now.keys() - added:
-        if kinds[1][key] is not Kind.TEST or not models[0][key]:
-            facts = [set(FACTS.findall(text)) for text in (then[key], now[key])]
-            is_other = kinds[1][key] is Kind.TEST and facts[0] != facts[1]
-            if kinds[1][key] is Kind.WRITTEN and key in reworded and staff[0][key]:
-                is_other = fuzz.ratio(staff[0][key], staff[1][key]) < REWORDED
-            lacks |= {key} if is_other or fuzz.ratio(then[key], now[key]) < REWORDED else set()
-        elif key in failed and (key in reworded or models[0][key] == models[1][key]):
-            lacks.add(key)  # and not where only a faulty model answer was mended
-    kept = {*edition.same, *same}
-    return Edition(edition.cells, tuple(sorted(added | lacks - kept)), tuple(sorted(kept)))
+    if last.stamp == book.stamp:
+        return set()
+    then, now = wordings(last.cells), wordings(book.cells)
+    kept = now.keys() & then.keys()
+    reworded = {key for key in kept if then[key] != now[key]}
+    has_model = {key for key, code in model_answers(last.cells).items() if code}
+    if not has_model & kept - reworded:
+        return reworded
+    return reworded | (_failed(assignment, book, last, launcher) & kept & has_model)
 
 
 def _changed_code(before: Sequence[Cell], after: Sequence[Cell]) -> dict[str, tuple[str, str]]:
@@ -105,7 +86,7 @@ def _failed(
 
 
 def refuse_new_ids(last: Edition, cells: Sequence[Cell]) -> None:
-    """The marks would go with the old id, and everyone would get the new one's for nothing."""
+    """Refuse a question that has only a new id, since its marks would go with the old one."""
     then, now = wordings(last.cells), wordings(cells)
     for old in then.keys() - now.keys():
         for new in (key for key in now.keys() - then.keys() if now[key] == then[old] != ""):

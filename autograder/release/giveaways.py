@@ -11,8 +11,9 @@ from autograder.grading.workers import grade_here
 from autograder.model.errors import UserError
 from autograder.model.submission import Submission
 from autograder.rebuild.python import binds
+from autograder.record.book import Book
 from autograder.record.closing import why_open
-from autograder.record.gradebook import Book, released_assignment
+from autograder.record.released import released_assignment
 from autograder.run.launcher import Launcher
 from autograder.samples.simulate import handed_in
 

@@ -3,22 +3,26 @@
 import io
 import shutil
 import zipfile
-from collections.abc import Collection
-from contextlib import closing
+from collections.abc import Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course import data
 from autograder.course.assignment import Assignment, load_assignment
-from autograder.course.editions import Edition, describe_changes
+from autograder.course.editions import describe_changes
 from autograder.course.folder import Course
 from autograder.formats.files import replacing_folder, write_file
 from autograder.judge.registry import checks_of
 from autograder.model.errors import UserError
-from autograder.record.editions import editions_of, keep_editions, match_cells_to
-from autograder.record.gradebook import open_gradebook, transaction
-from autograder.record.notices import announce
-from autograder.release.changes import brought_up_to_date, refuse_new_ids
+from autograder.record.book import Book, transaction
+from autograder.record.cells import match_cells_to
+from autograder.record.editions import editions_of, record_release, say_of_edit
+from autograder.record.facts import Notice, append
+from autograder.record.gradebook import open_gradebook
+from autograder.record.released import open_record
+from autograder.record.sync import sync
+from autograder.release.changes import edited_questions, refuse_new_ids
 from autograder.release.giveaways import earlier_giveaways, refuse_giveaways
 from autograder.release.rehearsal import rehearse
 from autograder.release.side_files import refuse_unused_files
@@ -30,21 +34,23 @@ from autograder.run.selftest import prove_confinement
 
 
 @dataclass(frozen=True)
-class Release:
+class Published:
     assignment: Assignment
     archive: Path
     synthetic: list[str]  # data files that are stand-ins
     changed: list[str]  # data files that differ from the last release's
     held_back: list[str]  # data files with a newer version, unused because there are submissions
     news: list[str]  # what has changed for those who have the last release
-    replaced: list[str]  # the graded cells that have kept their id, and ask something else
+    unsaid: list[str]  # the edited questions that staff have yet to call reworded or changed
     giveaways: list[str]  # what earlier assignments have given away of this one
     fetched_as: str  # its name in the exchange, if it was sent there
     not_sent: str  # why the exchange did not take it
 
 
-def release(course: Course, assignment_id: str, same: Collection[str] = ()) -> Release:
-    return generate(course, assignment_id, same=same, to_exchange=course.has_exchange)
+def release(
+    course: Course, assignment_id: str, said: Mapping[str, bool] | None = None
+) -> Published:
+    return generate(course, assignment_id, said=said, to_exchange=course.has_exchange)
 
 
 def generate(
@@ -52,10 +58,13 @@ def generate(
     assignment_id: str,
     *,
     record: bool = True,
-    same: Collection[str] = (),
+    said: Mapping[str, bool] | None = None,
     to_exchange: bool = False,
-) -> Release:
-    """Make the folder and the zip. `record` also enters the assignment in the gradebook."""
+) -> Published:
+    """Make the folder and the zip. `record` also enters the assignment in the gradebook.
+
+    `said` has, for some edited questions, whether they are changed or only reworded.
+    """
     folder, source = (course.step(step) / assignment_id for step in ("release", "source"))
     # Whatever is wrong shows here, before the gradebook or the last release is touched.
     with closing(Launcher(own_sandbox(course))) as launcher:
@@ -66,7 +75,7 @@ def generate(
         refuse_unused_files(course, assignment, launcher)
         rehearse(assignment, launcher)
         giveaways = _check_giveaways(course, assignment, launcher) if record else []
-        earlier = _earlier_editions(course, assignment, same, launcher) if record else {}
+        edited = _edited(course, assignment, launcher) if record else {}
     names = (dataset.filename for dataset in data.datasets(course))
     tables = {name: assignment.files[name] for name in names if name in assignment.files}
 
@@ -75,18 +84,13 @@ def generate(
         return [name for name in present if (other / name).read_bytes() != tables[name]]
 
     changed = differing_in(folder)
-    last = [(earlier[one.name][-1], one) for one in assignment.notebooks if earlier.get(one.name)]
-    news = [line for edition, one in last for line in describe_changes(edition, one.cells)]
-    news += [f"New data: `{name}`." for name in changed]
-    replaced = [c.id for edition, _ in last for c in edition.cells if c.id in edition.lacks]
+    news, unsaid = list[str](), list[str]()
     if record:
         with open_gradebook(course) as book, transaction(book):
-            for one in assignment.notebooks:
-                match_cells_to(book, assignment_id, one.name, one.cells)
-                kept = [*earlier.get(one.name, ()), Edition(one.cells)]
-                keep_editions(book, assignment_id, one.name, kept)
+            news, unsaid = _record(course, book, assignment, edited, said or {})
+            news += [f"New data: `{name}`." for name in changed]
             if news:
-                announce(book, assignment_id, " ".join(news))
+                append(book, assignment_id, Notice(" ".join(news)))
     with (
         student_version(course, assignment_id, record=record) as made,
         replacing_folder(folder) as new,
@@ -102,14 +106,14 @@ def generate(
         not_sent = str(error)
     synthetic = [name for name, content in tables.items() if data.is_synthetic(content)]
     held_back = differing_in(source)
-    return Release(
+    return Published(
         assignment,
         archive,
         synthetic,
         changed,
         held_back,
         news,
-        replaced,
+        unsaid,
         giveaways,
         fetched_as,
         not_sent,
@@ -122,25 +126,46 @@ def _check_giveaways(course: Course, assignment: Assignment, launcher: Launcher)
         return earlier_giveaways(course, book, assignment, launcher)
 
 
-def _earlier_editions(
-    course: Course, assignment: Assignment, same: Collection[str], launcher: Launcher
-) -> dict[str, list[Edition]]:
-    if unknown := set(same) - {question.cell.id for question in assignment.questions}:
-        raise UserError(
-            f"There is no question {min(unknown)!r}. See `clusterlab questions {assignment.id}`."
-        )
+def _edited(course: Course, assignment: Assignment, launcher: Launcher) -> dict[str, set[str]]:
+    """Return each notebook's questions that differ from the last release's."""
     with open_gradebook(course) as book:
         kept = editions_of(course, book, assignment.id)
-    for one in assignment.notebooks if course.submitters(assignment.id) else ():
-        for last in kept.get(one.name, [])[-1:]:
-            refuse_new_ids(last, one.cells)
-    return {
-        one.name: [
-            brought_up_to_date(assignment, one, old, same, launcher) for old in kept[one.name]
-        ]
-        for one in assignment.notebooks
-        if one.name in kept
-    }
+        if kept:
+            with suppress(UserError):  # so that work put in by hand is known to be from before
+                sync(open_record(course, book, assignment.id))
+    last = [(one, kept[one.name][-1]) for one in assignment.notebooks if one.name in kept]
+    for one, edition in last if course.submitters(assignment.id) else ():
+        refuse_new_ids(edition, one.cells)
+    return {one.name: edited_questions(assignment, one, edition, launcher) for one, edition in last}
+
+
+def _record(
+    course: Course,
+    book: Book,
+    assignment: Assignment,
+    edited: dict[str, set[str]],
+    said: Mapping[str, bool],
+) -> tuple[list[str], list[str]]:
+    """Record the release. Return its news for students, and the edits that staff must speak of."""
+    before = editions_of(course, book, assignment.id)
+    for one in assignment.notebooks:
+        match_cells_to(book, assignment.id, one.name, one.cells)
+        record_release(book, assignment.id, one.name, one.cells, edited.get(one.name, ()))
+    for name, is_changed in said.items():
+        named = [q for q in assignment.questions if name in (q.column, q.cell.id)]
+        if not named:
+            raise UserError(
+                f"There is no question {name!r}. See `clusterlab questions {assignment.id}`."
+            )
+        taken = [say_of_edit(book, assignment.id, q.notebook, q.cell.id, is_changed) for q in named]
+        if is_changed and not any(taken):
+            raise UserError(f"Every release has had the same {name}, so it has not changed.")
+    after, news = editions_of(course, book, assignment.id), []
+    for one in assignment.notebooks:
+        if one.name in before and before[one.name][-1].stamp != one.stamp:
+            news += describe_changes(after[one.name][-2], one.cells)
+    unsaid = {(name, cell) for name, own in after.items() for one in own for cell in one.unsaid}
+    return news, [q.column for q in assignment.questions if (q.notebook, q.cell.id) in unsaid]
 
 
 def _zipped(folder: Path) -> bytes:

@@ -16,8 +16,6 @@ from autograder.course.nbgrader_apps import run_app
 from autograder.course.notebook import read_cell
 from autograder.dataset import Dataset
 from autograder.formats.files import write_file
-from autograder.record.edits import follow_edits
-from autograder.record.gradebook import open_gradebook
 from autograder.release.fill_in import filled_in
 from autograder.release.leaks import refuse_leaks, shown_in
 from autograder.release.side_files import leave_out_hidden_files, refuse_stray_notebooks
@@ -49,10 +47,6 @@ def student_version(course: Course, assignment_id: str, *, record: bool) -> Iter
         _tidy(nb, {cell.id for cell in cells[resources["nbgrader"]["notebook"]]})
         return nb, resources
 
-    if record:
-        with open_gradebook(course) as book:  # before nbgrader overwrites the old points
-            for name, own in cells.items():
-                follow_edits(book, assignment_id, name, own)
     steps = GenerateAssignment(config=course.config).preprocessors
     steps = [step for step in steps if record or "SaveCells" not in str(step)]
     with tempfile.TemporaryDirectory(prefix="clusterlab-") as staging:

@@ -7,12 +7,12 @@ from autograder.course.folder import Course
 from autograder.model.errors import UserError
 from autograder.record.deadlines import deadline, in_zone
 from autograder.record.gradebook import open_gradebook
-from autograder.release.publish import Release
+from autograder.release.publish import Published
 
 Tell = Callable[[str], None]
 
 
-def summarise(course: Course, made: Release, say: Tell, warn: Tell) -> None:
+def summarise(course: Course, made: Published, say: Tell, warn: Tell) -> None:
     """Tell all that was done. Then raise `UserError` if the exchange did not take it."""
     assignment = made.assignment
     with open_gradebook(course) as book:
@@ -33,7 +33,15 @@ def summarise(course: Course, made: Release, say: Tell, warn: Tell) -> None:
             f"beside it as {made.fetched_as}. `collect` and `feedback` serve both."
         )
     if made.news:
-        _tell_of_changes(course, made, say, warn)
+        _tell_of_changes(course, made, say)
+    if made.unsaid:
+        options = " ".join(f"--same {name}" for name in made.unsaid)
+        warn(
+            f"Say of each edited question whether it is only reworded: {', '.join(made.unsaid)}. "
+            f"If all are, run `clusterlab release {assignment.id} {options}`. Write --changed for "
+            "one that asks something else, or has another answer. Until then, work on an earlier "
+            "copy gets no total."
+        )
     if made.not_sent:
         raise UserError(
             f"The exchange does not have this release. {made.not_sent} "
@@ -41,7 +49,7 @@ def summarise(course: Course, made: Release, say: Tell, warn: Tell) -> None:
         )
 
 
-def _warn_of_files(course: Course, made: Release, warn: Tell) -> None:
+def _warn_of_files(course: Course, made: Published, warn: Tell) -> None:
     if (course.step("source") / made.assignment.id / "README.md").exists():
         warn("README.md is your own, from the assignment's folder. Students read all of it.")
     for name in made.synthetic:
@@ -52,15 +60,8 @@ def _warn_of_files(course: Course, made: Release, warn: Tell) -> None:
         warn(f"There are submissions, so {name} stays as it was first released.")
 
 
-def _tell_of_changes(course: Course, made: Release, say: Tell, warn: Tell) -> None:
+def _tell_of_changes(course: Course, made: Published, say: Tell) -> None:
     name = made.assignment.id
-    for cell_id in made.replaced:
-        warn(
-            f"{cell_id} counts as replaced: it has another answer, so earlier copies get its full "
-            f"marks. If it is only reworded, run `clusterlab release {name} --same {cell_id}`."
-        )
-    if any(line.startswith("Reworded") for line in made.news):
-        say("If a reworded question asks something else, give its graded cell a new id.")
     if not course.has_exchange:
         fetch = "download it into a new folder"
     elif made.fetched_as in ("", name):
@@ -72,7 +73,7 @@ def _tell_of_changes(course: Course, made: Release, say: Tell, warn: Tell) -> No
         "gives them the new notebook with their answers in it. Without it, send them this:"
     )
     say(
-        f"  {name} has changed. {' '.join(made.news)} You may hand in the copy that you have, and "
-        f"you lose nothing for a question that it lacks. To use the new version, {fetch}. Then "
+        f"  {name} has changed. {' '.join(made.news)} Work that you have handed in already is "
+        f"marked on the questions that it had. To work on, use the new version: {fetch}. Then "
         "copy your answers into the new notebook, and hand in only that one."
     )

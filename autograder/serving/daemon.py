@@ -84,8 +84,8 @@ async def _do_chores(desk: Desk, lanes: Lanes) -> None:
     def chores(desk: Desk) -> None:
         back_up(desk.course, desk.book, at_most_every=SECONDS_APART)
         if desk.course.exchange and not desk.course.collect_plug_in:
-            for arrival in inbox.take_in(desk, seen, refused):
-                lanes.notify(*arrival)
+            for attempts in inbox.take_in(desk, seen, refused):
+                lanes.notify(attempts)
             inbox.send_answers(desk, answered_for)
 
     while not stop.is_set():

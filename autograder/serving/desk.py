@@ -3,28 +3,28 @@
 import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Concatenate, ParamSpec, TypeVar
 
-from autograder.course.assignment import Assignment
+from autograder.course.assignment import files_in
 from autograder.course.folder import Course
-from autograder.intake import attempts
+from autograder.intake.attempts import Attempt, keep
 from autograder.model.errors import UserError
 from autograder.record import check_queue
-from autograder.record.appeals import appeal
-from autograder.record.deadlines import has_passed, own_deadlines
-from autograder.record.gradebook import Book, open_gradebook, released_assignment, transaction
-from autograder.record.groups import owner_for
+from autograder.record.book import Book, transaction
+from autograder.record.closing import is_closed, notice_solutions
+from autograder.record.gradebook import open_gradebook
 from autograder.record.in_use import in_use
-from autograder.record.marks import marks_of
-from autograder.record.notices import announced, waived
+from autograder.record.owner_facts import facts_of
+from autograder.record.released import Record, last_change, open_record
+from autograder.record.sync import sync
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-CLOSED = "Handing in has closed, because your feedback is out. Ask the staff for more time."
+CLOSED = "Handing in has closed, because the feedback or the solutions are out. Ask the staff for more time."
 
 log = logging.getLogger("clusterlab.serve")
 
@@ -34,7 +34,9 @@ class Desk:
     course: Course
     book: Book
     thread: ThreadPoolExecutor
-    loaded: dict[str, tuple[object, Assignment]]  # with the times of the files that it came from
+    # Each assignment with the times of the files that it came from.
+    loaded: dict[str, tuple[object, Record]] = field(default_factory=dict)
+    queued: dict[str, Record] = field(default_factory=dict)  # whose marking queue is written
 
     def do(
         self, task: Callable[Concatenate["Desk", P], T], *args: P.args, **kwargs: P.kwargs
@@ -49,76 +51,63 @@ def open_desk(course: Course) -> Iterator[Desk]:
         book = thread.submit(lambda: stack.enter_context(open_gradebook(course))).result()
         try:
             with in_use(course):
-                yield Desk(course, book, thread, {})
+                yield Desk(course, book, thread)
         finally:
             thread.submit(stack.close).result()
 
 
 def recover(desk: Desk) -> None:
-    """After a kill, perhaps halfway through replacing a folder in `submitted/`."""
-    course, book = desk.course, desk.book
-    with transaction(book):
-        check_queue.resume(book)
-        query = "SELECT DISTINCT assignment, student FROM clusterlab_check"
-        for assignment_id, student in book.execute(query).fetchall():
-            folder = course.student_folder("submitted", student, assignment_id)
-            if not folder.exists() and any(folder.parent.glob(".*.part")):
-                attempts.settle(course, book, assignment_id, student)
+    """Go on after a kill, which may have come halfway through writing a folder in `submitted/`."""
+    check_queue.resume(desk.book)
+    for assignment_id in desk.course.assignment_ids("release"):
+        if record := current(desk, assignment_id):
+            sync(record)
 
 
-def current(desk: Desk, assignment_id: str) -> Assignment | None:
-    """As it stands now. While staff have it half edited, the last version that loaded."""
+def required(desk: Desk, assignment_id: str) -> Record:
+    """Return the assignment as it stands now, loading it again only if it has been edited."""
     course = desk.course
     folders = (course.step("release") / assignment_id, course.step("source") / assignment_id)
+    paths = [path for folder in folders for path in folder.glob("*")]
+    times = [(p, p.stat().st_mtime_ns) for p in (*paths, *course.root.glob("solutions/**/*.py"))]
+    state = times, last_change(desk.book, assignment_id)
+    if desk.loaded.get(assignment_id, (None,))[0] != state:
+        desk.loaded[assignment_id] = state, open_record(course, desk.book, assignment_id)
+    return desk.loaded[assignment_id][1]
+
+
+def current(desk: Desk, assignment_id: str) -> Record | None:
+    """Return the assignment. While staff have it half edited, the last version that loaded."""
     try:
-        paths = [path for folder in folders for path in folder.glob("*")]
-        times = [
-            (p, p.stat().st_mtime_ns) for p in (*paths, *course.root.glob("solutions/**/*.py"))
-        ]
-        state = times, waived(desk.book, assignment_id), announced(desk.book, assignment_id)
-        if desk.loaded.get(assignment_id, (None,))[0] != state:
-            desk.loaded[assignment_id] = (
-                state,
-                released_assignment(course, desk.book, assignment_id),
-            )
+        return required(desk, assignment_id)
     except (UserError, OSError) as error:
         log.warning("%s cannot be loaded: %s", assignment_id, error)
     return desk.loaded.get(assignment_id, (None, None))[1]
 
 
-def was_told(desk: Desk, assignment_id: str, owner: str) -> bool:
-    query = "SELECT 1 FROM clusterlab_told WHERE assignment = ? AND student = ?"
-    return bool(desk.book.execute(query, [assignment_id, owner]).fetchone())
-
-
-def is_closed(desk: Desk, assignment_id: str, owner: str) -> bool:
-    """The final feedback says which guesses were wrong, so no attempt may follow it."""
-    due = own_deadlines(desk.book, assignment_id)(owner)
-    return was_told(desk, assignment_id, owner) and (due is None or has_passed(due))
+def hints_version(record: Record | None) -> str:
+    """Return what hints rest on. Unlike a result, they have points in them."""
+    return f"{record.assignment.digest}{record.marking_digest}" if record else ""
 
 
 def hand_in(
     desk: Desk, assignment_id: str, student: str, files: dict[str, bytes], time: datetime
-) -> str:
-    """Returns the attempt's owner, once it is on the disk and in the gradebook."""
+) -> list[int]:
+    """Keep an upload. Return the numbers of its owner's attempts, once it is safe on the disk."""
     course, book = desk.course, desk.book
-    sender, assignment = f"page:{student}", current(desk, assignment_id)
-    attempt = attempts.Attempt(f"{sender}:{time.astimezone(UTC).isoformat()}", sender, files, time)
+    sender, record = f"page:{student}", current(desk, assignment_id)
+    released = (
+        record.assignment.files if record else files_in(course.step("release") / assignment_id)
+    )
+    attempt = Attempt(f"{sender}:{time.astimezone(UTC).isoformat()}", sender, files, time)
     with transaction(book):
-        owner = owner_for(book, assignment_id, student)
-        if is_closed(desk, assignment_id, owner):
+        notice_solutions(course, book, assignment_id)
+        if is_closed(course, facts_of(book, assignment_id, student)):
             raise UserError(CLOSED)
-        attempts.keep(course, book, assignment_id, owner, attempt)
-        check_queue.ask(
-            course, book, assignment_id, attempt.name, getattr(assignment, "digest", "")
-        )
-        attempts.settle(course, book, assignment_id, owner)
-    return owner
-
-
-def ask_again(desk: Desk, assignment_id: str, student: str, column: str, request: str) -> None:
-    owner, assignment = owner_for(desk.book, assignment_id, student), current(desk, assignment_id)
-    for mark in marks_of(desk.book, assignment, owner) if assignment else ():
-        if mark.question.column == column:
-            return appeal(desk.book, mark, request)
-    raise UserError("Choose one of the questions.")
+        kept = keep(course, book, assignment_id, released, student, attempt)
+        owner = facts_of(book, assignment_id, student)
+        check_queue.ask(course, book, assignment_id, owner, kept, hints_version(record))
+    if record:
+        with suppress(OSError):  # it is handed in all the same, and the next command writes it
+            sync(record, [student])
+    return [one.number for one in owner.attempts]

@@ -15,10 +15,11 @@ from autograder.model.limits import MB
 from autograder.model.submission import Submission
 from autograder.pages.render import render
 from autograder.rebuild.choose import Ungradable, choose_notebooks
-from autograder.record.links import owner_of
+from autograder.record.links import student_with
+from autograder.record.marking import request_another_look
 from autograder.serving import views
 from autograder.serving.allowance import Allowance
-from autograder.serving.desk import Desk, ask_again, current, hand_in
+from autograder.serving.desk import Desk, current, hand_in, required
 from autograder.serving.lanes import Lanes
 from autograder.serving.web import TOKEN, UNKNOWN, Private, Refusal
 
@@ -40,7 +41,7 @@ class Page(Private):
 
     async def prepare(self) -> None:
         token, *assignment = self.path_args or [""]
-        self.student = await self.at_desk(lambda desk: owner_of(desk.book, token) or "")
+        self.student = await self.at_desk(lambda desk: student_with(desk.book, token) or "")
         if not self.student or not {*assignment[:1]} <= {*self.course.assignment_ids("release")}:
             raise Refusal(404, UNKNOWN)
 
@@ -85,18 +86,19 @@ class UpdatedNotebook(Page):
 
 class Feedback(Page):
     async def get(self, token: str, assignment_id: str) -> None:
-        if not (path := await self.at_desk(views.final_page, assignment_id, self.student)):
+        if not (page := await self.at_desk(views.final_page, assignment_id, self.student)):
             raise Refusal(404, "Your feedback has not been released.")
-        self.write(await asyncio.to_thread(path.read_bytes))
+        self.write(page)
 
 
 class Ask(Page):
     async def post(self, token: str, assignment_id: str) -> None:
-        if not await self.at_desk(views.final_page, assignment_id, self.student):
+        if not await self.at_desk(views.final_standing, assignment_id, self.student):
             raise Refusal(404, "You can ask once your feedback is out.")
-        asked = (self.get_body_argument(name, "") for name in ("question", "request"))
+        column, text = (self.get_body_argument(name, "") for name in ("question", "request"))
         try:
-            await self.at_desk(ask_again, assignment_id, self.student, *asked)
+            record = await self.at_desk(required, assignment_id)
+            await self.at_desk(lambda _: request_another_look(record, self.student, column, text))
         except UserError as reason:
             raise Refusal(422, str(reason)) from None
         self.redirect("./#requests", status=303)
@@ -145,12 +147,12 @@ class OneAssignment(Page):
         if self.refusal:
             raise self.refusal
         try:
-            assignment = await self.at_desk(current, assignment_id)
-            files = await asyncio.to_thread(self._files, assignment)
-            owner = await self.at_desk(hand_in, assignment_id, self.student, files, arrived)
+            record = await self.at_desk(current, assignment_id)
+            files = await asyncio.to_thread(self._files, record.assignment if record else None)
+            attempts = await self.at_desk(hand_in, assignment_id, self.student, files, arrived)
         except (UserError, Ungradable) as reason:
             raise Refusal(422, str(reason)) from None
-        self.service.lanes.notify(assignment_id, owner)
+        self.service.lanes.notify(attempts)
         self.redirect("./", status=303)
 
     def _files(self, assignment: Assignment | None) -> dict[str, bytes]:

@@ -9,21 +9,22 @@ from typing import Any
 from nbgrader.utils import notebook_hash
 
 from autograder.course.assignment import Assignment
-from autograder.course.editions import stamp_of
 from autograder.course.folder import Course
 from autograder.formats.files import write_file
-from autograder.intake.attempts import attempts_of, read_kept
 from autograder.intake.shared_folder import collect_folder, exchange_folder
 from autograder.model.submission import SECRET, Submission, read_submission
 from autograder.pages.render import render
 from autograder.pages.to_exchange import page_names
 from autograder.rebuild.updated import updated_notebooks
 from autograder.record import check_queue
-from autograder.record.gradebook import transaction
-from autograder.record.groups import owner_for
-from autograder.record.notices import announced
+from autograder.record.attempts import read_kept
+from autograder.record.book import transaction
+from autograder.record.closing import is_closed
+from autograder.record.editions import announced
+from autograder.record.owner_facts import facts_of
 from autograder.record.people import SAFE_ID
-from autograder.serving.desk import CLOSED, Desk, current, is_closed
+from autograder.record.sync import sync
+from autograder.serving.desk import CLOSED, Desk, current, hints_version
 from autograder.serving.views import check_view
 
 COPY_SECONDS = 60  # that a submission may take to arrive whole
@@ -31,39 +32,52 @@ PAGES_AT_ONCE = 20  # the newest. Uploads wait while these are written
 PROVISIONAL = b"<!-- clusterlab: provisional -->"  # ends each page that a later one may replace
 
 
-def take_in(desk: Desk, seen: set[Path], refused: set[Path]) -> list[tuple[str, str]]:
-    """Collect and queue what is new in the exchange. Returns each assignment and owner."""
-    course, book, arrivals = desk.course, desk.book, dict[tuple[str, str], set[Path]]()
+def take_in(desk: Desk, seen: set[Path], refused: set[Path]) -> list[list[int]]:
+    """Collect and queue what is new in the exchange. Return each such owner's attempts."""
+    course, arrivals = desk.course, dict[tuple[str, str], set[Path]]()
     inbound = exchange_folder(course, course.exchange) / "inbound"
     for assignment_id in course.assignment_ids("release"):
         for folder in set(inbound.glob(f"*+{assignment_id}+*")) - seen:
             student = folder.name.partition(f"+{assignment_id}+")[0]
             if SAFE_ID.fullmatch(student) and _is_whole(folder):
                 arrivals.setdefault((assignment_id, student), set()).add(folder)
-    owners = []
+    news = []
     for (assignment_id, student), folders in arrivals.items():
-        owner = owner_for(book, assignment_id, student)
-        asked = {ticket.attempt for ticket in check_queue.tickets_of(book, assignment_id, owner)}
-        is_new = any(f"exchange:{folder.name}" not in asked for folder in folders)
-        if is_new and is_closed(desk, assignment_id, owner):
-            page = render("refusal.html", text=CLOSED, is_upload=True, has_page=False)
-            for folder in (f for f in folders - refused if f"exchange:{f.name}" not in asked):
-                work = read_submission(student, folder, course.limits.submission_mb)
-                if assignment := current(desk, assignment_id):
-                    _send(course, assignment, work, page)
+        owner = facts_of(desk.book, assignment_id, student)
+        asked = {ticket.attempt for ticket in check_queue.tickets_of(desk.book, owner)}
+        names = {one.name for one in owner.attempts if one.number in asked}
+        new = {folder for folder in folders if f"exchange:{folder.name}" not in names}
+        if new and is_closed(course, owner):
+            _refuse(desk, assignment_id, student, new - refused)
             refused |= folders  # and not seen, since an extension would let them in
             continue
-        if is_new:
-            owners.append((assignment_id, owner))
-            names = {folder.name for folder in folders}
-            collect_folder(course, book, assignment_id, course.exchange, student, among=names)
-            version = getattr(current(desk, assignment_id), "digest", "")
-            with transaction(book):
-                for row in attempts_of(book, assignment_id, owner):
-                    if row["name"].startswith("exchange:") and row["name"] not in asked:
-                        check_queue.ask(course, book, assignment_id, row["name"], version)
+        if new:
+            news.append(_collect(desk, assignment_id, student, new))
         seen |= folders
-    return owners
+    return news
+
+
+def _refuse(desk: Desk, assignment_id: str, student: str, folders: set[Path]) -> None:
+    for folder in folders:
+        if record := current(desk, assignment_id):
+            page = render("refusal.html", text=CLOSED, is_upload=True, has_page=False)
+            work = read_submission(student, folder, desk.course.limits.submission_mb)
+            _send(desk.course, record.assignment, work, page)
+
+
+def _collect(desk: Desk, assignment_id: str, student: str, folders: set[Path]) -> list[int]:
+    course, book, record = desk.course, desk.book, current(desk, assignment_id)
+    names = {folder.name for folder in folders}
+    collect_folder(course, book, assignment_id, course.exchange, student, among=names)
+    with transaction(book):
+        owner = facts_of(book, assignment_id, student)
+        asked = {ticket.attempt for ticket in check_queue.tickets_of(book, owner)}
+        for one in owner.attempts:
+            if one.name.startswith("exchange:") and one.number not in asked:
+                check_queue.ask(course, book, assignment_id, owner, one, hints_version(record))
+    if record:
+        sync(record, [student])
+    return [one.number for one in owner.attempts]
 
 
 def _is_whole(folder: Path) -> bool:
@@ -83,15 +97,16 @@ def send_answers(desk: Desk, answered_for: dict[str, object]) -> None:
     """
     course, book = desk.course, desk.book
     for assignment_id in course.assignment_ids("release"):
-        if announced(book, assignment_id) and (assignment := current(desk, assignment_id)):
-            editions = [(stamp_of(one.cells), len(one.earlier)) for one in assignment.notebooks]
+        if announced(book, assignment_id) and (record := current(desk, assignment_id)):
+            editions = [(one.stamp, len(one.earlier)) for one in record.assignment.notebooks]
             if editions != answered_for.get(assignment_id):
                 check_queue.send_latest_again(book, assignment_id)
                 answered_for[assignment_id] = editions
     for ticket in check_queue.unanswered(book)[-PAGES_AT_ONCE:]:
-        if assignment := current(desk, ticket.assignment):
-            work = read_kept(course, ticket.assignment, ticket.student, ticket.folder)
-            left = check_queue.checks_left(course, book, ticket.assignment, ticket.student)
+        if record := current(desk, ticket.assignment):
+            assignment, work = record.assignment, read_kept(course, ticket.folder)
+            owner = facts_of(book, ticket.assignment, ticket.student)
+            left = check_queue.checks_left(course, book, owner)
             values = {"id": ticket.assignment, "left": left, "course": course}
             values |= check_view(ticket) | _offer_update(course, assignment, work)
             _send(course, assignment, work, render("exchange_hints.html", **values))

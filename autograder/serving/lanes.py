@@ -3,17 +3,17 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import asdict
 
 from threadpoolctl import threadpool_limits
 
 from autograder.grading.hints import hints_of
 from autograder.grading.pipeline import grade_submission
-from autograder.intake.attempts import read_kept
 from autograder.judge.registry import checks_of
 from autograder.model.errors import UserError
 from autograder.record import check_queue
+from autograder.record.attempts import read_kept
 from autograder.record.check_queue import Stage, Ticket
 from autograder.run.launcher import CannotStart, Launcher, Process
 from autograder.serving.desk import Desk, current, log
@@ -58,14 +58,10 @@ class Lanes:
         for thread in self._threads:
             thread.start()
 
-    def notify(self, assignment_id: str, student: str) -> None:
-        """The student has a new attempt, which takes the place of one in the slow lane."""
+    def notify(self, attempts: Container[int]) -> None:
+        """Start on an owner's new attempt, in place of any of theirs that is in the slow lane."""
         for ticket, kernels in list(self._running.items()):
-            if (ticket.assignment, ticket.student, ticket.stage) == (
-                assignment_id,
-                student,
-                Stage.SLOW,
-            ):
+            if ticket.attempt in attempts and ticket.stage == Stage.SLOW:
                 kernels.interrupt()
         self._ring()
 
@@ -109,9 +105,9 @@ class Lanes:
         kernels = self._running[ticket] = Interruptible(self._launcher)
         timer = threading.Timer(QUICK_SECONDS, kernels.interrupt)
         try:
-            if (assignment := self._desk.do(current, ticket.assignment).result()) is None:
+            if (record := self._desk.do(current, ticket.assignment).result()) is None:
                 return Stage.FAULT, ""
-            work = read_kept(self._desk.course, ticket.assignment, ticket.student, ticket.folder)
+            assignment, work = record.assignment, read_kept(record.course, ticket.folder)
             checks = checks_of(assignment)
             if not slow:
                 timer.start()

@@ -18,7 +18,8 @@ import psutil
 from autograder.course.assignment import package_of
 from autograder.course.code import sources_for
 from autograder.course.folder import open_course
-from autograder.record.gradebook import open_gradebook, released_assignment
+from autograder.record.gradebook import open_gradebook
+from autograder.record.released import released_assignment
 from autograder.samples.simulate import MODEL, handed_in, samples_of
 from tests.support import ENV, shell, write
 

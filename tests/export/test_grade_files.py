@@ -9,7 +9,7 @@ from autograder.course.folder import SCALE_EXAMPLE
 from autograder.export.totals import on_scale
 from tests.intake.classes import canvas_file, filled
 from tests.intake.test_lms import NO_PROSE, collect
-from tests.support import SUMMED, answered, configure, exported, submit, write
+from tests.support import SUMMED, answered, configure, exported, status, submit, write
 
 NAMES = ("Ana One", "Ben Two", "Cy Three")
 
@@ -59,9 +59,10 @@ def test_excused_and_given_marks(course, cli, graded):
     assert "has graded work" in cli("give", "mini", "ana", "1", ok=False)
     assert all((course / f"feedback/{s}/mini/mini.html").is_file() for s in ("ana", "cy"))
     submit(course, "cy", SUMMED, base=NO_PROSE)
-    assert "before this work arrived" in cli("grade", "mini", ok=False)
-    cli("give", "mini", "cy", "none")
-    cli("excuse", "mini", "ben", "--undo")
+    assert "before this work arrived" in cli("grade", "mini")
+    assert status(cli)["unsettled"] == ["cy"]
+    cli("give", "mini", "cy", "none", "--yes")
+    cli("excuse", "mini", "ben", "--undo", "--yes")
     assert filled(cli, path, "--missing-as-zero")[0] == ["6.00", "0.00", "4.00"]
 
 

@@ -83,6 +83,7 @@ def test_a_canvas_group_stops_until_its_members_are_known(course, cli, list_firs
         canvas_file(course, *NAMES, group=["Red pandas", "Red pandas", "", ""]),
         "--for",
         "mini",
+        "--yes",
     )
     collect(cli, course, files)
     cli("grade", "mini")

@@ -136,9 +136,12 @@ def test_a_plug_in_gives_the_latest_attempt_and_loses_none(
     assert len(list(store.glob("attempt-*"))) == 3
 
 
-def test_a_student_whom_nbgrader_removed_is_graded_again(course, cli):
+def test_a_student_whom_nbgrader_removed_is_gone_only_once_their_work_is(course, cli):
     submit(course, "ana", base=NO_PROSE)
     cli("grade", "mini")
-    shell("nbgrader", "db", "student", "remove", "ana", "--force", cwd=course)
-    assert status(cli)["ungraded"] == ["ana"] and "Graded 1 submission" in cli("grade", "mini")
+    remove = ("nbgrader", "db", "student", "remove", "ana", "--force")
+    shell(*remove, cwd=course)
     assert filled(cli, canvas_file(course, "Ana One"))[0] == ["6.00"]
+    shell(*remove, cwd=course)
+    shutil.rmtree(course / "submitted/ana")
+    assert status(cli)["students"] == []

@@ -79,8 +79,8 @@ def test_canvas(course, cli, right, summed, with_roster):
         "stranger_106_5006_mini.ipynb": right,
     }
     assert "no submission times, so Canvas's late marks are used" in collect(cli, course, files)
-    cli("release", "mini", "--due", "2027-03-04")
-    cli("received", "mini", "same1" if with_roster else "samename-102", "2027-03-05 09:00")
+    cli("release", "mini", "--due", "2020-03-04")
+    cli("received", "mini", "same1" if with_roster else "samename-102", "2020-03-05 09:00")
     filled, printed = fill(cli, course, "grades.csv", blank)
     assert filled.decode() == canvas_upload("12.00", "6.00", "8.00", "")
     assert "is not in the file: stranger-106" in printed

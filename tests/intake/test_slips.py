@@ -2,8 +2,6 @@
 
 import os
 import shutil
-import sqlite3
-from contextlib import closing
 
 import pytest
 
@@ -192,7 +190,7 @@ def test_the_worksheet_of_another_assignment_is_refused(course, cli, right):
 
 def test_no_other_file_is_filled_in_or_written_over(course, cli):
     for student in ("first", "second-102", "third-103"):
-        submit(course, student, SUMMED, base=NO_PROSE)
+        submit(course, student, {"centre-answer": f"centre = 1  # {student}"}, base=NO_PROSE)
     cli("grade", "mini", "--student", "first")
     assert "Next: `clusterlab grade mini`" in cli("grade", "mini", "--student", "third-103")
     cli("grade", "mini")
@@ -217,7 +215,14 @@ def test_a_list_that_a_spreadsheet_saved_again_keeps_its_zeros(course, cli):
         ({"a.json": {"cells": [], "k": 3}}, {"a.json": {"cells": [], "k": 4}}, "5"),
         ({"a.json": {"worksheets": [], "k": 3}}, {"a.json": {"worksheets": []}}, "5"),
         ({"a.json": "3", "b.json": "4"}, {"a.json": "4", "b.json": "3"}, "5"),
-        ({"a.json": "3"}, {"a (1).json": "3"}, "0"),
+        ({"a-3.json": "3"}, {"a-4.json": "3"}, "5"),
+        (
+            {"a.zip": zipped({"x/a": "3", "b": ""})},
+            {"a.zip": zipped({"k = 4/a": "3", "b": ""})},
+            "5",
+        ),
+        ({"points.csv": "x\r\n11.5\r\n23.25\r\n71.75\r\n"}, {}, "0"),
+        ({"a.json": "3"}, {"a.json": "3"}, "0"),
     ],
 )
 def test_a_changed_side_file_is_new_work(course, cli, right, first, second, days_late):
@@ -226,8 +231,6 @@ def test_a_changed_side_file_is_new_work(course, cli, right, first, second, days
         files = {"mini.ipynb": right, **side_files}
         prefix = f"L_a_attempt_2027-03-{day}-09-00-00_"
         collect(cli, course, {prefix + name: content for name, content in files.items()})
-        with closing(sqlite3.connect("gradebook.db")) as book, book:
-            book.execute("UPDATE clusterlab_attempt SET work = 'as another release had it'")
     assert exported(cli)["a"]["days_late"] == days_late
 
 

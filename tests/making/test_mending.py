@@ -5,16 +5,20 @@ import zipfile
 
 import nbformat
 import pytest
+from nbgrader.api import Gradebook
 
+from tests.intake.test_lms import NO_PROSE
 from tests.support import (
-    SUMMED,
     answered,
     cell,
     configure,
     edit,
     exported,
     hidden,
+    loose,
+    mark_in_formgrader,
     named_test,
+    notebook,
     shell,
     solution,
     status,
@@ -23,6 +27,7 @@ from tests.support import (
 )
 
 SOURCE = "assignments/mini/mini.ipynb"
+SETUP = 'import pandas as pd\n\npoints = pd.read_csv("points.csv")'
 SPREAD = [
     cell("text", "spread-question", "### 5. The spread ({{points}})\n\nStore the range of `x`."),
     cell("answer", "spread-answer", solution('spread = points["x"].max() - points["x"].min()')),
@@ -47,42 +52,60 @@ def totals(cli):
     return {student: row["total"] for student, row in exported(cli).items()}
 
 
-def test_an_added_question_costs_an_earlier_copy_nothing(marked, cli):
-    first = answered(marked)
-    change(marked, add=SPREAD)
-    assert "spread (added)" in cli("status", "mini") and totals(cli)["right"] == "9"
-    edit(
-        marked / "solutions/checks/mini.py",
-        '\n\n@check("double")',
-        SPREAD_CHECK + '\n\n@check("double")',
-    )
-    cli("grade", "mini")
-    assert "New: “5. The spread”" in cli("release", "mini")
+def add_spread(course):
+    change(course, add=SPREAD)
+    path = course / "solutions/checks/mini.py"
+    write(path, path.read_text() + SPREAD_CHECK)
 
-    write(marked / "submitted/late/mini/mini.ipynb", first)
-    for one in first["cells"]:
-        del one["id"], one["metadata"]
-    write(marked / "submitted/stripped/mini/mini.ipynb", first | {"metadata": {}})
-    submit(marked, "blank")
-    sly = answered(marked)
-    write(marked / "submitted/sly/mini/mini.ipynb", sly | {"cells": sly["cells"][:-3]})
-    assert "copy of an earlier release" in cli("grade", "mini")
-    assert set(status(cli)["repaired"]) == {"right", "summed", "late", "stripped", "sly"}
-    assert len(next(s for s in status(cli)["students"] if s["id"] == "right")["repairs"]) == 1
-    rows = exported(cli)
-    assert {student: row["spread"] for student, row in rows.items()} == {
-        **dict.fromkeys(("right", "summed", "late", "stripped"), "2"),
-        **dict.fromkeys(("blank", "sly"), "0"),
-    }
-    assert (rows["right"]["total"], rows["summed"]["total"], rows["right"]["out_of"]) == (
-        "11",
-        "9",
-        "12",
-    )
-    cli("feedback", "mini", "--allow-unmarked")
+
+def test_work_from_before_an_added_question_is_scaled_and_a_blank_earns_nothing(marked, cli):
+    submit(marked, "blank", base={})
+    add_spread(marked)
+    assert "spread (added)" in cli("status", "mini")
+    assert "New: “5. The spread”" in cli("release", "mini")
+    submit(marked, "new", base=NO_PROSE)
+    cli("grade", "mini")
+    assert totals(cli) == {"blank": "0", "new": "6", "right": "10.8", "summed": "8.4"}
+    assert [row["spread"] for row in exported(cli).values()] == ["left out", "0", *["left out"] * 2]
+    with Gradebook("sqlite:///gradebook.db", "course") as book:
+        assert book.find_submission("mini", "right").score == 10.8
+    cli("feedback", "mini")
     page = (marked / "feedback/right/mini/mini.html").read_text()
-    assert "your copy did not have this question" in page and "Nearly." in page
-    assert ".max()" not in page
+    assert "you have 9 of 10" in page and "Nearly." in page and ".max()" not in page
+    cli("waive", "mini", "double", "--yes")
+    assert totals(cli)["blank"] == "3"
+
+
+def test_a_notebook_that_only_looks_earlier_earns_nothing_until_staff_say(course, cli):
+    first, stripped = answered(course, base=NO_PROSE), answered(course, base=NO_PROSE)
+    for one in stripped["cells"]:
+        del one["id"], one["metadata"]
+    add_spread(course)
+    cli("release", "mini")
+    cut = answered(course, base=NO_PROSE)
+    work = {
+        "kept": first,
+        "pasted": notebook(*(loose(code) for code in (SETUP, *NO_PROSE.values()))),
+        "stripped": stripped | {"metadata": {}},
+        "cut": cut | {"cells": cut["cells"][:-3]},
+        "timed": first,
+    }
+    for student, book in work.items():
+        write(course / f"submitted/{student}/mini/mini.ipynb", book)
+    write(course / "submitted/timed/mini/timestamp.txt", "2020-01-01 00:00:00 UTC")
+    assert "clusterlab had mini earlier kept" in cli("grade", "mini")
+    assert totals(cli) == {"cut": "6", "kept": "", "pasted": "", "stripped": "", "timed": "7.2"}
+    cli("had", "mini", "earlier", "kept", "stripped")
+    cli("had", "mini", "latest", "pasted", "timed")
+    assert totals(cli) == {
+        "cut": "6",
+        "kept": "7.2",
+        "pasted": "6",
+        "stripped": "7.2",
+        "timed": "6",
+    }
+    cli("had", "mini", "none", "kept")
+    assert status(cli)["unsettled"] == ["kept"]
 
 
 def test_a_removed_question_still_serves_the_answers_that_used_it(marked, cli):
@@ -102,51 +125,55 @@ def test_a_removed_question_still_serves_the_answers_that_used_it(marked, cli):
     assert ",6.0,7.0" in (marked / "grades.csv").read_text()
 
 
-def test_a_question_is_replaced_only_if_its_old_answer_no_longer_earns_its_marks(marked, cli):
+def test_staff_say_whether_an_edited_question_is_reworded_or_changed(marked, cli):
     edit(marked / SOURCE, "Store the mean of `x`.", "Work out the average of `x`, and keep it.")
     printed = cli("release", "mini")
-    assert "Reworded: “1. The centre”" in printed and "another answer" not in printed
+    assert "Edited: “1. The centre”" in printed and "--same centre" in printed
+    assert status(cli)["unsettled"] == ["right", "summed"]
+    cli("release", "mini", "--same", "centre")
+    assert totals(cli) == {"right": "9", "summed": "7"}
 
     edit(marked / SOURCE, "Return twice each", "Return thrice each")
     edit(marked / SOURCE, "2 * values", "3 * values")
     edit(marked / "solutions/checks/mini.py", "2 * values", "3 * values")
     assert "release mini` first" in cli("grade", "mini", ok=False)
-    assert "double counts as replaced" in cli("release", "mini")
-    submit(marked, "new")
+    assert "Changed: “2. Doubling”" in cli("release", "mini", "--changed", "double")
+    submit(marked, "new", base=NO_PROSE)
     cli("grade", "mini")
-    assert totals(cli) == {"right": "9", "summed": "7", "new": ""}
-    assert exported(cli)["new"]["double"] == "0"
-
+    assert totals(cli) == {"right": "8.57", "summed": "5.71", "new": "3"}
     cli("release", "mini", "--same", "double")
-    cli("grade", "mini")
     assert totals(cli)["right"] == "6"
+    assert "no question 'x'" in cli("release", "mini", "--same", "x", ok=False)
 
 
-def test_an_answer_typed_in_from_the_earlier_given_data_keeps_its_marks(course, cli):
-    test = cell("test", "age", hidden("assert age == sum(ages) / 2"), 1)
+def test_a_mended_given_table_asks_staff_and_gives_a_blank_nothing(course, cli):
+    test = cell("test", "age", hidden("assert age == sum(ages) / 2"), 2)
     ages = cell("given", "ages", "ages = [20, 40]")
     change(course, add=[ages, cell("answer", "age-answer", solution("age = sum(ages) / 2")), test])
     cli("release", "mini")
-    submit(course, "old", {"age-answer": "age = 30"} | SUMMED)
+    submit(course, "old", {"age-answer": "age = 30"}, base=NO_PROSE)
+    submit(course, "blank", base={})
     edit(course / SOURCE, "[20, 40]", "[20, 70]")
-    assert "age counts as replaced" in cli("release", "mini")
-    submit(course, "new", {"age-answer": "age = 30"})
+    assert "--same age" in cli("release", "mini")
+    submit(course, "new", {"age-answer": "age = 30"}, base=NO_PROSE)
     cli("grade", "mini")
-    rows = exported(cli)
-    assert (rows["old"]["age"], rows["old"]["centre"], rows["new"]["age"]) == ("1", "0", "0")
+    assert totals(cli) == {"blank": "", "new": "6", "old": ""}
+    cli("release", "mini", "--changed", "age")
+    assert totals(cli) == {"blank": "0", "new": "6", "old": "7.2"}
 
 
-def test_a_written_question_with_a_new_id_or_a_new_answer(marked, cli):
+def test_a_written_question_with_a_new_id_or_new_words(marked, cli):
     edit(marked / SOURCE, '"why"', '"reason"')
     assert "would lose its marks" in cli("release", "mini", ok=False)
     edit(marked / SOURCE, '"reason"', '"why"')
     assert totals(cli)["right"] == "9"
     edit(marked / SOURCE, "Why is", "When is")
-    for old in ("The mean balances them.", "Names the mean", "Argues the balance"):
-        edit(marked / SOURCE, old, "Always, for any data")
-    assert "why counts as replaced" in cli("release", "mini")
-    cli("grade", "mini")
-    assert status(cli)["unmarked"] == ["right", "summed"]
+    cli("release", "mini", "--changed", "why")
+    assert totals(cli) == {"right": "10", "summed": "6.67"}
+    mark_in_formgrader("summed", "why", 1)
+    assert totals(cli)["summed"] == "5"
+    cli("had", "mini", "latest", "right")
+    assert "the question has changed since" in cli("export", "mini", ok=False)
 
 
 def test_a_waiver_outranks_manual_marks_and_a_broken_check_and_can_be_undone(marked, cli):

@@ -6,8 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from autograder.course.rubric import Item
-from autograder.record.edits import NEW_ITEM, TYPED, carried_over
-from autograder.record.history import Given, Scheme
+from autograder.record.schemes import NEW_ITEM, TYPED, Scheme, carried_over
 from tests.marking.test_browser import marking, move_on, press
 from tests.support import at, exported, set_points, submit, write
 
@@ -91,4 +90,5 @@ def scheme(*items):
     ids=["reordered", "reworded", "removed", "replaced", "no rubric"],
 )
 def test_what_becomes_of_a_tick(new, carried):
-    assert carried_over(Given("A", 1, scheme((1, MEAN), (1, BALANCE)), (0,), ""), new) == carried
+    points, ticked, doubt = carried_over(1, "[0]", scheme((1, MEAN), (1, BALANCE)).text, new.text)
+    assert (points, list(ticked), doubt) == carried

@@ -12,7 +12,7 @@ from nbgrader.api import Gradebook
 
 from autograder.course.folder import open_course
 from autograder.record import backups
-from autograder.record.deadlines import set_extension
+from autograder.record.facts import Extension, append
 from autograder.record.gradebook import open_gradebook
 from autograder.serving.desk import open_desk
 from tests.support import ENV, exported, mark_in_formgrader, submit, write
@@ -89,11 +89,21 @@ def test_five_days_are_kept(marked, course, cli):
     assert len(kept) == 5 and kept[0] == "2020-01-05"
 
 
-def test_a_gradebook_that_has_lost_grades_does_not_replace_the_backup(marked, course, cli, caplog):
+def test_an_older_gradebook_put_in_by_hand_does_not_replace_the_backup(marked, course, cli, caplog):
+    earlier = shutil.copy(marked, course / "earlier.db")
+    mark_in_formgrader("s1", "why", 4)
+    cli("status")
+    shutil.copyfile(earlier, marked)
+    cli("status")
+    cli("restore", caplog.text.partition("gradebook. ")[2].split()[0])
+    assert exported(cli)["s1"]["total"] == "10"
+
+
+def test_marks_outlive_nbgrader_s_removal_of_the_assignment(marked, course, cli):
     with Gradebook(f"sqlite:///{marked}", "course") as book:
         book.remove_assignment("mini")
-    cli("status", ok=False)
-    cli("restore", caplog.text.partition("gradebook. ")[2].split()[0])
+    assert "release mini` again" in cli("status", ok=False)
+    cli("release", "mini")
     assert exported(cli)["s1"]["total"] == "9"
 
 
@@ -103,7 +113,7 @@ def test_a_server_backs_up_a_change_that_nothing_follows(marked, course, monkeyp
             return copy.execute("SELECT count(*) FROM clusterlab_extension").fetchone()[0]
 
     with open_gradebook(opened := open_course(course)) as book:
-        set_extension(book, "mini", "s1", datetime(2099, 1, 1, tzinfo=UTC))
+        append(book, "mini", Extension("s1", datetime(2099, 1, 1, tzinfo=UTC)))
         backups.back_up(opened, book, at_most_every=120)
         assert extensions_in_backup() == 0
         monkeypatch.setattr(backups, "time", lambda: time.time() + 150)

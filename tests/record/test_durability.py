@@ -9,7 +9,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from autograder.record import writer
+from autograder.record import formgrader, results
 from tests.support import ENV, exported, status, submit
 
 CLASS = 8
@@ -27,7 +27,7 @@ def recorded():
     with closing(sqlite3.connect("gradebook.db", 30)) as book, book:
         book.execute("BEGIN")
         assert book.execute("PRAGMA integrity_check").fetchone() == ("ok",)
-        whole = [row[0] for row in book.execute("SELECT student FROM clusterlab_result")]
+        whole = [row[0] for row in book.execute("SELECT owner FROM clusterlab_written_grades")]
         counts = book.execute("SELECT count(*), count(auto_score) FROM grade").fetchone()
     assert counts == (4 * len(whole), 3 * len(whole))
     return whole
@@ -75,22 +75,26 @@ def test_a_killed_grader_leaves_whole_records_and_no_process(submitted, cli):
 
 
 @pytest.mark.parametrize(
-    ("step", "error"),
+    ("writer", "step", "error"),
     [
-        ("write_file", OSError(errno.ENOSPC, "No space left on device")),
-        ("_write_grade", sqlite3.OperationalError("database or disk is full")),
+        (results, "write_file", OSError(errno.ENOSPC, "No space left on device")),
+        (formgrader, "_set_row", sqlite3.OperationalError("database or disk is full")),
     ],
 )
 @pytest.mark.parametrize("regrading", [False, True])
-def test_a_full_disk_midway_through_a_record_loses_nothing(submitted, cli, step, error, regrading):
+def test_a_full_disk_midway_through_a_record_loses_nothing(
+    submitted, cli, writer, step, error, regrading
+):
     if regrading:
         cli("grade", "mini")
-    real, calls = getattr(writer, step), iter(range(6))
+        for number in range(CLASS):
+            submit(submitted, f"s{number}", {"why": f"Another answer {number}."})
+    real, calls = getattr(writer, step), iter(range(6 if writer is results else 30))
 
-    def until_full(*arguments):
+    def until_full(*arguments, **more):
         if next(calls, None) is None:
             raise error
-        real(*arguments)
+        return real(*arguments, **more)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(writer, step, until_full)

@@ -1,4 +1,5 @@
 import os
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -38,16 +39,17 @@ def test_only_what_changed_is_run_and_submitted_files_are_left_alone(marked, cli
     edit(marked / "assignments/mini/mini.ipynb", "Names the mean", "Mentions the mean")
     write(marked / "solutions/checks/other.py", "x = 1")
     assert "2 unchanged" in cli("grade", "mini")
-    (marked / "autograded/right/mini/mini.ipynb").unlink()
-    assert "1 unchanged" in cli("grade", "mini")
+    shutil.rmtree(marked / "autograded/right")
+    assert "2 unchanged" in cli("grade", "mini")
+    assert (marked / "autograded/right/mini/mini.ipynb").is_file()
     assert snapshot(marked / "submitted") == before
 
 
 def test_marks_survive_and_are_flagged_only_where_the_answer_changed(marked, cli):
     submit(marked, "right", {"why": "A new argument."})
     submit(marked, "summed")
-    assert status(cli)["stale"] == ["right", "summed"]
-    assert "summed: the score moved from 7 to 9" in cli("grade", "mini")
+    assert status(cli)["stale"] == ["right"]  # the other's new files have a result already
+    assert "summed: the total for mini moves from 7 to 9" in cli("grade", "mini")
     cli("grade", "mini", "--force")
     assert (status(cli)["unmarked"], status(cli)["marked"]) == (["right"], ["summed"])
     assert "right: why (changed since it was marked)" in cli("feedback", "mini", ok=False)
@@ -64,9 +66,14 @@ def test_a_mended_check_regrades_and_shows_who_moved(marked, cli):
         "also=[xs(student).sum()]",
     )
     assert "changed since it was graded" in cli("export", "mini", ok=False)
-    printed = cli("grade", "mini")
-    assert "summed: the score moved from 7 to 8" in printed and "right: the score" not in printed
-    assert not list((marked / "feedback").rglob("*.html"))
+    printed = cli("grade", "mini", ok=False)
+    assert "summed: the total for mini moves from 7 to 8" in printed and "right: the" not in printed
+    assert status(cli)["moved"] == ["summed"] and exported(cli)["summed"]["total"] == ""
+    assert [page.parts[-3] for page in marked.glob("feedback/**/*.html")] == ["right"]
+    assert "was 7, and would now be 8" in cli("export", "mini", ok=False)
+    cli("grade", "mini", "--yes")
+    assert exported(cli)["summed"]["total"] == "8"
+    assert "8 <small>" in (marked / "feedback/summed/mini/mini.html").read_text()
 
 
 @pytest.mark.parametrize("release_again", [False, True])
@@ -130,7 +137,7 @@ def test_staff_settle_what_cannot_be_graded_and_the_batch_goes_on(course, cli):
     cli("grade", "mini", "--force")
     assert [row["automatic"] for row in exported(cli).values()] == ["6", "0", "6"]
     submit(course, "pdf")
-    assert "pdf: the score moved from 0 to 6" in cli("grade", "mini")
+    assert "pdf: the automatic score moved from 0 to 6" in cli("grade", "mini")
 
 
 def test_links_are_not_followed(course, cli):
@@ -156,7 +163,9 @@ def test_an_oversized_submission_is_refused_with_the_setting(course, cli):
 def test_scores_are_the_same_for_any_number_of_jobs(course, cli):
     lucky = "import numpy as np\ncentre = points.x.mean() + np.random.default_rng().integers(2)"
     for number in range(10):
-        submit(course, f"s{number}", {"centre-answer": lucky})
+        submit(
+            course, f"s{number}", {"centre-answer": lucky.replace("(2)", f"(2, size=10)[{number}]")}
+        )
     runs = []
     for jobs in (1, 4):
         cli("grade", "mini", "--force", "--jobs", jobs)

@@ -11,8 +11,9 @@ import requests
 from autograder.course.folder import open_course
 from autograder.model.submission import Submission
 from autograder.rebuild.updated import updated_notebooks
-from autograder.record.gradebook import open_gradebook, released_assignment
-from tests.making.test_mending import SPREAD, SPREAD_CHECK, change
+from autograder.record.gradebook import open_gradebook
+from autograder.record.released import released_assignment
+from tests.making.test_mending import add_spread, change
 from tests.serving.site import checked, serving, until, upload, words
 from tests.serving.test_serve import enrol
 from tests.support import (
@@ -29,9 +30,8 @@ from tests.support import (
 
 
 def release_again(course, cli, remove=""):
-    change(course, add=SPREAD, remove=remove)
-    path = course / "solutions/checks/mini.py"
-    write(path, path.read_text() + SPREAD_CHECK)
+    change(course, remove=remove)
+    add_spread(course)
     cli("release", "mini")
 
 

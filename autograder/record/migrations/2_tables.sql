@@ -1,14 +1,4 @@
-"""Our tables in the gradebook, and the way in which they are written."""
-
-import secrets
-import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-Book = sqlite3.Connection
-
-FORMAT = 2
-TABLES = """
+-- The tables of format 2. Format 1 had the first eight, and a gradebook of nbgrader's own has none.
 CREATE TABLE IF NOT EXISTS clusterlab_result (
     assignment TEXT, student TEXT, inputs TEXT, result TEXT, PRIMARY KEY (assignment, student));
 CREATE TABLE IF NOT EXISTS clusterlab_choice (
@@ -65,28 +55,3 @@ CREATE TABLE IF NOT EXISTS clusterlab_notice (assignment TEXT, text TEXT);
 CREATE TABLE IF NOT EXISTS clusterlab_told (
     assignment TEXT, student TEXT, PRIMARY KEY (assignment, student));
 INSERT OR IGNORE INTO clusterlab_told SELECT assignment, student FROM clusterlab_returned;
-"""
-CELLS = """
-SELECT notebook.id AS notebook_id, notebook.name AS notebook, base_cell.id, base_cell.name,
-    base_cell.type, coalesce(grade_cells.max_score, task_cells.max_score) AS points
-FROM assignment JOIN notebook ON notebook.assignment_id = assignment.id
-JOIN base_cell ON base_cell.notebook_id = notebook.id
-LEFT JOIN grade_cells ON grade_cells.id = base_cell.id
-LEFT JOIN task_cells ON task_cells.id = base_cell.id
-WHERE assignment.name = ?
-"""
-
-
-def new_id() -> str:
-    return secrets.token_hex(16)
-
-
-@contextmanager
-def transaction(book: Book) -> Iterator[None]:
-    """All or nothing, and no other writer in between, formgrader included. They may be nested."""
-    if book.in_transaction:
-        yield
-        return
-    book.execute("BEGIN IMMEDIATE")
-    with book:
-        yield

@@ -1,0 +1,11 @@
+"""Points as text."""
+
+
+def points(value: float | None) -> str:
+    """Return points for people to read."""
+    return "–" if value is None else f"{value:.2f}".rstrip("0").rstrip(".")
+
+
+def number(value: float | None) -> str:
+    """Return points in full, for a file or for comparing."""
+    return "" if value is None else f"{value:.4f}".rstrip("0").rstrip(".")

@@ -1,0 +1,52 @@
+"""Go back to an earlier gradebook without losing the work that has come in since."""
+
+from autograder.course.folder import Course
+from autograder.model.submission import read_submission
+from autograder.record.attempts import kept_folder, read_hand_ins, read_journals
+from autograder.record.book import Book, transaction
+from autograder.record.facts import HandIn, Returned, append, read
+from autograder.record.folders import OURS, remove_folder, written_folders
+from autograder.record.people import admit
+from autograder.record.written_pages import note_pages
+
+
+def replay_hand_ins(course: Course, book: Book) -> int:
+    """Bring each attempt up to what the journal last says of it. Return how many were behind."""
+    count = 0
+    with transaction(book):
+        for name, rows in read_journals(course).items():
+            known = {row.name: row for row in read(book, HandIn, name)}
+            latest = {row.name: row for row in rows}
+            behind = {n for n, row in latest.items() if n not in known or known[n].content != row}
+            for row in (row for row in rows if row.name in behind):
+                if row.student:
+                    admit(book, row.student)
+                new = row._replace(first=known[row.name].number if row.name in known else None)
+                known[row.name] = new._replace(id=append(book, name, new, "restore"))
+            count += len(behind)
+    return count
+
+
+def reconcile_folders(course: Course, book: Book) -> None:
+    """Remove the copies in `submitted/` that a later gradebook wrote, so none is read as an edit."""
+    with transaction(book):
+        book.execute("UPDATE clusterlab_written_folder SET attempt = NULL, result = ''")
+        for name in course.assignment_ids("release"):
+            rows, written = read_hand_ins(book, name, None), written_folders(book, name)
+            kept = {row.files for row in rows if kept_folder(course, row.folder).is_dir()}
+            for owner in course.submitters(name):
+                folder = course.student_folder("submitted", owner, name)
+                files = read_submission("", folder, course.limits.submission_mb).digest
+                is_as_written = owner in written and written[owner].files == files
+                if (folder / OURS).exists() and files in kept and not is_as_written:
+                    remove_folder(folder)
+
+
+def notice_feedback(course: Course, book: Book) -> None:
+    """Record that feedback is out wherever there is a page, so that handing in stays closed."""
+    with transaction(book):
+        for name in course.assignment_ids("release"):
+            readers = {page.parts[-3] for page in course.step("feedback").glob(f"*/{name}/*.html")}
+            for student in sorted(readers - {fact.student for fact in read(book, Returned, name)}):
+                append(book, name, Returned(student, ""))
+            note_pages(book, name, dict.fromkeys(readers, "of another gradebook"))
