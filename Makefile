@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/ready
 NGSHARE := .venv/ngshare/ready
 
-.PHONY: demo test lint verify conda lowest benchmark benchmark-serve
+.PHONY: demo test lint verify conda lowest benchmark benchmark-serve benchmark-record
 
 demo: $(READY)
 	rm -rf .venv/demo
@@ -49,6 +49,9 @@ benchmark: $(READY)
 
 benchmark-serve: $(READY)
 	$(BIN)/python -m tests.benchmarks.serving $(DATA)
+
+benchmark-record: $(READY)
+	$(BIN)/python -m tests.benchmarks.record
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -20,12 +20,16 @@ FORMAT_1, FORMAT_2 = "e238d89", "5f40c7c"
 ASSIGNMENT = "household-exercises"
 
 
-def demo_of(commit, folder):
-    """The demo of that release: a simulated class, graded, marked and exported."""
+def unpack_release(commit, folder):
     archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
     if archive.returncode:
         unavailable(f"the commit {commit} is not in this checkout")
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+
+
+def demo_of(commit, folder):
+    """The demo of that release: a simulated class, graded, marked and exported."""
+    unpack_release(commit, folder)
     env = ENV | {"PYTHONPATH": str(folder)}
     shell(sys.executable, "-m", "autograder", "demo", "course", cwd=folder, env=env)
     return folder / "course"
@@ -132,8 +136,9 @@ def test_next_year_has_the_content_and_the_settings_and_nobody_s_data(upgraded, 
 def test_a_course_of_the_second_format_keeps_its_totals(tmp_path, cli, monkeypatch):
     monkeypatch.chdir(root := demo_of(FORMAT_2, tmp_path))
     table = (root / f"grades-{ASSIGNMENT}.csv").read_bytes()
-    cli("grade", ASSIGNMENT)
-    cli("export", ASSIGNMENT)
-    assert (root / f"grades-{ASSIGNMENT}.csv").read_bytes() == table
+    for command in ("status", "grade"):
+        cli(command, ASSIGNMENT)
+        cli("export", ASSIGNMENT)
+        assert (root / f"grades-{ASSIGNMENT}.csv").read_bytes() == table
     routes = json.loads((root / "nbgrader_config.json").read_text())["ExchangeFactory"]
     assert routes["release_assignment"].startswith("autograder.")

@@ -5,11 +5,9 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
-from rich.table import Table
 
+LONGEST_FITTED = 200  # rows of a table
 CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
@@ -45,12 +43,25 @@ def next_step(text: str) -> None:
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    cells = [list(map(_plain, row)) for row in rows]
+    if len(cells) > LONGEST_FITTED:
+        return _long_table(headers, cells)
+    from rich import box  # slow to import, like `Table`
+    from rich.table import Table
+
     grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for header in headers:
         grid.add_column(header, overflow="fold")
-    for row in rows:
-        grid.add_row(*map(_plain, row))
-    _console().print(grid)
+    for row in cells:
+        grid.add_row(*row)
+    return _console().print(grid)
+
+
+def _long_table(headers: Sequence[str], rows: list[list[str]]) -> None:
+    """Print one line for each row. Fitting a row to the screen takes half a millisecond."""
+    widths = [max(map(len, column)) for column in zip(headers, *rows, strict=True)]
+    lines = ("   ".join(map(str.ljust, row, widths)).rstrip() for row in (headers, *rows))
+    print("\n".join(lines))
 
 
 def count(number: int, noun: str) -> str:
@@ -60,6 +71,8 @@ def count(number: int, noun: str) -> str:
 @contextmanager
 def progress(title: str) -> Iterator[Callable[[int, int], None]]:
     """Yields a function of (done, total). In a log, it prints a line for each quarter."""
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
     console = _console(stderr=True)
     columns = (title, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     with Progress(

@@ -54,7 +54,7 @@ def grade(
 def _choose_files(
     course: "Course", assignment_id: str, student: str, use: list[str], blank: bool
 ) -> str:
-    """Record which of the student's files to grade, if staff say. Return the owner of their work."""
+    """Record any choice of the student's files to grade. Return the owner of their work."""
     from autograder.model.submission import BLANK
     from autograder.record.attempts import read_kept
     from autograder.record.facts import Choice, append
@@ -93,9 +93,7 @@ def grade_and_show(
     with working_on(course, assignment_id, yes) as book:
         record = open_record(course, book, assignment_id)
         if not course.submitters(assignment_id):
-            raise UserError(
-                f"Nothing is handed in for {assignment_id}. Run `clusterlab collect {assignment_id}`."
-            )
+            raise UserError(f"Nothing is handed in. Run `clusterlab collect {assignment_id}`.")
         before = automatic_scores(book, assignment_id)
         with progress(f"Grading {assignment_id}") as update:
             batch = grade_class(record, options, update, say)

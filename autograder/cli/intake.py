@@ -85,7 +85,7 @@ def collect(
     ] = None,
     yes: Yes = False,
 ) -> None:
-    """Bring submissions into submitted/. Every attempt is kept, and the latest is graded."""
+    """Bring in the submissions. Every attempt is kept, and the latest is graded."""
     from autograder.cli.guarding import working_on
     from autograder.course.folder import find_course
     from autograder.intake.collect import require_all_arrived

@@ -54,7 +54,5 @@ def restore(
         say(f"The file that was there is now {course.shown(replaced)}.")
     if attempts := take_over(course, warn):
         say(f"Entered {count(attempts, 'later attempt')} again, each with its time.")
-    say(
-        "No work is lost. Read again any list, and collect again any download, that came after that."
-    )
+    say("No work is lost. Read again any later list, and collect again any later download.")
     next_step("`clusterlab status`.")

@@ -38,7 +38,7 @@ def status(
     assignment: OneOrAll = None,
     as_json: Annotated[bool, typer.Option("--json", help="For scripts.")] = False,
 ) -> None:
-    """Show who is missing, late, ungraded, stale, repaired, unmarked or returned."""
+    """Show where each student stands, and the next command."""
     from autograder.course.folder import find_course
 
     course = find_course()

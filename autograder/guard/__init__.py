@@ -44,14 +44,14 @@ def guarded(
             raise NeedsYes("Nothing was changed, because that needs your yes.")
         for record, _, found in compared:
             _note(record, found, yes)
-    for record in records:
-        refresh_feedback(record, sync(record))
+    for (record, _, found), own in zip(compared, moves, strict=True):
+        refresh_feedback(record, sync(record) if own or is_undone_without_yes else found)
     if is_refused:
         raise NeedsYes("Those totals are withheld, because moving them needs your yes.")
 
 
 def reviewed(record: Record, tell: Tell, yes: bool) -> Standings:
-    """Return the standings, having told of each total that an edit has moved. For reading commands."""
+    """Return the standings for a command that only reads, and tell of what an edit has moved."""
     found = sync(record)
     moves = tell_of_moves(record, found, found, tell)
     _note(record, found, yes)

@@ -8,7 +8,7 @@ from autograder.course.folder import Course
 from autograder.guard import Tell, loadable, reviewed, tell_of_moves
 from autograder.model.errors import NeedsYes
 from autograder.record.gradebook import open_copy, open_gradebook
-from autograder.record.restoring import notice_feedback, reconcile_folders, replay_hand_ins
+from autograder.record.restoring import reconcile_folders, replay_feedback, replay_hand_ins
 from autograder.record.standings import standings
 from autograder.record.sync import sync
 
@@ -35,7 +35,7 @@ def take_over(course: Course, tell: Tell) -> int:
     with open_gradebook(course) as book:
         attempts = replay_hand_ins(course, book)
         reconcile_folders(course, book)
-        notice_feedback(course, book)
+        replay_feedback(course, book)
         for record in loadable(course, book, course.assignment_ids("release")):
             reviewed(record, tell, yes=False)
     return attempts

@@ -73,7 +73,7 @@ def _renamed(before: Owners, after: Owners) -> dict[str, str | None]:
 def _revealed(
     book: Book, directory: Directory, assignment_id: str, owners: Owners, teams: Teams
 ) -> dict[str, str | None]:
-    """Return whom each id means that was made before its group, or the name behind it, was known."""
+    """Return whom each id means that was made before its group or its real name was known."""
     found: dict[str, str | None] = {
         stand_in: student
         for number, student in owners.participants.items()

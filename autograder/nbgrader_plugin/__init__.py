@@ -184,7 +184,7 @@ class Export(CsvExportPlugin):  # type: ignore[misc]
                     ]:
                         raise UserError(
                             f"In {name}, this table would be wrong for {', '.join(wrong[:10])}, "
-                            "whose work is unfinished, not yet due or shared, or who have a ruling. "
+                            "whose work is unfinished, not yet due, shared or ruled on. "
                             "Run `clusterlab export`."
                         )
         except UserError as error:

@@ -10,7 +10,8 @@ from autograder.pages.render import render
 from autograder.pages.to_exchange import address_of, page_names
 from autograder.pages.work import Shown, read_work
 from autograder.record.book import transaction
-from autograder.record.facts import Returned, append
+from autograder.record.facts import Returned
+from autograder.record.journal import append_for_good
 from autograder.record.released import Record
 from autograder.record.standing import WITHOUT_WORK, Standing, Standings, State
 from autograder.record.written_pages import note_pages, written_pages
@@ -25,7 +26,8 @@ def write_feedback(
     with transaction(record.book):
         for one in readers:
             if (one.marks or one.is_final) and one.state is not State.RETURNED:
-                append(record.book, record.assignment.id, Returned(one.person.id, one.digest))
+                returned = Returned(one.person.id, one.digest)
+                append_for_good(record.course, record.book, record.assignment.id, returned)
     pages = {}
     for done, one in enumerate(readers, 1):
         pages[one.person.id] = _write_page(record, one)

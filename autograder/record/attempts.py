@@ -1,8 +1,6 @@
 """An owner's attempts: which there are, which is the latest, and which has the first time."""
 
-import json
 from collections.abc import Collection
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import takewhile
 from pathlib import Path
@@ -11,11 +9,11 @@ from autograder.course.folder import Course
 from autograder.model.submission import Submission, read_submission
 from autograder.rebuild.sameness import NO_WORK
 from autograder.record.book import Book
-from autograder.record.facts import HandIn, append, read
+from autograder.record.facts import HandIn, read
+from autograder.record.journal import append_for_good
 from autograder.record.people import admit
 
 COPYING = timedelta(minutes=10)  # allowed between `nbgrader submit` and the files' arrival
-JOURNALS = "hand-ins"  # in the course's own folder
 NEVER = datetime.min.replace(tzinfo=UTC)
 
 
@@ -49,31 +47,8 @@ def record_hand_in(course: Course, book: Book, assignment_id: str, new: HandIn) 
             new = new._replace(folder=collected.folder, work=collected.work)
         if collected.content == new.content:
             return rows[-1]
-    _write_in_journal(course, assignment_id, new)
     new = new._replace(first=rows[0].id if rows else None)
-    return new._replace(id=append(book, assignment_id, new))
-
-
-def _write_in_journal(course: Course, assignment_id: str, row: HandIn) -> None:
-    """Write the row beside the gradebook too, so that no restoring of a backup loses an attempt."""
-    path = course.state / JOURNALS / f"{assignment_id}.jsonl"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("a", encoding="utf-8") as journal:
-        line = json.dumps(row.content._asdict(), default=datetime.isoformat)
-        journal.write(f"\n{line}")  # so that a line which a crash cut short spoils no other
-
-
-def read_journals(course: Course) -> dict[str, list[HandIn]]:
-    """Return every hand-in that any gradebook of this course has recorded, by assignment."""
-    found: dict[str, list[HandIn]] = {}
-    for path in (course.state / JOURNALS).glob("*.jsonl"):
-        for line in path.read_bytes().splitlines():
-            with suppress(ValueError):
-                fields = json.loads(line)
-                for name in ("time", "arrived"):
-                    fields[name] = fields[name] and datetime.fromisoformat(fields[name])
-                found.setdefault(path.stem, []).append(HandIn(**fields))
-    return found
+    return new._replace(id=append_for_good(course, book, assignment_id, new))
 
 
 def arrived_late(sender: str, time: datetime | None, rank: int) -> datetime | None:

@@ -55,7 +55,7 @@ def note_folder(book: Book, assignment_id: str, folder: WrittenFolder) -> None:
 
 
 def stamp_of(folder: str | Path) -> str:
-    """Return a digest that changes with any file in the folder, or nothing if there is no folder."""
+    """Return a digest that changes with any file in the folder, or nothing if it is not there."""
     try:
         mode = os.lstat(folder).st_mode
     except (FileNotFoundError, NotADirectoryError):
@@ -93,7 +93,7 @@ def timing_of(attempt: HandIn) -> str:
 
 
 def copy_folder(source: Path, target: Path, receipts: Mapping[str, bytes] | None = None) -> None:
-    """Copy work without following a link. What is no plain file becomes a link that leads nowhere."""
+    """Copy work without following a link. What is no plain file becomes a link to nowhere."""
 
     def copy(path: str, to: str) -> None:
         if stat.S_ISREG(os.lstat(path).st_mode) and os.access(path, os.R_OK):

@@ -16,7 +16,7 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)  # nbgrader stores an extension as a ti
 
 
 def write_grades(record: Record, found: Standings, *, is_whole_class: bool) -> None:
-    """Write the rows of each owner whose standing has changed, and remove those of former owners."""
+    """Write the rows of each owner whose standing has changed, and remove former owners'."""
     book, assignment_id = record.book, record.assignment.id
     query = "SELECT owner, digest FROM clusterlab_written_grades WHERE assignment = ?"
     written = dict(book.execute(query, [assignment_id]))
@@ -37,7 +37,7 @@ def write_grades(record: Record, found: Standings, *, is_whole_class: bool) -> N
 
 
 def automatic_scores(book: Book, assignment_id: str) -> dict[str, float]:
-    """Return the sum of each owner's automatic scores as last written, whether or not it is stale."""
+    """Return the sum of each owner's automatic scores as last written, even if it is stale."""
     rows = book.execute(
         """SELECT owner, round(sum(auto_score), 4) AS score FROM clusterlab_copy AS copy
         JOIN grade ON grade.notebook_id = copy.id

@@ -101,7 +101,7 @@ def marked(
     result: StoredResult,
     lacked: set[tuple[str, str]],
 ) -> Marked:
-    """Return the marks of one attempt. `lacked` has the questions that its owner could not have had."""
+    """Return one attempt's marks. `lacked` has the questions that its owner cannot have had."""
     entered: dict[tuple[str, str], list[ManualMark]] = {}
     for fact in owner.marks:
         entered.setdefault((fact.notebook, fact.cell), []).append(fact)
@@ -195,7 +195,7 @@ def scaled_up(marks: list[Mark]) -> dict[tuple[str, str], float]:
 
 
 def keep_answer(book: Book, mark: Mark) -> None:
-    """Keep the text of an answer that is being marked, so that a later change to it can be shown."""
+    """Keep the text of an answer that is being marked, so that a later change can be shown."""
     row = [mark.answer_digest, mark.answer]
     book.execute("INSERT OR IGNORE INTO clusterlab_answer VALUES (?, ?)", row)
 

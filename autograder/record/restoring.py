@@ -2,10 +2,11 @@
 
 from autograder.course.folder import Course
 from autograder.model.submission import read_submission
-from autograder.record.attempts import kept_folder, read_hand_ins, read_journals
+from autograder.record.attempts import kept_folder, read_hand_ins
 from autograder.record.book import Book, transaction
 from autograder.record.facts import HandIn, Returned, append, read
 from autograder.record.folders import OURS, remove_folder, written_folders
+from autograder.record.journal import read_journals
 from autograder.record.people import admit
 from autograder.record.written_pages import note_pages
 
@@ -14,10 +15,12 @@ def replay_hand_ins(course: Course, book: Book) -> int:
     """Bring each attempt up to what the journal last says of it. Return how many were behind."""
     count = 0
     with transaction(book):
-        for name, rows in read_journals(course).items():
+        for name, rows in read_journals(course, HandIn):
             known = {row.name: row for row in read(book, HandIn, name)}
             latest = {row.name: row for row in rows}
-            behind = {n for n, row in latest.items() if n not in known or known[n].content != row}
+            behind = {
+                n for n, row in latest.items() if n not in known or known[n].content != row.content
+            }
             for row in (row for row in rows if row.name in behind):
                 if row.student:
                     admit(book, row.student)
@@ -28,7 +31,7 @@ def replay_hand_ins(course: Course, book: Book) -> int:
 
 
 def reconcile_folders(course: Course, book: Book) -> None:
-    """Remove the copies in `submitted/` that a later gradebook wrote, so none is read as an edit."""
+    """Remove the copies that a later gradebook put in `submitted/`, which are no edits."""
     with transaction(book):
         book.execute("UPDATE clusterlab_written_folder SET attempt = NULL, result = ''")
         for name in course.assignment_ids("release"):
@@ -42,11 +45,13 @@ def reconcile_folders(course: Course, book: Book) -> None:
                     remove_folder(folder)
 
 
-def notice_feedback(course: Course, book: Book) -> None:
-    """Record that feedback is out wherever there is a page, so that handing in stays closed."""
+def replay_feedback(course: Course, book: Book) -> None:
+    """Record whose feedback has gone out since, so that handing in stays closed for them."""
     with transaction(book):
+        for name, rows in read_journals(course, Returned):
+            known = {fact.student for fact in read(book, Returned, name)}
+            for student in sorted({row.student for row in rows} - known):
+                append(book, name, Returned(student, ""), "restore")
         for name in course.assignment_ids("release"):
             readers = {page.parts[-3] for page in course.step("feedback").glob(f"*/{name}/*.html")}
-            for student in sorted(readers - {fact.student for fact in read(book, Returned, name)}):
-                append(book, name, Returned(student, ""))
             note_pages(book, name, dict.fromkeys(readers, "of another gradebook"))

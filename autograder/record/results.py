@@ -17,13 +17,13 @@ from autograder.record.book import AMONG, Book, insert, listed
 from autograder.record.facts import HandIn
 from autograder.record.owner_facts import OwnerFacts
 
-# One question's outcome, its credit, the share that waits for the deadline, and its answer's digest.
+# A question's outcome, its credit, the share that waits for the deadline, and its answer's digest.
 Score = tuple[str, float, float, str]
 
 
 @dataclass(frozen=True)
 class StoredResult:
-    """What a standing needs of a result. The verdicts and answers are unpacked only if asked for."""
+    """What a standing needs of a result. Its verdicts and answers are unpacked on demand."""
 
     key: str = ""
     digest: str = ""  # of all that it says

@@ -31,7 +31,7 @@ class Scheme:
 
 
 def scheme_of(cell: Cell) -> Scheme:
-    """Return the cell's scheme. One worth 0 keeps its items' weights, for when its points return."""
+    """Return the cell's scheme. One worth 0 keeps its weights, for when its points return."""
     worded = replace(cell, staff_source=cell.staff_source or cell.source, points=cell.points or 1)
     return Scheme(cell.points, () if cell.kind is Kind.TEST else tuple(read_rubric(worded)[1]))
 

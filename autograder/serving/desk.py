@@ -24,7 +24,7 @@ from autograder.record.sync import sync
 P = ParamSpec("P")
 T = TypeVar("T")
 
-CLOSED = "Handing in has closed, because the feedback or the solutions are out. Ask the staff for more time."
+CLOSED = "Handing in has closed, because the answers are out. Ask the staff for more time."
 
 log = logging.getLogger("clusterlab.serve")
 

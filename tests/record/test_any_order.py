@@ -10,6 +10,7 @@ import re
 import shutil
 import statistics
 import tempfile
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -262,14 +263,9 @@ class Course(RuleBasedStateMachine):
     @rule()
     def restore(self):
         """Every hand-in stays, and so does feedback that is out. All else is as it was."""
-        self.cli("export", "mini", "--allow-unmarked", "--yes")
-        pages = {page.parts[-3] for page in self.root.glob("feedback/*/mini/*.html")}
         self.cli("restore", self.backup[0], "--yes")
-        hand_ins, self.model = self.model.hand_ins, copy.deepcopy(self.backup[1])
-        self.model.hand_ins, self.known = hand_ins, {}
-        self.model.told |= pages
-        if BLIND in pages or STAND_IN in pages or self.model.work_of(self.model.meant(STAND_IN)):
-            self.backup = None
+        lasting = {"hand_ins": self.model.hand_ins, "told": self.model.told}
+        self.model, self.known = replace(copy.deepcopy(self.backup[1]), **lasting), {}
 
     @rule()
     def lose_the_gradebook(self):

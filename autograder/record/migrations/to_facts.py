@@ -21,6 +21,7 @@ from autograder.record.migrations.work_to_facts import (
     convert_marks,
     convert_results,
 )
+from autograder.record.owners import read_owners
 from autograder.record.people import group_key, people
 from autograder.record.released import Record, open_record
 from autograder.record.standing import State
@@ -67,7 +68,7 @@ def _convert_assignment(course: Course, book: Book, name: str, old: Old) -> None
     _convert_editions(book, name, old)
     add(*(facts.Waiver(row["notebook"], row["cell"], True) for row in old.tables["waiver"]))
     add(*(facts.Notice(row["text"]) for row in old.tables["notice"]))
-    add(*_lists(book, old))
+    add(*_lists(old))
     add(*(facts.Extension(student, due) for student, due in old.extensions().items()))
     record = None
     with suppress(UserError):  # its marks are converted all the same, and its results are stale
@@ -99,14 +100,15 @@ def _convert_editions(book: Book, name: str, old: Old) -> None:
             before = edition
 
 
-def _lists(book: Book, old: Old) -> list[NamedTuple]:
-    """Return the listings. A participant who was revealed and removed may have left a ruling."""
+def _lists(old: Old) -> list[NamedTuple]:
+    """Return the listings. A participant who was revealed may have left a ruling."""
     found: list[NamedTuple] = []
-    known, ruled = people(book), old.one_each("ruling").keys() | old.extensions().keys()
+    ruled = old.one_each("ruling").keys() | old.extensions().keys()
+    hidden = {r["value"]: r["student"] for r in old.tables["alias"] if r["kind"] == "anonymous"}
     for row in old.tables["listed"]:
         found.append(facts.Listing(row["student"], row["team"] or None, row["participant"]))
-        stand_in = f"participant-{row['participant']}"
-        if stand_in in ruled and stand_in not in known and stand_in != row["student"]:
+        stand_in = hidden.get(row["participant"], f"participant-{row['participant']}")
+        if stand_in in ruled and stand_in != row["student"]:
             found.append(facts.StandsFor(stand_in, row["student"]))
     return found
 
@@ -169,7 +171,8 @@ def _note_totals(
     teams = {row["student"]: row["team"] for row in old.tables["listed"] if row["team"]}
     told, returned, ruled = (old.one_each(table) for table in ("told", "returned", "ruling"))
     differing, pages = [], {}
-    for student in sorted(today.keys() | outcomes.keys() - {*teams.values()}):
+    not_people = {*teams.values(), *read_owners(book, name).stand_ins}
+    for student in sorted(today.keys() | outcomes.keys() - not_people):
         then, now = outcomes.get(student, State.MISSING), today.get(student)
         is_same = bool(now and now.outcome == then)
         if then and not (is_same and then == State.MISSING):
@@ -187,7 +190,7 @@ def _note_totals(
     note_pages(book, name, pages)
     if differing:
         LOG.warning(
-            "The gradebook has been upgraded. In %s, today's rules do not give these the total that "
-            "they had: %s. None has been changed. See `clusterlab status %s`.",
+            "The gradebook has been upgraded. In %s, today's rules do not give these the total "
+            "that they had: %s. None has been changed. See `clusterlab status %s`.",
             *(name, ", ".join(differing), name),
         )
