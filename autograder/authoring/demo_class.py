@@ -9,7 +9,7 @@ from autograder.course.folder import Course
 from autograder.course.notebook import Kind
 from autograder.course.rubric import read_rubric
 from autograder.formats.files import write_file
-from autograder.record.marking import Entry, save_mark
+from autograder.record.marking import MarkEntry, save_mark
 from autograder.record.released import Record
 from autograder.record.sync import sync
 from autograder.samples import Sample
@@ -51,10 +51,10 @@ def mark_written_answers(record: Record) -> None:
         for mark in (mark for mark in standing.marks if mark.unmarked):
             model, items = read_rubric(mark.question.cell)
             if mark.answer == model:
-                entry = Entry(
+                entry = MarkEntry(
                     mark.version, mark.question.cell.points, tuple(range(len(items))), "", MARKER
                 )
             else:
                 comment = "A simulated mark. Go on: back the claim with figures from your table."
-                entry = Entry(mark.version, items[0].points, (0,), comment, MARKER)
+                entry = MarkEntry(mark.version, items[0].points, (0,), comment, MARKER)
             save_mark(record, student, mark.question, entry)

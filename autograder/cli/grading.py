@@ -57,7 +57,7 @@ def _choose_files(
     """Record any choice of the student's files to grade. Return the owner of their work."""
     from autograder.model.submission import BLANK
     from autograder.record.attempts import read_kept
-    from autograder.record.facts import Choice, append
+    from autograder.record.facts import FileChoice, append
     from autograder.record.gradebook import open_gradebook
     from autograder.record.people import Directory
     from autograder.record.released import open_record
@@ -73,7 +73,7 @@ def _choose_files(
             raise UserError(f"The files of {owner} are: {', '.join(files)}.")
         if use or blank:
             chosen = json.dumps(use or [BLANK])
-            append(book, assignment_id, Choice(attempt.number, attempt.files, chosen))
+            append(book, assignment_id, FileChoice(attempt.number, attempt.files, chosen))
     return owner
 
 

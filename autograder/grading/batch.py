@@ -48,7 +48,7 @@ class Batch:
 
 
 @dataclass(frozen=True)
-class _Job:
+class _Work:
     """Files to grade once, for all the owners who have handed them in."""
 
     attempt: HandIn
@@ -96,11 +96,11 @@ def grade_class(
 
 def _jobs(
     record: Record, attempts: list[tuple[Standing, HandIn]], options: Options, *, early: bool
-) -> dict[str, _Job]:
+) -> dict[str, _Work]:
     """Return those of the attempts that need grading, by the key of their result."""
-    jobs: dict[str, _Job] = {}
+    jobs: dict[str, _Work] = {}
     for standing, attempt in attempts:
-        new = _Job(attempt, chosen_files(standing.facts, attempt), [])
+        new = _Work(attempt, chosen_files(standing.facts, attempt), [])
         jobs.setdefault(key_of(standing.facts, attempt), new).owners.append(standing.person.id)
     # What a held answer needs may be installed by now.
     held = {one.result.key for one, _ in attempts if any(mark.is_held for mark in one.marks)}
@@ -124,7 +124,7 @@ def _is_settled(record: Record, result: StoredResult, *, early: bool) -> bool:
 
 def _run(
     record: Record,
-    jobs: dict[str, _Job],
+    jobs: dict[str, _Work],
     options: Options,
     progress: Callable[[int, int], None],
     *,

@@ -17,7 +17,7 @@ from autograder.course.outline import NUMBERED, WORTH
 from autograder.course.rubric import split_at_rubric
 from autograder.judge.registry import left_out_in
 from autograder.making.draft import Draft, notebook_bytes, package_path, source_cell
-from autograder.making.needs import LETTERED, REFERENCE, Piece, needed_for, pieces_of
+from autograder.making.needs import LETTERED, REFERENCE, NotebookPiece, needed_for, pieces_of
 from autograder.model.errors import UserError
 from autograder.release.leaks import PUBLIC
 from autograder.samples import Sample
@@ -101,7 +101,7 @@ def _nodes(cells: list[Cell], chosen: Collection[str]) -> list[dict[str, Any]]:
     return nodes
 
 
-def _texts(kept: list[Piece], chosen: Collection[str]) -> list[str]:
+def _texts(kept: list[NotebookPiece], chosen: Collection[str]) -> list[str]:
     """Renumbered and lettered again. What is no longer asked says that it is given."""
     texts = [piece.text for piece in kept]
     starts = [at for at, piece in enumerate(kept) if piece.level]
@@ -136,7 +136,7 @@ def _texts(kept: list[Piece], chosen: Collection[str]) -> list[str]:
     return texts
 
 
-def _heads_a_question(kept: list[Piece], at: int, chosen: Collection[str]) -> bool:
+def _heads_a_question(kept: list[NotebookPiece], at: int, chosen: Collection[str]) -> bool:
     for piece in kept[at + 1 :] if kept[at].level else ():
         if piece.question in chosen or 0 < piece.level <= kept[at].level:
             return piece.question in chosen and not 0 < piece.level <= kept[at].level

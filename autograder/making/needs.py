@@ -16,7 +16,7 @@ IN_PLACE = re.compile(r"^\w+\.(fit|append|extend|update|insert|sort|pop)\(|inpla
 
 
 @dataclass(frozen=True)
-class Piece:
+class NotebookPiece:
     """A cell, or the part of a text cell from one heading or letter to the next."""
 
     cell: Cell
@@ -44,11 +44,11 @@ class Piece:
         return self.cell.cell_type == "code" and self.cell.kind is not Kind.TEST
 
 
-def pieces_of(cells: Sequence[Cell]) -> list[Piece]:
+def pieces_of(cells: Sequence[Cell]) -> list[NotebookPiece]:
     owners = {at: key for key, place in own_cells(cells).items() for at in place}
     pieces = []
     for at, cell in enumerate(cells):
-        whole = Piece(cell, at, cell.source, owners.get(at, ""))
+        whole = NotebookPiece(cell, at, cell.source, owners.get(at, ""))
         if not whole.is_prose or cell.kind in GRADED:
             pieces.append(whole)
             continue
@@ -61,7 +61,7 @@ def pieces_of(cells: Sequence[Cell]) -> list[Piece]:
     return pieces
 
 
-def needed_for(pieces: Sequence[Piece], chosen: Collection[str]) -> set[int]:
+def needed_for(pieces: Sequence[NotebookPiece], chosen: Collection[str]) -> set[int]:
     kept: set[int] = set()
     pending = [at for at, piece in enumerate(pieces) if piece.question in chosen]
     while pending:
@@ -77,7 +77,7 @@ def needed_for(pieces: Sequence[Piece], chosen: Collection[str]) -> set[int]:
     return kept
 
 
-def _needs(pieces: Sequence[Piece], at: int, is_chosen: bool) -> Iterator[int]:
+def _needs(pieces: Sequence[NotebookPiece], at: int, is_chosen: bool) -> Iterator[int]:
     piece = pieces[at]
     yield from _introductions(pieces, at)
     if piece.cell.cell_type == "code":
@@ -101,7 +101,7 @@ def _needs(pieces: Sequence[Piece], at: int, is_chosen: bool) -> Iterator[int]:
         yield from (i for i in range(start + 1, at) if pieces[i].is_work)
 
 
-def _introductions(pieces: Sequence[Piece], at: int) -> Iterator[int]:
+def _introductions(pieces: Sequence[NotebookPiece], at: int) -> Iterator[int]:
     """Each heading that it stands under, with what follows that heading before any question."""
     level = pieces[at].level or 7
     for start in range(at - 1, -1, -1):
@@ -114,19 +114,19 @@ def _introductions(pieces: Sequence[Piece], at: int) -> Iterator[int]:
                 yield later
 
 
-def _text_above(pieces: Sequence[Piece], at: int) -> Iterator[int]:
+def _text_above(pieces: Sequence[NotebookPiece], at: int) -> Iterator[int]:
     for above in range(at - 1, -1, -1):
         if not pieces[above].is_prose or pieces[above].question != pieces[at].question:
             break
         yield above
 
 
-def _takes(piece: Piece) -> set[str]:
+def _takes(piece: NotebookPiece) -> set[str]:
     added_to = re.findall(r"(?m)^(\w+) *[-+*/|&]= ", piece.text)
     return {*names_in(piece.text)[1], *added_to}
 
 
-def _providers(pieces: Sequence[Piece], at: int, names: set[str]) -> Iterator[int]:
+def _providers(pieces: Sequence[NotebookPiece], at: int, names: set[str]) -> Iterator[int]:
     """The cells that last set these names, and those that have changed them since."""
     for above in range(at - 1, -1, -1):
         if pieces[above].is_work:

@@ -18,7 +18,7 @@ from autograder.model.errors import UserError
 from autograder.pages.render import render
 from autograder.record import places
 from autograder.record.links import staff_member
-from autograder.record.marking import Conflict, Entry
+from autograder.record.marking import Conflict, MarkEntry
 from autograder.serving.desk import Desk, open_desk
 from autograder.serving.web import TOKEN, UNKNOWN, Private, Refusal
 
@@ -42,7 +42,7 @@ class Page(Private):
         seat = re.sub(r"\W", "", self.get_query_argument("seat", ""))[:16] or secrets.token_hex(4)
         self.seat = steps.Seat("".join(rest[:1]), who, seat)
         self.names = self.get_query_argument("names", "") == "1"
-        self.keep = f"seat={seat}" + "&names=1" * self.names
+        self.keep = f"seat={seat}&names=1" if self.names else f"seat={seat}"
 
     def show(self, template: str, values: dict[str, Any]) -> None:
         shared = {"nonce": self.nonce, "keep": self.keep, "names": self.names, "seat": self.seat}
@@ -94,14 +94,14 @@ class Answer(Page):
         await self.at_desk(lambda d: places.renew(d.book, self.seat.id, grade_id, leaving=leaving))
 
 
-def _entry(body: bytes, who: str) -> Entry:
+def _entry(body: bytes, who: str) -> MarkEntry:
     try:
         fields = json.loads(body)
         typed, ticked = fields["points"].strip(), tuple(map(int, fields["ticked"]))
         comment, visit = (
             fields.get(name, "").encode(errors="replace").decode() for name in ("comment", "visit")
         )
-        entry = Entry(fields["version"], number_in(typed), ticked, comment, who, visit[:64])
+        entry = MarkEntry(fields["version"], number_in(typed), ticked, comment, who, visit[:64])
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError):
         raise Refusal(400, "The request is not a mark.") from None
     if typed and entry.points is None:

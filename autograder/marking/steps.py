@@ -13,7 +13,7 @@ from autograder.record import places
 from autograder.record.backups import SECONDS_APART, back_up
 from autograder.record.book import transaction
 from autograder.record.facts import entered
-from autograder.record.marking import Entry, find_mark, history_of, save_mark
+from autograder.record.marking import MarkEntry, find_mark, history_of, save_mark
 from autograder.record.people import Person, words
 from autograder.record.places import Place
 from autograder.record.released import Record
@@ -178,7 +178,7 @@ def _reusable_comments(
     return [(KEYS[at : at + 1], text) for at, text in numbered if text in in_use]
 
 
-def save(desk: Desk, seat: Seat, grade_id: str, entry: Entry) -> str:
+def save(desk: Desk, seat: Seat, grade_id: str, entry: MarkEntry) -> str:
     """Save a mark, and return its new version."""
     record = _load(desk, seat)
     place, question = _place(record, grade_id)

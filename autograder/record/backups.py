@@ -20,12 +20,12 @@ LOST = "marks, comments, deadlines, extensions and class list"
 
 
 def backups(course: Course) -> list[Path]:
-    """The newest first. A backup's modification time is that of the gradebook that it copied."""
+    """Return the backups, newest first. Each has the time of the gradebook that it copied."""
     return sorted((course.state / "backups").glob("gradebook-*.db"), reverse=True)
 
 
 def back_up(course: Course, book: sqlite3.Connection, *, at_most_every: float = 0) -> None:
-    """If the gradebook has changed. Raises `DatabaseError`, and keeps no copy, if it is damaged."""
+    """Copy the gradebook if it has changed. If it is damaged, raise `DatabaseError` instead."""
     changed, last = course.gradebook.stat().st_mtime_ns, backups(course)[:1]
     copied = last[0].stat() if last else None
     if copied and (copied.st_mtime_ns == changed or time() - copied.st_ctime < at_most_every):
@@ -72,7 +72,7 @@ def require_whole(book: sqlite3.Connection, path: Path) -> None:
 
 
 def loss(course: Course, what_happened: str) -> UserError:
-    """Says what is lost, and how to go on."""
+    """Return the error that says what is lost, and how to go on."""
     start = f"{course.shown(course.gradebook)} {what_happened}. It held the {LOST}."
     if found := backups(course):
         return UserError(
@@ -99,7 +99,7 @@ def require_gradebook(path: Path) -> None:
 
 
 def put_in_place(course: Course, replacement: Path) -> Path | None:
-    """Returns where the gradebook that was there has gone. Nothing is deleted."""
+    """Make this the gradebook, and return where the one that was there has gone."""
     aside = course.state / "replaced" / f"{datetime.now():%Y-%m-%d-%H%M%S}-{secrets.token_hex(2)}"
     draft = Path(f"{course.gradebook}.{secrets.token_hex(8)}.part")
     shutil.copyfile(replacement, draft)

@@ -99,7 +99,7 @@ class ReportedTime(NamedTuple):
     seconds_late: float | None = None  # by the LMS's own deadline for this student
 
 
-class Choice(NamedTuple):
+class FileChoice(NamedTuple):
     """Staff said which of an attempt's files to grade."""
 
     attempt: int
@@ -132,7 +132,7 @@ class ManualMark(NamedTuple):
     id: int = 0
 
 
-class Request(NamedTuple):
+class ReviewRequest(NamedTuple):
     """A student asked for one question to be looked at again."""
 
     attempt: int

@@ -9,7 +9,7 @@ from autograder.course.assignment import Question
 from autograder.course.notebook import Kind
 from autograder.model.errors import UserError
 from autograder.record.book import Book, transaction
-from autograder.record.facts import ManualMark, Request, append, entered
+from autograder.record.facts import ManualMark, ReviewRequest, append, entered
 from autograder.record.marks import Mark, Marked, keep_answer
 from autograder.record.released import Record
 from autograder.record.schemes import parse_scheme, read_schemes, scheme_id, scheme_of
@@ -26,7 +26,7 @@ class Conflict(UserError):
 
 
 @dataclass(frozen=True)
-class Entry:
+class MarkEntry:
     """What a marker has entered on their page."""
 
     version: str  # of the mark that they were looking at
@@ -55,7 +55,7 @@ def find_mark(standing: Standing, question: Question) -> tuple[Marked, Mark]:
     raise Conflict("This submission is no longer graded. Run `clusterlab grade`.")
 
 
-def save_mark(record: Record, owner: str, question: Question, entry: Entry) -> Standings:
+def save_mark(record: Record, owner: str, question: Question, entry: MarkEntry) -> Standings:
     """Record the entry unless the mark has changed meanwhile. Return the owner's new standings."""
     book, most, comment = record.book, question.cell.points, entry.comment.strip()
     if question.cell.is_waived:
@@ -128,6 +128,6 @@ def request_another_look(record: Record, student: str, column: str, text: str) -
             raise UserError("Choose one of the questions.")
         if mark.request:
             raise UserError("You have asked about this question already. Speak to the staff.")
-        request = Request(standing.attempt.number, *mark.key, text.strip())
+        request = ReviewRequest(standing.attempt.number, *mark.key, text.strip())
         append(record.book, record.assignment.id, request, student)
     sync(record, [student])

@@ -10,7 +10,7 @@ from autograder.course.assignment import Question
 from autograder.course.notebook import Kind
 from autograder.model.results import LEFT_OUT, WAIVED, Outcome, Verdict
 from autograder.record.book import Book
-from autograder.record.facts import HandIn, ManualMark, Request
+from autograder.record.facts import HandIn, ManualMark, ReviewRequest
 from autograder.record.owner_facts import OwnerFacts
 from autograder.record.results import Score, StoredResult
 from autograder.record.schemes import carried_over, scheme_of
@@ -23,7 +23,7 @@ WITHOUT_SCORE = (Outcome.FOR_STAFF, Outcome.HELD)
 
 
 @dataclass(frozen=True)
-class Asked:
+class QuestionToMark:
     """A question as it is marked today."""
 
     question: Question
@@ -94,7 +94,7 @@ class Marked:
 
 
 def marked(
-    questions: list[Asked],
+    questions: list[QuestionToMark],
     schemes: Mapping[int, str],
     owner: OwnerFacts,
     attempt: HandIn,
@@ -122,7 +122,7 @@ def marked(
     return Marked(attempt, result, marks, comments)
 
 
-def _automatic(asked: Asked, result: StoredResult, score: Score, is_lacked: bool) -> Mark:
+def _automatic(asked: QuestionToMark, result: StoredResult, score: Score, is_lacked: bool) -> Mark:
     question = asked.question
     outcome, credit, _, answer = score
     most = question.cell.points
@@ -140,7 +140,11 @@ def _automatic(asked: Asked, result: StoredResult, score: Score, is_lacked: bool
 
 
 def _with_manual(
-    mark: Mark, asked: Asked, entered: list[ManualMark], attempt: HandIn, schemes: Mapping[int, str]
+    mark: Mark,
+    asked: QuestionToMark,
+    entered: list[ManualMark],
+    attempt: HandIn,
+    schemes: Mapping[int, str],
 ) -> Mark:
     """Add the last mark for this very answer. One for another answer only waits to be confirmed."""
     given, is_for_this = entered[-1], False
@@ -175,7 +179,7 @@ def _with_manual(
     return Mark(*mark[:6], score, why, False, *manual)
 
 
-def _with_request(mark: Mark, request: Request, entered: list[ManualMark] | None) -> Mark:
+def _with_request(mark: Mark, request: ReviewRequest, entered: list[ManualMark] | None) -> Mark:
     is_answered = mark.question.cell.is_waived or bool(entered and entered[-1].id > request.id)
     return mark._replace(request=request.text, is_requested=not is_answered)
 

@@ -42,10 +42,10 @@ class OwnerFacts:
     attempts: list[facts.HandIn] = field(default_factory=list)
     hand_ins: list[facts.HandIn] = field(default_factory=list)  # those, and all their earlier rows
     times: list[facts.ReportedTime] = field(default_factory=list)
-    choices: list[facts.Choice] = field(default_factory=list)
+    choices: list[facts.FileChoice] = field(default_factory=list)
     editions_had: list[facts.EditionHad] = field(default_factory=list)
     marks: list[facts.ManualMark] = field(default_factory=list)
-    requests: list[facts.Request] = field(default_factory=list)
+    requests: list[facts.ReviewRequest] = field(default_factory=list)
 
     @property
     def id(self) -> str:
@@ -174,10 +174,10 @@ def _add_work(
     for owner in found.by_owner.values():
         owner.attempts = with_work(owner.attempts)
     kinds: dict[str, type[Any]] = {
-        "choices": facts.Choice,
+        "choices": facts.FileChoice,
         "editions_had": facts.EditionHad,
         "marks": facts.ManualMark,
-        "requests": facts.Request,
+        "requests": facts.ReviewRequest,
     }
     numbers = None if is_whole_class else list(holders)
     for attribute, kind in kinds.items():

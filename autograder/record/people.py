@@ -78,7 +78,7 @@ def group_key(name: str) -> str:
 
 
 def _name_keys(name: str) -> set[str]:
-    """Surname first or last, and with or without spaces, as Canvas writes it in file names."""
+    """Return the name with its surname first or last, and without spaces, as Canvas has it."""
     parts = words(name)[:12]
     return {"".join(parts[i:] + parts[:i]) for i in range(len(parts))}
 
@@ -90,7 +90,7 @@ def _safe_id(wanted: str) -> str:
 
 
 class Directory:
-    """Finds and adds students. Use it inside one transaction."""
+    """The students, by all that they are known by. Use it inside one transaction."""
 
     def __init__(self, book: Book, submitters: Iterable[str] = ()) -> None:
         self._book = book
@@ -125,7 +125,7 @@ class Directory:
         return any(self.has(student, "roster") for student in self.people)
 
     def find(self, text: str) -> str:
-        """The one student whom staff mean by an id, a login, an email address or a name."""
+        """Return the student whom staff mean by an id, a login, an email address or a name."""
         found = {text} & self.people.keys() or self.owners(("any", text)) or self.named(text)
         if len(found) > 1:
             raise UserError(f"{text!r} could be any of: {', '.join(sorted(found))}. Give the id.")
@@ -146,14 +146,14 @@ class Directory:
         return next(name for name in free if not self.owners(("id", name)))
 
     def add_guessed(self, wanted: str, name: str) -> str:
-        """A student who is on no list, and may turn out to be another under a second name."""
+        """Add a student who is on no list, and may turn out to be another under a second name."""
         student = self.new_id(wanted)
         self.save(Person(student, name))
         self.link(student, ("guessed", student))
         return student
 
     def save(self, person: Person, first_name: str = "", last_name: str = "") -> None:
-        """Adds the student, or fills in what is given."""
+        """Add the student, or fill in what is given."""
         if not last_name:
             first_name, _, last_name = person.name.rpartition(" ")
         # Formgrader writes names into its pages as they are, and students may choose their own.
@@ -172,7 +172,7 @@ class Directory:
         self._index_person(person)
 
     def link(self, student: str, alias: Alias) -> None:
-        """An alias has one owner. The student "" stands for "ignore this"."""
+        """Give the alias to this student alone. The student "" stands for "ignore this"."""
         kind, value = alias[0], alias[1].casefold()
         self._book.execute(
             "DELETE FROM clusterlab_alias WHERE kind = ? AND value = ?", [kind, value]

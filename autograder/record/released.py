@@ -11,7 +11,7 @@ from autograder.model.errors import UserError
 from autograder.record.book import Book
 from autograder.record.editions import editions_of
 from autograder.record.facts import QuestionEdit, Release, Waiver, latest_id, read
-from autograder.record.marks import Asked
+from autograder.record.marks import QuestionToMark
 from autograder.record.schemes import scheme_of
 
 
@@ -24,7 +24,7 @@ class Record:
     assignment: Assignment
 
     @cached_property
-    def questions(self) -> list[Asked]:
+    def questions(self) -> list[QuestionToMark]:
         changed_by = {
             (notebook.name, cell): edition.replaced_by
             for notebook in self.assignment.notebooks
@@ -35,7 +35,7 @@ class Record:
         for question in self.assignment.questions:
             key = question.notebook, question.cell.id
             asked.append(
-                Asked(question, key, scheme_of(question.cell).text, changed_by.get(key, 0))
+                QuestionToMark(question, key, scheme_of(question.cell).text, changed_by.get(key, 0))
             )
         return asked
 

@@ -51,7 +51,7 @@ class StoredResult:
 
 @dataclass(frozen=True)
 class Results:
-    """By key."""
+    """An assignment's results, each under its key."""
 
     final: dict[str, StoredResult]
     early: dict[str, StoredResult]  # these leave unjudged what could be guessed

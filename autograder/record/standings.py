@@ -129,7 +129,9 @@ def _why_no_total(
 def _came_after_solutions(owner: OwnerFacts, late: Lateness) -> bool:
     if not (owner.solutions_out and late.time and late.time > owner.solutions_out):
         return False
-    return owner.deadline.last is None or bool(late.days)
+    if owner.general_deadline:
+        return bool(late.days)
+    return not owner.deadline.extension or late.time > owner.deadline.extension
 
 
 def _unmarked(marks: list[Mark]) -> str:

@@ -30,7 +30,7 @@ from nbgrader.api import Gradebook
 
 from autograder.course.folder import open_course
 from autograder.model.errors import UserError
-from autograder.record.marking import Entry, save_mark
+from autograder.record.marking import MarkEntry, save_mark
 from autograder.record.sync import sync
 from autograder.serving import views
 from autograder.serving.desk import hand_in, open_desk, required
@@ -185,7 +185,9 @@ class Course(RuleBasedStateMachine):
             standing = sync(record, [person]).owner(person)
             [mark] = (mark for mark in standing.last_marked.marks if mark.question.column == "why")
             if not in_formgrader or mark.manual == points:  # formgrader would write nothing new
-                save_mark(record, person, mark.question, Entry(mark.version, points, (), "", "TA"))
+                save_mark(
+                    record, person, mark.question, MarkEntry(mark.version, points, (), "", "TA")
+                )
             return standing.person.id
 
         owner = self.at_desk(on_the_page)

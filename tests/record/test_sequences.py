@@ -12,7 +12,7 @@ from autograder.course.folder import open_course
 from autograder.intake.upload import unpacked
 from autograder.model.errors import UserError
 from autograder.pages.render import render
-from autograder.record.marking import Entry, find_mark, request_another_look, save_mark
+from autograder.record.marking import MarkEntry, find_mark, request_another_look, save_mark
 from autograder.record.sync import sync
 from autograder.serving import views
 from autograder.serving.desk import hand_in, open_desk, required
@@ -244,7 +244,9 @@ def test_a_reply_and_a_changed_mark_reach_the_student_at_once(course, cli, right
         question = record.assignment.questions[0]
         _, mark = find_mark(sync(record).owner("ana"), question)
         assert mark.is_requested
-        save_mark(record, "ana", question, Entry(mark.version, None, (), "That is the sum.", "TA"))
+        save_mark(
+            record, "ana", question, MarkEntry(mark.version, None, (), "That is the sum.", "TA")
+        )
 
     at_desk(course, ask_and_reply)
     assert "looked again. You have 0 of 2 for it. That is the sum." in own_page(course, "ana")

@@ -26,7 +26,7 @@ CREATE TABLE clusterlab_given_total (
 CREATE TABLE clusterlab_reported_time (
     {fact}, {student}, attempt INTEGER REFERENCES clusterlab_hand_in, source TEXT NOT NULL,
     time MOMENT_TEXT, seconds_late REAL);
-CREATE TABLE clusterlab_choice ({fact}, {attempt}, files TEXT NOT NULL, chosen TEXT NOT NULL);
+CREATE TABLE clusterlab_file_choice ({fact}, {attempt}, files TEXT NOT NULL, chosen TEXT NOT NULL);
 CREATE TABLE clusterlab_edition_had ({fact}, {attempt}, had TEXT NOT NULL);
 CREATE TABLE clusterlab_manual_mark (
     {fact}, {attempt}, notebook TEXT NOT NULL, cell TEXT NOT NULL, files TEXT NOT NULL,
@@ -34,7 +34,7 @@ CREATE TABLE clusterlab_manual_mark (
     points REAL, extra_credit REAL NOT NULL, ticked TEXT NOT NULL, comment TEXT NOT NULL,
     visit TEXT NOT NULL);
 CREATE INDEX clusterlab_manual_mark_by_attempt ON clusterlab_manual_mark (assignment, attempt);
-CREATE TABLE clusterlab_request (
+CREATE TABLE clusterlab_review_request (
     {fact}, {attempt}, notebook TEXT NOT NULL, cell TEXT NOT NULL, text TEXT NOT NULL);
 CREATE TABLE clusterlab_waiver (
     {fact}, notebook TEXT NOT NULL, cell TEXT NOT NULL, is_waived INTEGER NOT NULL);

@@ -157,7 +157,7 @@ def _times(old: Old, shown: dict[str, facts.HandIn]) -> list[NamedTuple]:
 
 def _choices(old: Old, shown: dict[str, facts.HandIn]) -> list[NamedTuple]:
     return [
-        facts.Choice(shown[row["student"]].number, row["work"], row["files"])
+        facts.FileChoice(shown[row["student"]].number, row["work"], row["files"])
         for row in old.tables["choice"]
         if row["student"] in shown
     ]

@@ -136,7 +136,7 @@ def convert_marks(
         marks = _marks(
             book, grade, history[grade["id"]], blank._replace(comment=comment), today.get(key)
         )
-        request = facts.Request(attempt.number, *key, grade["request"])
+        request = facts.ReviewRequest(attempt.number, *key, grade["request"])
         if grade["request"] and not grade["is_open"]:
             facts.append(book, name, request, WHO, at=None)
         for mark, who, time in marks:
