@@ -201,7 +201,7 @@ def _show_one(summary: dict[str, Any]) -> None:
     def notes(student: dict[str, Any]) -> str:
         found = [
             student["members"] and f"Members: {', '.join(student['members'])}.",
-            *(f"{name}: {total}." for name, total in student["member_totals"].items()),
+            *(f"By a ruling, {name}: {total}." for name, total in student["member_totals"].items()),
             student["waiting_for"],
             student["last_total"] and f"The last total was {student['last_total']}.",
             student["left_out"] and f"Scaled, without {', '.join(student['left_out'])}.",

@@ -9,6 +9,7 @@ from autograder.course.assignment import Assignment, Question
 from autograder.model.results import Finding, Outcome
 from autograder.pages.copying import similar_pairs
 from autograder.pages.render import render
+from autograder.record.marks import Mark
 from autograder.record.standing import WITHOUT_WORK, Standing, Standings
 
 REPORT_START = rb'(?s)<!doctype html>.{,500}href="data:,">\s*<title>[^<]*: class report</title>'
@@ -85,8 +86,6 @@ def score_bands(totals: list[float], out_of: float) -> list[int]:
 
 def item_statistics(assignment: Assignment, graded: list[Standing]) -> list[Item]:
     """Discrimination is a question's correlation with the sum of the other questions."""
-    # Work on an earlier release lacks a question, and so cannot be compared with the rest.
-    graded = [s for s in graded if not any(mark.is_left_out for mark in s.marks)] or graded
     scores = [[mark.score for mark in standing.marks] for standing in graded]
     # A half-marked question would add to some students' sums and not to others'.
     finished = [
@@ -111,12 +110,16 @@ def item_statistics(assignment: Assignment, graded: list[Standing]) -> list[Item
                 statistics.fmean(own) / question.cell.points
                 if own and question.cell.points
                 else None,
-                sum(s.marks[at].verdict.outcome is Outcome.NOT_ATTEMPTED for s in graded),
+                sum(_is_blank(standing.marks[at]) for standing in graded),
                 None if why_none else statistics.correlation(own, rest),
                 why_none,
             )
         )
     return items
+
+
+def _is_blank(mark: Mark) -> bool:
+    return mark.outcome == Outcome.NOT_ATTEMPTED and not mark.is_left_out
 
 
 def known_mistakes(graded: list[Standing]) -> list[Group]:

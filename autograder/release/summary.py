@@ -74,6 +74,6 @@ def _tell_of_changes(course: Course, made: Published, say: Tell) -> None:
     )
     say(
         f"  {name} has changed. {' '.join(made.news)} Work that you have handed in already is "
-        f"marked on the questions that it had. To work on, use the new version: {fetch}. Then "
+        f"marked on the questions that it had. To use the new version, {fetch}. Then "
         "copy your answers into the new notebook, and hand in only that one."
     )
