@@ -161,7 +161,11 @@ def _student(course: "Course", found: "Standings", one: "Standing") -> dict[str,
         "days_late": one.late.days,
         "late_note": one.late.note or (one.late.doubt if one.state != "untimed" else ""),
         "members": [member.person.id for member in members],
-        "member_totals": {m.person.id: m.outcome for m in members if m.ruling is not None},
+        "member_totals": {
+            m.person.id: m.outcome
+            for m in members
+            if m.is_final and (m.ruling is not None or not one.is_final)
+        },
         "left_out": [mark.question.column for mark in one.marks if mark.is_left_out],
         "overrides": {mark.question.column: mark.manual for mark in entered if mark.is_override},
         "appeals": [mark.question.column for mark in entered if mark.is_requested],
@@ -201,7 +205,10 @@ def _show_one(summary: dict[str, Any]) -> None:
     def notes(student: dict[str, Any]) -> str:
         found = [
             student["members"] and f"Members: {', '.join(student['members'])}.",
-            *(f"By a ruling, {name}: {total}." for name, total in student["member_totals"].items()),
+            *(
+                f"The total of {name} is {total}."
+                for name, total in student["member_totals"].items()
+            ),
             student["waiting_for"],
             student["last_total"] and f"The last total was {student['last_total']}.",
             student["left_out"] and f"Scaled, without {', '.join(student['left_out'])}.",
