@@ -131,6 +131,11 @@ def received(
 
     with _for(assignment, student, yes) as one:
         facts, zone, name = one.owner.facts, one.record.course.timezone, one.record.assignment.id
+        if not facts.attempts and facts.times and time.casefold() == "none":
+            fact = ReportedTime(facts.id, None, TimeSource.NOBODY)
+            return one.enter(
+                fact, f"{facts.id} has no hand-in in Moodle, as far as the record knows."
+            )
         if not facts.attempts:
             raise UserError(f"{facts.id} has not handed in {name}.")
         latest, work = latest_of(facts.attempts), f"The work of {facts.id}"
@@ -143,6 +148,7 @@ def received(
             one.enter(report._replace(time=when), f"{work} was handed in {in_zone(when, zone)}.")
         else:
             raise UserError(f"There is no deadline. Run `clusterlab release {name} --due DUE`.")
+        return None
 
 
 def excuse(
@@ -193,7 +199,7 @@ def give(
         owner = one.owner
         given = owner.facts.own.given
         is_first = not (given and given.points is not None)
-        if owner.person.id == one.student and is_first and owner.marks:
+        if owner.person.id == one.student and is_first and owner.marks and owner.state != "moved":
             raise UserError(
                 f"{one.student} has graded work. Change its scores in `clusterlab mark`."
             )

@@ -109,7 +109,7 @@ def release(
     ] = None,
     same: Annotated[
         list[str] | None,
-        typer.Option(metavar="QUESTION", help="This edited question is only reworded."),
+        typer.Option(metavar="QUESTION", help='This edited question is only reworded. Or "all".'),
     ] = None,
     changed: Annotated[
         list[str] | None,
@@ -143,14 +143,17 @@ def release(
                 require_yes_to_reopen(course, book, assignment, wanted, yes)
                 set_deadline(book, assignment, wanted)
                 has_late_marks = any(one.is_late for one in read_attempts(book, assignment))
-    except NeedsYes:
+    except NeedsYes as question:
         summarise(course, made, say, warn)  # the release stands, and has its news only once
-        raise
+        also = " The release is made, with the deadline that it had." if due else ""
+        raise NeedsYes(f"{question}{also}") from None
     summarise(course, made, say, warn)
     if due and has_late_marks:
         warn("Canvas's late marks stay until you collect a new download, or give a time.")
     if course.submitters(assignment) and made.news:
         next_step(f"`clusterlab grade {assignment}`. Every mark for a question that stays is kept.")
+    elif course.submitters(assignment):
+        next_step(f"`clusterlab status {assignment}`.")
     elif made.news:
         next_step("send students that message.")
     elif course.has_exchange:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from autograder.course.folder import Course
     from autograder.export.totals import Classes
     from autograder.intake.class_list import ClassList
+    from autograder.record.standing import Standings
 
 
 def export(
@@ -153,5 +154,18 @@ def _classes(
                     f"Some work for {name} is anonymous or needs a decision, so it is not known "
                     "whose is missing. Settle that first, or leave out --missing-as-zero."
                 )
+            if missing_as_zero and hides_names and (ruled := _ruled_by_name(found)):
+                raise UserError(
+                    f"{', '.join(ruled)} may be any hidden participant, and must not get 0. "
+                    "Leave out --missing-as-zero until the names are revealed."
+                )
             classes[name] = record.assignment, list(found.people.values())
     return classes
+
+
+def _ruled_by_name(found: "Standings") -> list[str]:
+    """Return the students who have a ruling, and whose participant id is not known."""
+    placed = {*found.ownership.participants.values()}
+    return [
+        name for name, one in found.people.items() if one.ruling is not None and name not in placed
+    ]

@@ -76,9 +76,9 @@ def feedback(
         example = course.shown(next(iter(pages.values())))
         say(f"Wrote {count(len(pages), 'page')}, such as {example}.")
         graded = (one for one in found.owners.values() if one.marks)
-        if early := [one.person.id for one in graded if is_ahead(course, one.facts.deadline.last)]:
+        if early := [one.person.id for one in graded if is_ahead(course, one.facts.may_have_until)]:
             warn(
-                f"These can still hand in, so do not give them their feedback yet: "
+                f"These may still hand in, so do not give them their feedback yet: "
                 f"{', '.join(early[:20])}. Their own pages show it once their deadline has passed."
             )
         if archive:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 GROUPS = (
     "not yet due",
     "missing",
+    "not collected",
     "late",
     "ungraded",
     "stale",
@@ -59,7 +60,7 @@ def next_command(course: "Course", assignment_id: str, everyone: list["Standing"
 
     states = {standing.state for standing in everyone}
     problems = [s for s in everyone if s.state == "ungraded" and s.result.problem]
-    if states <= {"not yet due", "missing", "excused"}:
+    if states <= {"not yet due", "missing", "excused"} or "not collected" in states:
         source = "" if course.has_exchange else " --from DOWNLOAD"
         return f"`clusterlab collect {assignment_id}{source}`."
     if "stale" in states or sum(s.state == "ungraded" for s in everyone) > len(problems):

@@ -107,9 +107,12 @@ def _as_judged(cell: Cell) -> object:
     """Return the part of a released cell that a result rests on."""
     if cell.cell_type != "code":
         return ""
+    shown, whole = (
+        without_comments(code.encode()).decode() for code in (cell.source, cell.staff_source)
+    )
     if cell.kind is Kind.TEST and not cell.check:  # it may give partial credit in points
-        return cell.source, cell.staff_source, cell.points
-    return without_comments(cell.source.encode()).decode(), cell.check
+        return shown, whole, cell.points
+    return shown, cell.check
 
 
 def package_of(assignment_id: str, kind: str) -> str:

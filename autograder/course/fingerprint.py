@@ -17,6 +17,7 @@ LIBRARY = (
     "run/**/*.py",
     "course/notebook.py",
     "course/outline.py",
+    "grading/comparing.py",
     "grading/pipeline.py",
 )
 # Another version of any of these could give another result.

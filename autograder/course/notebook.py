@@ -40,6 +40,7 @@ class Cell:
     node: dict[str, Any]  # the cell as the file has it
     staff_source: str = ""  # of a released cell: with its solution, tests or rubric
     is_waived: bool = False  # everyone has its full marks
+    is_judged_early: bool = False  # its plain hidden part runs even before the deadline
 
     @property
     def check(self) -> str | None:

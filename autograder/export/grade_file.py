@@ -101,7 +101,7 @@ def fill_in(
             + "\nIf it is the right column, add --replace."
         )
     filled.warnings.extend(
-        f"Handed in work, but is not in the file: {student}."
+        f"Has work or a given total, but is not in the file: {student}."
         for student in sorted(totals.keys() - set[str]().union(*matches))
         if not any(state in totals[student].state for state in (*WITHOUT_WORK, State.EXCUSED))
     )

@@ -7,7 +7,7 @@ from autograder.export.totals import Classes, Total, on_scale
 from autograder.formats.points import number
 from autograder.formats.sheets import Sheet, as_text
 from autograder.record.marks import NOT_MARKED, Mark
-from autograder.record.standing import Standing, State
+from autograder.record.standing import WITHOUT_WORK, Standing, State
 
 SUMMARY = ("status", "total", "out_of", "automatic", "days_late", "late_penalty")
 TABLE_START = rb"\W*student,name,email,student_number,[^,]*status,[^,]*total,[^,]*out_of,"
@@ -56,8 +56,8 @@ def _cells(assignment: Assignment, standing: Standing | None, missing_as_zero: b
     out_of, blanks = number(assignment.points), [""] * len(assignment.questions)
     if standing is None or standing.state is State.MISSING:
         return [State.MISSING, "0" if missing_as_zero else "", out_of, "", "", "", *blanks]
-    if standing.state is State.NOT_DUE:
-        return [State.NOT_DUE, "", out_of, "", "", "", *blanks]
+    if standing.state in WITHOUT_WORK:
+        return [standing.state, "", out_of, "", "", "", *blanks]
     scores = [_score(mark) for mark in standing.marks]
     return [
         State.MARKED if standing.state is State.RETURNED else standing.state,

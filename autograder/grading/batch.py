@@ -8,6 +8,7 @@ from filelock import FileLock, Timeout
 
 from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
+from autograder.grading.comparing import for_comparing
 from autograder.grading.versions import python_warning
 from autograder.model.errors import UserError
 from autograder.model.results import Result
@@ -138,7 +139,8 @@ def _run(
         keys[id(submission)] = key  # the workers hand the very same object back
         return submission
 
-    with _workers(course, assignment, options, map(read, jobs), early) as (where, results):
+    judged = for_comparing(assignment) if early else assignment
+    with _workers(course, judged, options, map(read, jobs), early) as (where, results):
         progress(0, len(jobs))
         for count, (submission, result) in enumerate(results, 1):
             key = keys.pop(id(submission))

@@ -41,7 +41,7 @@ def guarded(
         moves = [tell_of_moves(record, old or new, new, tell) for record, old, new in compared]
         is_refused = not yes and any(m.is_new and m.reason_to_ask for own in moves for m in own)
         if is_refused and is_undone_without_yes:
-            raise NeedsYes("Nothing was changed, because that needs your yes.")
+            raise NeedsYes("That needs your yes, so it was not done.")
         for record, _, found in compared:
             _note(record, found, yes)
     for (record, _, found), own in zip(compared, moves, strict=True):
@@ -76,14 +76,14 @@ def _synced(record: Record) -> Standings:
     found = sync(record)
     with transaction(record.book):
         first = (one for one in found.people.values() if not one.noted)
-        note_totals(record.book, record.assignment.id, first)
+        note_totals(record, first)
     return found
 
 
 def _note(record: Record, found: Standings, yes: bool) -> None:
     agreed = (one for one in found.people.values() if yes or one.state is not State.MOVED)
     with transaction(record.book):
-        note_totals(record.book, record.assignment.id, agreed)
+        note_totals(record, agreed)
 
 
 def tell_of_moves(record: Record, before: Standings, after: Standings, tell: Tell) -> list[Move]:

@@ -121,6 +121,10 @@ def _enrol(
             owners = read_owners(book, name)
             if owners.teams:
                 notes.append(f"In {name}, {len(owners.teams)} are in {len(owners.members)} groups.")
+            if listed.worksheet and listed.worksheet.is_blind:
+                notes.append(
+                    f"Read the ids and times of {len(listed.students)} hidden participants."
+                )
             replaced |= owners.stand_ins.keys()
         others = people(book).keys() - {*by_row.values()} - of_kind(book, *NOT_PEOPLE) - replaced
     if not assignments and (listed.has_groups or listed.worksheet):

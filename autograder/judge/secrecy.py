@@ -20,7 +20,11 @@ def judge_discreetly(rebuilt: Rebuilt, judge: Callable[[Rebuilt], Judged], early
     """Before the deadline, which is `early`, hidden parts are not run at all."""
     steps, hidden = list(rebuilt.steps), set()
     for position, step in enumerate(steps):
-        if (cell := step.cell) and cell.kind is Kind.TEST and not cell.check:
+        if (
+            (cell := step.cell)
+            and cell.kind is Kind.TEST
+            and not (cell.check or cell.is_judged_early)
+        ):
             if has_hidden_part(cell):
                 hidden.add(position)
             steps[position] = replace(step, cell=replace(cell, staff_source=cell.source))

@@ -195,5 +195,5 @@ class Export(CsvExportPlugin):  # type: ignore[misc]
 
 def _is_not_in_table(standing: Standing) -> bool:
     is_shared = standing.group and standing.attempt
-    is_open = standing.waiting_for or standing.state is State.NOT_DUE
+    is_open = standing.waiting_for or standing.state in (State.NOT_DUE, State.NOT_COLLECTED)
     return bool(is_open or is_shared or standing.ruling is not None)

@@ -43,7 +43,9 @@ class Delivery:
 
 
 def address_of(record: Record, standing: Standing) -> Address | None:
-    student, attempts = standing.person.id, standing.facts.attempts
+    # As they were sent, since a mend may have another attempt's secret.
+    attempts = list({row.name: row for row in standing.facts.hand_ins if not row.is_edit}.values())
+    student = standing.person.id
     if own := [one for one in attempts if one.sender == f"exchange:{student}"]:
         last = latest_of(own)
         work = read_kept(record.course, last.folder)

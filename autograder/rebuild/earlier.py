@@ -7,7 +7,7 @@ from autograder.course.assignment import Notebook
 from autograder.course.editions import Edition
 from autograder.course.notebook import GRADED, Cell, Kind
 from autograder.rebuild.assemble import Rebuilt, rebuild
-from autograder.rebuild.match import match_cells
+from autograder.rebuild.match import is_unchanged, match_cells
 from autograder.rebuild.parse import Typed
 from autograder.rebuild.python import squeezed
 
@@ -21,10 +21,11 @@ def rebuild_any_edition(
     current = {cell.id for cell in notebook.cells}
     gone = {cell.id for cell in edition.cells if cell.id and cell.id not in current}
     owners = {mine: edition.cells[at] for at, mine in match_cells(edition.cells, typed).items()}
+    texts = {cell.source for cell in notebook.cells}
     named = [
         replace(mine, grade_id=owners[at].id) if at in owners else mine
         for at, mine in enumerate(typed)
-        if not (at in owners and owners[at].id in gone and _is_only_graded(owners[at]))
+        if not (at in owners and _is_left_behind(owners[at], mine, gone, texts))
     ]
     rebuilt = rebuild(replace(notebook, cells=_merged(notebook, edition, gone)), named, elsewhere)
     note = "This looks like a copy of an earlier release."
@@ -43,6 +44,13 @@ def _edition_of(notebook: Notebook, typed: Sequence[Typed], stamp: str) -> Editi
 
     earlier = (edition for edition in notebook.earlier if edition.stamp != notebook.stamp)
     return max([*earlier, Edition(notebook.cells)], key=shared)
+
+
+def _is_left_behind(cell: Cell, mine: Typed, gone: set[str], texts: set[str]) -> bool:
+    """Return whether this is only the earlier release's own, such as a question's old words."""
+    if cell.kind is Kind.FREE and cell.cell_type == "markdown":
+        return cell.source not in texts and is_unchanged(cell, mine.source)
+    return cell.id in gone and _is_only_graded(cell)
 
 
 def _is_only_graded(cell: Cell) -> bool:

@@ -45,7 +45,9 @@ def record_hand_in(course: Course, book: Book, assignment_id: str, new: HandIn) 
     for collected in [row for row in rows if not (row.is_edit or new.is_edit)][-1:]:
         if collected.files == new.files:
             new = new._replace(folder=collected.folder, work=collected.work)
-        if collected.content == new.content:
+        # An old download of Canvas's still has the late mark that an extension has since lifted.
+        was_seen = new.content in (row.content for row in rows)
+        if was_seen and collected.content._replace(is_late=new.is_late) == new.content:
             return rows[-1]
     new = new._replace(first=rows[0].id if rows else None)
     return new._replace(id=append_for_good(course, book, assignment_id, new))
@@ -62,6 +64,17 @@ def arrived_late(sender: str, time: datetime | None, rank: int) -> datetime | No
 def with_work(attempts: list[HandIn]) -> list[HandIn]:
     """Leave out attempts that have no file, such as a comment, unless there are no others."""
     return [attempt for attempt in attempts if attempt.work != NO_WORK] or attempts
+
+
+def with_mends(attempts: list[HandIn]) -> list[HandIn]:
+    """Give the files that staff have mended to each attempt that is the same work."""
+    mends = {one.work: one for one in sorted(attempts, key=lambda one: one.id) if one.is_edit}
+    return [
+        one._replace(folder=mends[one.work].folder, files=mends[one.work].files)
+        if one.work in mends
+        else one
+        for one in attempts
+    ]
 
 
 def latest_of(attempts: list[HandIn]) -> HandIn:

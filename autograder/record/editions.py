@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import pairwise
 
 from autograder.course.editions import Edition, cells_from, stamp_of
 from autograder.course.folder import Course
@@ -42,10 +43,12 @@ def _steps(book: Book, assignment_id: str) -> dict[str, list[_Step]]:
     found: dict[str, list[_Step]] = {}
     for release in read(book, Release, assignment_id):
         cells, steps = cells_from(json.loads(release.cells)), found.setdefault(release.notebook, [])
-        if steps and stamp_of(steps[-1].cells) == stamp_of(cells):  # only a model answer differs
+        edits: dict[str, bool | None] = dict.fromkeys(json.loads(release.edited))
+        if (
+            steps and not edits and stamp_of(steps[-1].cells) == stamp_of(cells)
+        ):  # only a model answer differs
             steps[-1] = replace(steps[-1], cells=cells)
             continue
-        edits: dict[str, bool | None] = dict.fromkeys(json.loads(release.edited))
         edits |= {fact.cell: bool(fact.is_changed) for fact in said if fact.release == release.id}
         steps.append(_Step(release.id, cells, edits))
     return found
@@ -55,7 +58,9 @@ def _earlier(book: Book, steps: list[_Step], at: int) -> Edition:
     """Return one earlier edition, with what it lacks of today's."""
     cells, today, later = steps[at].cells, steps[-1].cells, steps[at + 1 :]
     lacks, unsaid = [], []
-    if stamp_of(cells) != stamp_of(today):
+    stamps = [stamp_of(step.cells) for step in steps[at:]]
+    has_other_data = any(one == following for one, following in pairwise(stamps))
+    if has_other_data or stamps[0] != stamps[-1]:  # else the edits have been undone
         then = {(cell.id, cell.kind) for cell in cells}
         for cell in (cell for cell in today if cell.kind in GRADED):
             edits = [step.edits[cell.id] for step in later if cell.id in step.edits]
@@ -89,18 +94,21 @@ def record_release(
 ) -> None:
     new = Release(notebook, json.dumps(sorted(edited)), cells_as_text(cells))
     earlier = read(book, Release, assignment_id, notebook=[notebook])
-    if not earlier or earlier[-1].cells != new.cells:
+    if edited or not earlier or earlier[-1].cells != new.cells:
         append(book, assignment_id, new)
 
 
-def say_of_edit(book: Book, assignment_id: str, notebook: str, cell: str, is_changed: bool) -> bool:
+def say_of_edit(
+    book: Book, assignment_id: str, notebook: str, cell: str, is_changed: bool, *, is_new: bool
+) -> bool:
     """Record whether a question was changed. Return False if there is only one edition.
 
-    That holds for each edit of it that staff have not spoken of, or else for its last edit.
+    That is said of the edit just made, if there `is_new` one. Otherwise it is said of each edit
+    that staff have not spoken of, or else of the last.
     """
     steps = _steps(book, assignment_id).get(notebook, [])[1:]
     edited = [step for step in steps if cell in step.edits]
-    unsaid = [step for step in edited if step.edits[cell] is None]
+    unsaid = [step for step in edited if step.edits[cell] is None and not is_new]
     for step in unsaid or edited[-1:] or steps[-1:]:
         if step.edits.get(cell) != is_changed:
             append(book, assignment_id, QuestionEdit(step.id, cell, is_changed))

@@ -187,6 +187,7 @@ class NotedTotal(NamedTuple):
 
     student: str
     outcome: str  # a number, "excused" or "missing"
+    basis: str = ""  # a digest of all that it rested on, but the manual marks
     is_from_upgrade: bool = False  # an earlier format gave it, and today's rules do not
 
 

@@ -14,12 +14,13 @@ from autograder.record.owner_facts import OwnerFacts
 from autograder.record.results import StoredResult
 
 Key = tuple[str, str]
+FULL = "", 1, 0, ""  # the score of a question that a stale result does not have
 
 
 @dataclass(frozen=True)
 class Lacking:
     certain: set[Key] = field(default_factory=set)
-    unsaid: set[Key] = field(default_factory=set)  # certain, if staff say that it has changed
+    unsaid: set[Key] = field(default_factory=set)  # staff must first say if it has changed
     possible: set[Key] = field(default_factory=set)  # the notebook looks like a copy without it
 
 
@@ -42,8 +43,13 @@ def lacking(
             found.certain.update((notebook.name, cell) for cell in had.lacks)
             found.unsaid.update((notebook.name, cell) for cell in had.unsaid)
         if looks_like:
-            cells = (*looks_like.lacks, *looks_like.unsaid)
-            found.possible.update((notebook.name, cell) for cell in cells)
+            found.possible.update((notebook.name, cell) for cell in looks_like.lacks)
+            lost = (
+                cell
+                for cell in looks_like.unsaid
+                if result.scores[notebook.name].get(cell, FULL)[1] < 1
+            )
+            found.unsaid.update((notebook.name, cell) for cell in lost)
     return found
 
 
@@ -60,9 +66,9 @@ def _by_record(
     recorded = min(one.id for one in (attempt, *owner.attempts) if one.work == attempt.work)
     first = first_with_work([*owner.attempts, attempt], attempt)
     had = edition_at(notebook.earlier, first.arrived or first.time, recorded)
-    if had is None or not stamp:
+    if had is None or stamp in (None, had.stamp):
         return had
-    looks_like = notebook.edition_stamped(stamp)
+    looks_like = notebook.edition_stamped(stamp or "")
     if looks_like is None or looks_like.replaced_by > had.replaced_by:
         return looks_like  # a copy of a later edition proves that they had it, whatever its time
     return had
@@ -75,7 +81,7 @@ def why_unsettled(assignment_id: str, found: Lacking, marks: list[Mark], owner: 
     counted = [mark for mark in marks if not mark.question.cell.is_waived]
     if unsaid := [m for m in counted if m.key in found.unsaid and not m.is_left_out]:
         return (
-            f"They had {_named(unsaid)} before it was edited. Run `clusterlab release "
+            f"A release has edited {_named(unsaid)} since their copy. Run `clusterlab release "
             f"{assignment_id}` with `--same` or `--changed` for each."
         )
     if doubtful := [m for m in counted if m.key in found.possible and _would_lose(m)]:
@@ -94,7 +100,7 @@ def why_unsettled(assignment_id: str, found: Lacking, marks: list[Mark], owner: 
 
 def _would_lose(mark: Mark) -> bool:
     """Return whether the checks take points off. A manual mark is a decision of the staff's."""
-    if mark.is_left_out or mark.manual is not None:
+    if mark.is_left_out or (mark.manual is not None and not mark.unmarked):
         return False
     return mark.automatic != mark.question.cell.points
 

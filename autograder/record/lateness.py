@@ -42,7 +42,8 @@ def lateness_of(course: Course, owner: OwnerFacts, attempt: HandIn) -> Lateness:
         extended = _against(course, owner, attempt, Deadline(owner.general_deadline, other.due))
         if extended.share != found.share:
             doubt = (
-                f"it is anonymous and late, and may be from {other.student}, who has an extension"
+                f"it is anonymous and late, and may be from {other.student}, who has an "
+                "extension. If it is not, run `extend` for the participant with `none`"
             )
             return Lateness(found.time, doubt=doubt)
     return found
@@ -99,6 +100,10 @@ def _against(course: Course, owner: OwnerFacts, attempt: HandIn, deadline: Deadl
         return Lateness()
     if any(one.sender.startswith(MOODLE_SENDERS) for one in owner.attempts):
         return Lateness(doubt="Moodle's download has no time")
+    for other in (one for one in owner.attempts if one.time or one.is_late):
+        late = _against(course, owner, other, deadline)
+        if other.number < attempt.number and (late.days or late.doubt):
+            return Lateness(doubt="it has no time, and came after an attempt that is late")
     return Lateness(doubt="its time cannot be read" if first.has_bad_time else "")
 
 

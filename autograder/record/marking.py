@@ -94,7 +94,7 @@ def save_mark(record: Record, owner: str, question: Question, entry: MarkEntry) 
         )
         keep_answer(book, mark)
         append(book, record.assignment.id, fact, entry.who)
-        note_marking(book, record.assignment.id, before, standings(record, [owner]))
+        note_marking(record, before, standings(record, [owner]))
     return sync(record, [owner])
 
 

@@ -153,10 +153,10 @@ def _with_manual(
             given, is_for_this = fact, True
             break
     is_outdated = given.id < asked.changed_by
-    if mark.question.cell.is_waived or (mark.is_left_out and is_outdated):
+    if mark.question.cell.is_waived:
         return mark._replace(given=given)
     if given.points is None:
-        if not is_for_this:
+        if not is_for_this or (mark.is_left_out and is_outdated):
             return mark
         score = None if mark.score is None else mark.score + given.extra_credit
         return mark._replace(
@@ -174,6 +174,8 @@ def _with_manual(
         why = QUESTION_CHANGED
     elif given.credit not in (None, mark.credit):
         why = SCORE_CHANGED
+    if mark.is_left_out and why:
+        return mark._replace(given=given)
     score = None if why else points + given.extra_credit
     manual = given, points, given.extra_credit, ticked, given.comment
     return Mark(*mark[:6], score, why, False, *manual)

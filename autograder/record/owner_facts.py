@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from autograder.record import facts
-from autograder.record.attempts import as_they_stand, read_hand_ins, with_work
+from autograder.record.attempts import as_they_stand, read_hand_ins, with_mends, with_work
 from autograder.record.book import Book
 from autograder.record.deadlines import Deadline, deadline
 from autograder.record.facts import read
@@ -60,6 +60,12 @@ class OwnerFacts:
         """Return the owner's deadline. An extension for one member is for the whole group."""
         ends = [one.extension.due for one in self.everyone if one.extension and one.extension.due]
         return Deadline(self.general_deadline, max(ends, default=None))
+
+    @property
+    def may_have_until(self) -> datetime | None:
+        """Return the last deadline that can be theirs, while their name is hidden too."""
+        other = self.unplaced_extension.due if self.unplaced_extension else None
+        return Deadline(self.deadline.last, other).last
 
 
 @dataclass(frozen=True)
@@ -172,7 +178,7 @@ def _add_work(
         if row.number in holders:
             holders[row.number].hand_ins.append(row)
     for owner in found.by_owner.values():
-        owner.attempts = with_work(owner.attempts)
+        owner.attempts = with_mends(with_work(owner.attempts))
     kinds: dict[str, type[Any]] = {
         "choices": facts.FileChoice,
         "editions_had": facts.EditionHad,

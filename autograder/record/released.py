@@ -29,7 +29,7 @@ class Record:
             (notebook.name, cell): edition.replaced_by
             for notebook in self.assignment.notebooks
             for edition in notebook.earlier
-            for cell in edition.lacks
+            for cell in {*edition.lacks} & {had.id for had in edition.cells}
         }
         asked = []
         for question in self.assignment.questions:

@@ -19,6 +19,7 @@ NO_RESULT = StoredResult()
 class State(StrEnum):
     NOT_DUE = "not yet due"
     MISSING = "missing"
+    NOT_COLLECTED = "not collected"  # Moodle's worksheet shows a hand-in
     UNGRADED = "ungraded"
     STALE = "stale"
     UNMARKED = "unmarked"
@@ -31,7 +32,7 @@ class State(StrEnum):
     RETURNED = "returned"
 
 
-WITHOUT_WORK = (State.NOT_DUE, State.MISSING)
+WITHOUT_WORK = (State.NOT_DUE, State.MISSING, State.NOT_COLLECTED)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from autograder.record.schemes import read_schemes
 from autograder.record.standing import NO_RESULT, WITHOUT_WORK, Standing, Standings, State
 
 STALE = "the work or the checks changed since it was graded"
+BEFORE_UPGRADE = "an earlier release of clusterlab graded it, and that result does not hold today"
 REPLACED_IN_MOODLE = (
     "Moodle's worksheet shows a later hand-in. "
     "Collect a new download, or give its time with `clusterlab received`."
@@ -62,10 +63,7 @@ def _of_work(
     """Return what the owner's work comes to, before anything that is ruled for one student."""
     course, assignment, person = record.course, record.assignment, owner.own.person
     if not owner.attempts:
-        is_open = is_ahead(course, owner.deadline.last)
-        return Standing(
-            person, owner, State.NOT_DUE if is_open else State.MISSING, outcome=State.MISSING
-        )
+        return Standing(person, owner, _without_work(record, owner), outcome=State.MISSING)
     attempt = counting_attempt(course, assignment, owner, results)
     late = lateness_of(course, owner, attempt)
     last = _last_marked(record, owner, attempt, results, schemes)
@@ -78,6 +76,12 @@ def _of_work(
     total = None if state else round(max(so_far - round(so_far * late.share, 2), 0), 4)
     graded = last, result, last.marks, so_far, total, number(total)
     return Standing(person, owner, state or State.MARKED, why, attempt, late, *graded)
+
+
+def _without_work(record: Record, owner: OwnerFacts) -> State:
+    if owner.times and reports_of(owner).by_worksheet:
+        return State.NOT_COLLECTED
+    return State.NOT_DUE if is_ahead(record.course, owner.may_have_until) else State.MISSING
 
 
 def _last_marked(
@@ -105,7 +109,7 @@ def _why_no_marks(
     if not last:
         return State.UNGRADED, "not graded yet", NO_RESULT
     if not all(result and result.is_current(record.assignment) for result in needed):
-        return State.STALE, STALE, NO_RESULT
+        return State.STALE, BEFORE_UPGRADE if last.result.is_from_upgrade else STALE, NO_RESULT
     return State.UNGRADED if last.result.problem else None, last.result.problem, last.result
 
 
@@ -117,10 +121,10 @@ def _why_no_total(
     if _came_after_solutions(owner, late):
         return State.UNSETTLED, AFTER_SOLUTIONS
     found = lacking(record.assignment, owner, last.attempt, last.result)
-    if why := _unmarked(last.marks):
-        return State.UNMARKED, why
     if why := why_unsettled(record.assignment.id, found, last.marks, owner.id):
         return State.UNSETTLED, why
+    if why := _unmarked(last.marks):
+        return State.UNMARKED, why
     if late.doubt and record.course.late_share_per_day:
         return State.UNTIMED, late.doubt
     return None, ""
@@ -160,7 +164,8 @@ def _of_person(record: Record, shared: Standing, own: PersonFacts) -> Standing:
     if standing.is_given_out and standing.outcome not in ("", standing.noted):
         why = (
             f"The total was {standing.noted}, and would now be {standing.outcome}. "
-            f"To accept that, run `clusterlab grade {record.assignment.id} --yes`."
+            f"To accept that, run `clusterlab grade {record.assignment.id} --yes`. "
+            "To keep the old one, use `clusterlab give`."
         )
         return replace(standing, state=State.MOVED, waiting_for=why, total=None)
     if standing.state is State.MARKED and returned and returned.digest == standing.digest:

@@ -35,7 +35,7 @@ def _take_in(record: Record, found: Standings, *, is_whole_class: bool) -> bool:
     """Record one kind of outside change, and return whether there was any."""
     book, assignment_id = record.book, record.assignment.id
     if marked := read_formgrader(record, found):
-        note_marking(book, assignment_id, found, standings(record, marked))
+        note_marking(record, found, standings(record, marked))
         return True
     if notice_solutions(record.course, book, assignment_id):
         return True

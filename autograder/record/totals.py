@@ -1,11 +1,12 @@
 """Compare totals with those that staff last knew, and note the new ones."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from autograder.record.book import Book
 from autograder.record.facts import NotedTotal, append
+from autograder.record.released import Record
 from autograder.record.standing import Standing, Standings, State
 
 
@@ -44,15 +45,29 @@ def _reason_to_ask(old: Standing, new: Standing, was: str) -> str:
     return ""
 
 
-def note_totals(book: Book, assignment_id: str, people: Iterable[Standing]) -> None:
+def note_totals(record: Record, people: Iterable[Standing]) -> None:
     """Record these outcomes as known to staff. That nothing was handed in goes without a note."""
     for one in people:
         if one.outcome not in ("", one.noted) and (one.noted or one.outcome != State.MISSING):
-            append(book, assignment_id, NotedTotal(one.person.id, one.outcome))
+            noted = NotedTotal(one.person.id, one.outcome, basis_of(record, one))
+            append(record.book, record.assignment.id, noted)
 
 
-def note_marking(book: Book, assignment_id: str, before: Standings, after: Standings) -> None:
-    """Note the totals after a marker's own change, which is their yes to that change alone."""
-    waiting = {name for name, one in before.people.items() if one.state is State.MOVED}
-    people = (one for name, one in after.people.items() if name not in waiting)
-    note_totals(book, assignment_id, people)
+def basis_of(record: Record, standing: Standing) -> str:
+    """Return a digest of all that a total rests on, but the manual marks."""
+    automatic = [mark.automatic for mark in standing.marks]
+    said = record.marking_digest, automatic, standing.late.share, standing.ruling, standing.group
+    return hashlib.sha256(repr(said).encode()).hexdigest()[:20]
+
+
+def note_marking(record: Record, before: Standings, after: Standings) -> None:
+    """Note the totals after a marker's change, which is their yes to that change alone."""
+
+    def is_all_theirs(new: Standing) -> bool:
+        old = before.people.get(new.person.id, new)
+        if old.outcome:
+            return old.noted in ("", old.outcome)
+        facts = (one.noted for one in new.facts.everyone if one.person.id == new.person.id)
+        return all(noted is None or noted.basis == basis_of(record, new) for noted in facts)
+
+    note_totals(record, filter(is_all_theirs, after.people.values()))

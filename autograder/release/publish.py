@@ -10,7 +10,7 @@ from pathlib import Path
 
 from autograder.course import data
 from autograder.course.assignment import Assignment, load_assignment
-from autograder.course.editions import describe_changes
+from autograder.course.editions import Edition, describe_changes
 from autograder.course.folder import Course
 from autograder.formats.files import replacing_folder, write_file
 from autograder.judge.registry import checks_of
@@ -79,11 +79,13 @@ def generate(
     names = (dataset.filename for dataset in data.datasets(course))
     tables = {name: assignment.files[name] for name in names if name in assignment.files}
 
-    def differing_in(other: Path) -> list[str]:
-        present = (name for name in tables if (other / name).exists())
-        return [name for name in present if (other / name).read_bytes() != tables[name]]
-
-    changed = differing_in(folder)
+    changed = _differing(assignment.files, folder)
+    if changed and course.submitters(
+        assignment_id
+    ):  # any answer may have been read off the old data
+        edited = {
+            name: {q.cell.id for q in assignment.questions if q.notebook == name} for name in edited
+        }
     news, unsaid = list[str](), list[str]()
     if record:
         with open_gradebook(course) as book, transaction(book):
@@ -105,7 +107,7 @@ def generate(
     except UserError as error:  # what has changed must still be told, since it is now recorded
         not_sent = str(error)
     synthetic = [name for name, content in tables.items() if data.is_synthetic(content)]
-    held_back = differing_in(source)
+    held_back = _differing(tables, source)
     return Published(
         assignment,
         archive,
@@ -118,6 +120,12 @@ def generate(
         fetched_as,
         not_sent,
     )
+
+
+def _differing(files: Mapping[str, bytes], folder: Path) -> list[str]:
+    """Return the names of those data files that the folder has with other content."""
+    present = (name for name in files if name != "README.md" and (folder / name).is_file())
+    return [name for name in present if (folder / name).read_bytes() != files[name]]
 
 
 def _check_giveaways(course: Course, assignment: Assignment, launcher: Launcher) -> list[str]:
@@ -151,21 +159,43 @@ def _record(
     for one in assignment.notebooks:
         match_cells_to(book, assignment.id, one.name, one.cells)
         record_release(book, assignment.id, one.name, one.cells, edited.get(one.name, ()))
-    for name, is_changed in said.items():
-        named = [q for q in assignment.questions if name in (q.column, q.cell.id)]
-        if not named:
-            raise UserError(
-                f"There is no question {name!r}. See `clusterlab questions {assignment.id}`."
-            )
-        taken = [say_of_edit(book, assignment.id, q.notebook, q.cell.id, is_changed) for q in named]
-        if is_changed and not any(taken):
-            raise UserError(f"Every release has had the same {name}, so it has not changed.")
+    _record_said(book, assignment, editions_of(course, book, assignment.id), edited, said)
     after, news = editions_of(course, book, assignment.id), []
     for one in assignment.notebooks:
-        if one.name in before and before[one.name][-1].stamp != one.stamp:
+        if 0 < len(before.get(one.name, ())) < len(after[one.name]):
             news += describe_changes(after[one.name][-2], one.cells)
     unsaid = {(name, cell) for name, own in after.items() for one in own for cell in one.unsaid}
     return news, [q.column for q in assignment.questions if (q.notebook, q.cell.id) in unsaid]
+
+
+def _record_said(
+    book: Book,
+    assignment: Assignment,
+    editions: dict[str, list[Edition]],
+    edited: dict[str, set[str]],
+    said: Mapping[str, bool],
+) -> None:
+    """Record what staff say of each question. "all" stands for every other that waits for it."""
+    known = {name for q in assignment.questions for name in (q.column, q.cell.id)}
+    if unknown := said.keys() - known - {"all"}:
+        raise UserError(
+            f"There is no question {min(unknown)!r}. See `clusterlab questions {assignment.id}`."
+        )
+    for question in assignment.questions:
+        notebook, cell = question.notebook, question.cell.id
+        is_unsaid = any(cell in edition.unsaid for edition in editions[notebook])
+        names = [question.column, cell, "all"] if is_unsaid else [question.column, cell]
+        is_changed = next((said[name] for name in names if name in said), None)
+        if is_changed is None:
+            continue
+        is_new = cell in edited.get(notebook, ())
+        if (
+            not say_of_edit(book, assignment.id, notebook, cell, is_changed, is_new=is_new)
+            and is_changed
+        ):
+            raise UserError(
+                f"Every release has had the same {question.column}, so it has not changed."
+            )
 
 
 def _zipped(folder: Path) -> bytes:

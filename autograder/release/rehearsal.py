@@ -34,5 +34,6 @@ def rehearse(assignment: Assignment, launcher: Launcher) -> None:
         raise UserError(
             f"{assignment.id} would be graded wrongly, so nothing was released."
             + "".join(f"\n  {fault}" for fault in dict.fromkeys(faults))
-            + "\nMend the notebook or the check."
+            + "\nMend the notebook or the check. If you have edited given data, a check in "
+            "solutions/checks/ may hold a copy of it."
         )

@@ -35,12 +35,11 @@ def summarise(course: Course, made: Published, say: Tell, warn: Tell) -> None:
     if made.news:
         _tell_of_changes(course, made, say)
     if made.unsaid:
-        options = " ".join(f"--same {name}" for name in made.unsaid)
         warn(
             f"Say of each edited question whether it is only reworded: {', '.join(made.unsaid)}. "
-            f"If all are, run `clusterlab release {assignment.id} {options}`. Write --changed for "
-            "one that asks something else, or has another answer. Until then, work on an earlier "
-            "copy gets no total."
+            f"If all are, run `clusterlab release {assignment.id} --same all`. Add --changed "
+            "QUESTION for each that asks something else, or has another answer. Until then, work "
+            "on an earlier copy gets no total."
         )
     if made.not_sent:
         raise UserError(

@@ -80,7 +80,7 @@ def assignment_view(desk: Desk, assignment_id: str, student: str) -> dict[str, A
         "overdue": bool(due) and not is_ahead(course, due),
         "closed": is_closed(course, owner),
         "has_feedback": bool(final),
-        "had_feedback": any(one.returned for one in owner.everyone),
+        "had_feedback": any(one.returned for one in owner.everyone if one.person.id == student),
         "attempts": [
             _line(desk, owner, one, tickets.get(one.number), counts=one == counting)
             for one in reversed(owner.attempts)

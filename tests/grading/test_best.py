@@ -1,7 +1,19 @@
 """With the best attempt counting. The downloads are in Blackboard's form, which has times."""
 
 from tests.intake.test_lms import NO_PROSE, collect
-from tests.support import RIGHT, SUMMED, answered, configure, exported, status
+from tests.support import (
+    RIGHT,
+    SUMMED,
+    answered,
+    cell,
+    configure,
+    exported,
+    hidden,
+    notebook,
+    solution,
+    status,
+    write,
+)
 
 BEST = "c.Clusterlab.attempt_that_counts = 'best'"
 TRIPLED = {"double-answer": "def double(values):\n    return 3 * values"}
@@ -48,3 +60,23 @@ def test_a_guess_has_no_part_in_the_choice_and_is_judged_on_one_attempt(course, 
         hand_in(cli, course, day, {"centre-answer": f"centre = {guess}"})
     cli("grade", "mini")
     assert exported(cli)["a"]["centre"] == "0"
+
+
+def test_plain_hidden_tests_are_compared_unless_their_answer_is_typed_in(course, cli):
+    plain = notebook(
+        cell("text", "title", "# Doubling"),
+        cell("answer", "f", "def f(x):\n" + solution("return 2 * x", "    ")),
+        cell("test", "code", hidden("assert f(21) == 42"), 1),
+        cell("answer", "pick", solution("pick = 'b'")),
+        cell("test", "choice", hidden("assert pick == 'b'"), 4),
+    )
+    write(course / "assignments/plain/plain.ipynb", plain)
+    configure(course, BEST)
+    cli("release", "plain")
+    for day, (factor, pick) in enumerate([(2, "b"), (2, "a"), (3, "b")], 1):
+        answers = {"f": f"def f(x): return {factor} * x", "pick": f"pick = {pick!r}"}
+        name = f"in/L_a_attempt_2020-03-0{day}-09-00-00_plain.ipynb"
+        write(course.parent / name, answered(course, base=answers, path="plain/plain.ipynb"))
+    cli("collect", "plain", "--from", course.parent / "in")
+    cli("grade", "plain")
+    assert exported(cli, "plain")["a"]["total"] == "1"

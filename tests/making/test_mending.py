@@ -128,7 +128,7 @@ def test_a_removed_question_still_serves_the_answers_that_used_it(marked, cli):
 def test_staff_say_whether_an_edited_question_is_reworded_or_changed(marked, cli):
     edit(marked / SOURCE, "Store the mean of `x`.", "Work out the average of `x`, and keep it.")
     printed = cli("release", "mini")
-    assert "Edited: “1. The centre”" in printed and "--same centre" in printed
+    assert "Edited: “1. The centre”" in printed and "reworded: centre." in printed
     assert status(cli)["unsettled"] == ["right", "summed"]
     cli("release", "mini", "--same", "centre")
     assert totals(cli) == {"right": "9", "summed": "7"}
@@ -154,7 +154,7 @@ def test_a_mended_given_table_asks_staff_and_gives_a_blank_nothing(course, cli):
     submit(course, "old", {"age-answer": "age = 30"}, base=NO_PROSE)
     submit(course, "blank", base={})
     edit(course / SOURCE, "[20, 40]", "[20, 70]")
-    assert "--same age" in cli("release", "mini")
+    assert "reworded: age." in cli("release", "mini")
     submit(course, "new", {"age-answer": "age = 30"}, base=NO_PROSE)
     cli("grade", "mini")
     assert totals(cli) == {"blank": "", "new": "6", "old": ""}
@@ -240,3 +240,43 @@ def test_worked_solutions_wait_for_every_deadline_and_hold_nothing_for_staff(cou
         assert "The mean balances them." in text and "36.25" in text
         banned = ("Rubric", "Argues", "SOLUTION", "hidden_check", "{{", "YOUR ", "ecret", "NotImpl")
         assert [word for word in banned if word in text] == []
+
+
+def test_a_mended_data_file_is_a_second_release(course, cli):
+    submit(course, "typed", {"centre-answer": "centre = 35.5"}, base=NO_PROSE)
+    edit(course / "assignments/mini/points.csv", "71.75", "74.75")
+    printed = cli("release", "mini")
+    assert "New data: `points.csv`" in printed and "--same all" in printed
+    submit(course, "later", {"centre-answer": "centre = 35.5  # still"}, base=NO_PROSE)
+    cli("release", "mini", "--changed", "centre", "--same", "all")
+    cli("grade", "mini")
+    assert totals(cli) == {"later": "4", "typed": "5"}
+
+
+def test_a_later_rewording_does_not_settle_an_earlier_edit(marked, cli):
+    edit(marked / SOURCE, "Why is", "When is")
+    cli("release", "mini")
+    edit(marked / SOURCE, "When is", "Say when is")
+    assert "reworded: why." in cli("release", "mini", "--same", "why")
+    assert status(cli)["unsettled"] == ["right", "summed"]
+
+
+def test_a_question_that_is_removed_and_put_back_has_its_marks(marked, cli):
+    whole = (marked / SOURCE).read_text()
+    change(marked, remove="why")
+    cli("release", "mini")
+    write(marked / SOURCE, whole)
+    cli("release", "mini")
+    assert totals(cli) == {"right": "9", "summed": "7"}
+
+
+def test_a_question_s_old_words_are_not_taken_for_its_answer(course, cli):
+    change(course, remove="why")
+    asked = loose("Say why the offsets add up to nothing.", "markdown") | {"id": "asked"}
+    change(course, add=[asked, cell("written", "reason", "They balance.", 4)])
+    cli("release", "mini")
+    submit(course, "blank", base=NO_PROSE)
+    edit(course / SOURCE, asked["source"], "Explain, in a sentence: what makes their sum 0?")
+    cli("release", "mini", "--same", "all")
+    cli("grade", "mini")
+    assert totals(cli) == {"blank": "6"}

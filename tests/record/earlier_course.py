@@ -1,6 +1,6 @@
 """Run by an earlier release, with that release's own test helpers: make a synthetic course.
 
-Usage: python earlier_course.py FOLDER FORMAT
+Usage: python earlier_course.py FOLDER format-1|format-2|best
 """
 
 import json
@@ -15,7 +15,7 @@ from autograder.cli import app
 from tests import support
 from tests.support import RIGHT, SUMMED, answered, write
 
-root, stored_format = Path(sys.argv[1]), int(sys.argv[2])
+root, story = Path(sys.argv[1]), sys.argv[2]
 NO_PROSE = {name: text for name, text in RIGHT.items() if name != "why"}
 STUDENTS = ("ana", "ben", "cy", "di", "eve", "flo", "gil", "hal", "ivy", "jo")
 
@@ -104,7 +104,13 @@ cli("roster", write(root / "class.csv", "\n".join(["username,name,email", *rows]
 cli("extend", "mini", "cy", "2020-03-09")
 plain, summed = answered(root, base=NO_PROSE), answered(root, SUMMED)
 collect({on_day("ana", 1): summed, on_day("ana", 2): answered(root), on_day("ivy", 5): summed})
-if stored_format == 1:
+if story == "best":
+    support.configure(root, "c.Clusterlab.attempt_that_counts = 'best'")
+    collect({on_day("jo", 1): plain, on_day("jo", 2): answered(root, SUMMED, base=NO_PROSE)})
+    cli("grade", "mini")
+    for student in ("ana", "ivy"):
+        mark_in_formgrader(student, "why", 3)
+elif story == "format-1":
     collect({on_day("cy", 7): plain})
     collect({"xjo_LATE_110_5001_mini.ipynb": plain})
     cli("grade", "mini")

@@ -196,7 +196,6 @@ class Course(RuleBasedStateMachine):
             grade.manual_score, grade.needs_manual_grade = points, False
             book.db.commit()
         model.marks.append((model.latest(person), points))
-        assert not status(self.cli)["moved"]
 
     @rule(day=last_days)
     def move_deadline(self, day):

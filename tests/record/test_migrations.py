@@ -5,6 +5,8 @@ import sqlite3
 import sys
 from contextlib import closing
 
+import pytest
+
 from autograder.course.folder import open_course
 from autograder.record.gradebook import open_gradebook
 from autograder.record.marking import history_of
@@ -14,10 +16,10 @@ from tests.support import ENV, ROOT, exported, shell, snapshot, status
 from tests.test_stored_courses import FORMAT_1, FORMAT_2, unpack_release
 
 
-def made_by(commit, stored_format, folder, monkeypatch):
+def made_by(commit, story, folder, monkeypatch):
     unpack_release(commit, folder)
     script, env = ROOT / "tests/record/earlier_course.py", ENV | {"PYTHONPATH": str(folder)}
-    shell(sys.executable, "-P", script, folder / "course", stored_format, cwd=folder, env=env)
+    shell(sys.executable, "-P", script, folder / "course", story, cwd=folder, env=env)
     monkeypatch.chdir(folder / "course")
     return folder / "course"
 
@@ -32,7 +34,7 @@ def differing(before, after):
 
 
 def test_format_1(tmp_path, cli, monkeypatch, caplog):
-    root = made_by(FORMAT_1, 1, tmp_path, monkeypatch)
+    root = made_by(FORMAT_1, "format-1", tmp_path, monkeypatch)
     before, pages = as_exported(root), snapshot(root / "feedback/ana")
     assert [before[s]["total"] for s in ("ana", "cy", "ivy")] == ["9", "6", "8.1"]
     # Canvas's late mark counted as one day, which was a guess.
@@ -44,7 +46,7 @@ def test_format_1(tmp_path, cli, monkeypatch, caplog):
 
 
 def test_format_2(tmp_path, cli, monkeypatch, caplog):
-    root = made_by(FORMAT_2, 2, tmp_path, monkeypatch)
+    root = made_by(FORMAT_2, "format-2", tmp_path, monkeypatch)
     before, second = as_exported(root), as_exported(root, "next")
     assert [before[s]["total"] for s in ("ana", "ben", "eve", "hal", "ivy")] == [
         "9",
@@ -79,6 +81,7 @@ def test_format_2(tmp_path, cli, monkeypatch, caplog):
 
     # An earlier copy had full marks for a question that it looked to lack.
     assert differing(second, exported(cli, "next")) == {"ana": ("8", "")}
+    assert "In next, today's rules do not give these the total that they had: ana." in caplog.text
     assert "clusterlab had next earlier ana" in cli("grade", "next")
     assert "from 8 to 7.2" in cli("had", "next", "earlier", "ana", ok=False)
     with closing(sqlite3.connect("gradebook.db")) as book:
@@ -86,3 +89,13 @@ def test_format_2(tmp_path, cli, monkeypatch, caplog):
     [kept] = root.glob(".clusterlab/replaced/*/gradebook-format-2.db")
     cli("restore", kept, "--yes")
     assert exported(cli)["ivy"] == before["ivy"]
+
+
+@pytest.mark.slow
+def test_format_2_keeps_the_best_attempt_until_staff_accept_another(tmp_path, cli, monkeypatch):
+    root = made_by(FORMAT_2, "best", tmp_path, monkeypatch)
+    before = as_exported(root)
+    assert before["jo"]["total"] == "6" and exported(cli) == before
+    assert "jo: the total for mini moves from 6 to 4" in cli("grade", "mini", ok=False)
+    cli("give", "mini", "jo", "6")
+    assert exported(cli)["jo"]["total"] == "6"

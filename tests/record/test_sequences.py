@@ -353,3 +353,61 @@ def test_a_worksheet_read_for_each_student_still_times_their_group(course, cli, 
     groups(cli, course, ana="Red", ben="Red")
     cli("grade", "mini")
     assert totals(cli)["ana"] == "6"
+
+
+def test_a_marker_s_yes_covers_only_their_own_change(course, cli, right):
+    for student in ("ana", "ben"):
+        upload(course, student, as_bytes(answered(course)))
+    cli("grade", "mini")
+    for student in ("ana", "ben"):
+        mark_in_formgrader(student, "why", 3)
+    cli("feedback", "mini")
+    submit(course, "ana", {"why": "New."})
+    submit(course, "ben", SUMMED | {"why": "New."})
+    cli("grade", "mini")
+    for student in ("ana", "ben"):
+        mark_in_formgrader(student, "why", 4)
+    assert status(cli)["moved"] == ["ben"] and totals(cli)["ana"] == "10"
+
+
+@pytest.mark.parametrize("exception", [["extend", "2099-01-01"], ["excuse"], ["give", "5"]])
+def test_a_hidden_participant_gets_no_zero_that_may_be_a_named_student_s(
+    course, cli, right, exception
+):
+    sheet = worksheet(course, (11, "Ana One", NOTHING), blind=True)
+    cli(exception[0], "mini", "ana", *exception[1:])
+    if exception[0] == "extend":
+        assert filled(cli, sheet, "--missing-as-zero")[0] == [""]
+    else:
+        assert "ana may be any" in cli(
+            "export", "mini", "--into", sheet, "--missing-as-zero", ok=False
+        )
+
+
+def test_work_that_moodle_has_and_we_do_not_is_no_zero(course, cli, right):
+    cli("roster", worksheet(course, (1, "Ana One", ON_TIME)), "--for", "mini")
+    cli("export", "mini", "--missing-as-zero")
+    assert ",not collected,,10" in (course / "grades-mini.csv").read_text()
+    cli("received", "mini", "ana", "none")
+    assert "ana" in status(cli)["missing"]
+
+
+def test_a_mend_holds_when_the_same_work_comes_again(course, cli, right):
+    collect(cli, course, {"L_ana_attempt_2020-03-01-09-00-00_mini.ipynb": "{"})
+    submit(course, "ana", base=NO_PROSE)
+    collect(cli, course, {"L_ana_attempt_2020-03-09-09-00-00_mini.ipynb": "{"})
+    cli("grade", "mini")
+    assert totals(cli)["ana"] == "6"
+
+
+def test_work_with_no_time_after_late_work_is_not_on_time(course, cli, right):
+    upload(course, "ana", as_bytes(answered(course, SUMMED, base=NO_PROSE)), LATE)
+    collect(cli, course, {"ana.ipynb": right})
+    cli("grade", "mini")
+    assert status(cli)["untimed"] == ["ana"]
+
+
+def test_an_old_download_does_not_bring_back_a_late_mark(course, cli, right):
+    for mark in ("_LATE", "", "_LATE"):
+        collect(cli, course, {f"oneana{mark}_101_5001_mini.ipynb": right})
+    assert status(cli)["late"] == []

@@ -48,7 +48,8 @@ CREATE TABLE clusterlab_returned ({fact}, {student}, digest TEXT NOT NULL);
 CREATE INDEX clusterlab_returned_by_student ON clusterlab_returned (assignment, student);
 CREATE TABLE clusterlab_solutions_out ({fact}, time MOMENT_TEXT NOT NULL);
 CREATE TABLE clusterlab_noted_total (
-    {fact}, {student}, outcome TEXT NOT NULL, is_from_upgrade INTEGER NOT NULL);
+    {fact}, {student}, outcome TEXT NOT NULL, basis TEXT NOT NULL,
+    is_from_upgrade INTEGER NOT NULL);
 CREATE INDEX clusterlab_noted_total_by_student ON clusterlab_noted_total (assignment, student);
 
 -- What grading gave. A later grading of the same files replaces it.

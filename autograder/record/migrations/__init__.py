@@ -3,6 +3,7 @@
 `PRAGMA user_version` holds the format. A new gradebook takes every step too.
 """
 
+import logging
 import secrets
 import shutil
 import sqlite3
@@ -12,6 +13,7 @@ from pathlib import Path
 from autograder.course.folder import Course
 from autograder.record.book import Book, transaction
 
+LOG = logging.getLogger(__name__)
 FORMAT = 3
 # The columns that many tables share.
 COLUMNS = {
@@ -57,4 +59,5 @@ def _keep_as_it_was(course: Course, book: Book) -> None:
     aside = course.state / "replaced" / f"{datetime.now():%Y-%m-%d-%H%M%S}-{secrets.token_hex(2)}"
     aside.mkdir(parents=True)
     _, _, path = book.execute("PRAGMA database_list").fetchone()
-    shutil.copy2(path, aside / f"gradebook-format-{format_of(book)}.db")
+    kept = Path(shutil.copy2(path, aside / f"gradebook-format-{format_of(book)}.db"))
+    LOG.warning("Upgrading the gradebook. The earlier one is kept as %s.", course.shown(kept))

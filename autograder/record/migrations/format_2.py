@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import re
 import sqlite3
 from collections import defaultdict
 from dataclasses import asdict, dataclass
@@ -148,6 +149,14 @@ def old_outcomes(course: Course, old: Old, folders: dict[str, Submission]) -> di
         if row["team"] in outcomes:
             outcomes[row["student"]] = ruled.get(row["student"], outcomes[row["team"]])
     return outcomes
+
+
+def total_on_page(course: Course, assignment_id: str, student: str) -> str | None:
+    """Return the total in a student's feedback: nothing if it has none, and None without a page."""
+    for page in course.student_folder("feedback", student, assignment_id).glob("*.html"):
+        found = re.search(rb'<div class="score">([\d.]+) <small>out of', page.read_bytes())
+        return found[1].decode() if found else ""
+    return None
 
 
 def _score(grade: Row, is_waived: bool) -> float | None:

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from autograder.course.editions import cells_from
 from autograder.course.folder import Course
+from autograder.formats.points import points
 from autograder.model.errors import UserError
 from autograder.model.submission import Submission, read_submission
 from autograder.record import facts
 from autograder.record.book import Book, enter_assignment, enter_student, insert
 from autograder.record.deadlines import read_time
 from autograder.record.editions import cells_as_text
-from autograder.record.migrations.format_2 import Old, old_outcomes
+from autograder.record.migrations.format_2 import Old, old_outcomes, total_on_page
 from autograder.record.migrations.work_to_facts import (
     WHO,
     convert_attempts,
@@ -26,6 +27,7 @@ from autograder.record.people import group_key, people
 from autograder.record.released import Record, open_record
 from autograder.record.standing import State
 from autograder.record.standings import standings
+from autograder.record.totals import basis_of
 from autograder.record.written_pages import note_pages
 
 LOG = logging.getLogger(__name__)
@@ -174,23 +176,28 @@ def _note_totals(
     not_people = {*teams.values(), *read_owners(book, name).stand_ins}
     for student in sorted(today.keys() | outcomes.keys() - not_people):
         then, now = outcomes.get(student, State.MISSING), today.get(student)
+        shown, owner = total_on_page(course, name, student), teams.get(student, student)
+        if shown and not (now and now.outcome):  # with no total today, the one given out matters
+            then = shown
         is_same = bool(now and now.outcome == then)
         if then and not (is_same and then == State.MISSING):
-            facts.append(book, name, facts.NotedTotal(student, then, not is_same), WHO, at=None)
-        if then and now and not is_same and now.state is not State.STALE:
+            basis = basis_of(record, now) if record and now and is_same else ""
+            facts.append(
+                book, name, facts.NotedTotal(student, then, basis, not is_same), WHO, at=None
+            )
+        if then and now and not is_same:
             differing.append(student)
-        owner = teams.get(student, student)
-        has_page = any(course.student_folder("feedback", student, name).glob("*.html"))
-        is_current = is_same and has_page and (owner in returned or student in ruled)
+        is_on_page = shown is not None and now and shown in ("", points(now.total))
+        is_current = is_same and is_on_page and (owner in returned or student in ruled)
         digest = now.digest if now and is_current else ""
         if owner in told or is_current:
             facts.append(book, name, facts.Returned(student, digest), WHO, at=None)
-        if has_page:
+        if shown is not None:
             pages[student] = digest or "of an earlier format"
     note_pages(book, name, pages)
     if differing:
         LOG.warning(
-            "The gradebook has been upgraded. In %s, today's rules do not give these the total "
-            "that they had: %s. None has been changed. See `clusterlab status %s`.",
+            "In %s, today's rules do not give these the total that they had: %s. None gets another "
+            "without your yes. See `clusterlab status %s`.",
             *(name, ", ".join(differing), name),
         )

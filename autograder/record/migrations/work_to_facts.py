@@ -22,6 +22,7 @@ from autograder.record.attempts import (
 )
 from autograder.record.book import Book, enter_student, insert
 from autograder.record.by_hand import as_hand_in, read_folder
+from autograder.record.counting import rivals
 from autograder.record.deadlines import read_time
 from autograder.record.folders import WrittenFolder, timing_of, written_folders
 from autograder.record.migrations.format_2 import (
@@ -31,9 +32,10 @@ from autograder.record.migrations.format_2 import (
     assignment_digests,
     was_current,
 )
+from autograder.record.owner_facts import facts_of
 from autograder.record.people import admit
 from autograder.record.released import Record
-from autograder.record.results import read_graded, result_key, store_result
+from autograder.record.results import key_of, read_graded, read_results, result_key, store_result
 from autograder.record.schemes import Scheme, parse_scheme, scheme_id
 
 WHO = "an earlier release"
@@ -210,7 +212,10 @@ def convert_results(
         assignment_digests(record.assignment, old) if record else [],
         old.one_each("choice"),
     )
-    standing = set()
+    standing, settled = (
+        set(),
+        {row["student"] for row in old.tables["score"] if row["is_submitted"]},
+    )
     for row in (row for row in old.tables["result"] if row["student"] in folders):
         owner, attempt, work = row["student"], shown[row["student"]], folders[row["student"]]
         choice = choices.get(owner)
@@ -223,11 +228,25 @@ def convert_results(
             store_result(course, book, name, key, result, checks, is_from_upgrade=True)
         if is_current:
             standing.add(key)
+        if record and is_current and owner in settled:
+            _keep_choice(record, owner, attempt, result)
     for owner in old.by("grade").keys() & shown.keys():  # so that a former owner's rows are removed
         enter_student(book, owner)
         insert(
             book, "clusterlab_written_grades", {"assignment": name, "owner": owner, "digest": ""}
         )
+
+
+def _keep_choice(record: Record, owner: str, best: facts.HandIn, result: Result) -> None:
+    """Let the attempt that was found to be the best stay so, until they are compared again."""
+    course, book, assignment = record.course, record.book, record.assignment
+    own = facts_of(book, assignment.id, owner)
+    for rival in rivals(course, own):
+        key, is_best = key_of(own, rival), rival.work == best.work
+        if is_best or key not in read_results(book, assignment.id, [key]).early:
+            early = result if is_best else Result()
+            flags = {"is_early": True, "is_from_upgrade": True}
+            store_result(course, book, assignment.id, key, early, assignment.digest, **flags)
 
 
 def _result(course: Course, name: str, row: Row) -> Result:
