@@ -104,8 +104,8 @@ def test_updating_all_gives_a_new_course_s_content_and_keeps_the_manual_marks(up
     assert any(
         "import math" in p.read_text() for p in upgraded.glob(".clusterlab/replaced/**/pca.py")
     )
-    cli("release", ASSIGNMENT)
-    cli("grade", ASSIGNMENT)
+    cli("release", ASSIGNMENT, "--same", "all")
+    cli("grade", ASSIGNMENT, "--yes")
     for student, row in exported(cli, ASSIGNMENT).items():
         assert row["nine-judgement"] == before[student]["nine-judgement"]
     assert row["total"] and exported(cli, ASSIGNMENT)["student-01"]["total"] == row["out_of"]

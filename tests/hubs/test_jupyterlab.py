@@ -90,9 +90,11 @@ def test_a_week_with_a_second_release(exchange, real_data, page, cli, tmp_path, 
         for name, value in hub.variables("staff").items():
             monkeypatch.setenv(name, value)
         table, shown = exported(cli, NAME), staff.totals()
-    # The earlier copy has the new question's marks, and the later one left it blank.
-    right = {"s1": automatic + 2 + len(written), "s2": automatic + len(written) / 2}
+    # The earlier copy is scaled for the new question, and the later one left it blank.
+    earned, most = automatic + len(written), sum(one.points for one in cells)
+    right = {"s1": earned + round(2 * earned / most, 2), "s2": automatic + len(written) / 2}
     for (student, total), comment in zip(right.items(), ("Say why.", "Say more."), strict=True):
-        assert float(table[student]["total"]) == float(shown[student].split("/")[0]) == total
+        found = table[student]["total"], shown[student].split("/")[0]
+        assert list(map(float, found)) == pytest.approx([total, total])
         [fetched] = hub.home(student).glob("*/feedback/*/*.html")
         assert f"{total:g} out of" in words(fetched.read_text()) and comment in fetched.read_text()
