@@ -94,6 +94,7 @@ def extend(
     """Give one student, with their group, a later deadline."""
     from autograder.record.deadlines import in_zone, parse_deadline
     from autograder.record.facts import Extension
+    from autograder.record.lateness import is_ahead
 
     with _for(assignment, student, yes) as one:
         course, name = one.record.course, one.record.assignment.id
@@ -106,6 +107,11 @@ def extend(
         own = f"has until {in_zone(until, course.timezone)}" if until else "has no extension"
         one.enter(Extension(one.student, until), f"{one.student} {own} for {name}.")
         facts = one.owner.facts
+        if is_ahead(course, until) and any(person.returned for person in facts.everyone):
+            one.said.append(
+                "Their link hides their feedback until then, but they may have read it, and any "
+                "copy in the exchange or the LMS stays."
+            )
         if facts.is_group and (shared := facts.deadline.extension):
             holders = (
                 p.person.id for p in facts.everyone if p.extension and p.extension.due == shared

@@ -89,7 +89,6 @@ def collect(
     from autograder.cli.guarding import working_on
     from autograder.course.folder import find_course
     from autograder.intake.collect import require_all_arrived
-    from autograder.intake.decisions import IGNORE
     from autograder.intake.download import collect_download
     from autograder.intake.exchange import collect_exchange
 
@@ -99,14 +98,13 @@ def collect(
     if not all(entry and who for entry, _, who in pairs):
         raise UserError('--assign takes ENTRY=STUDENT, such as "final.ipynb=s123".')
     decisions = [(entry, who) for entry, _, who in pairs]
-    ignored = [entry for entry, who in decisions if who == IGNORE]
-    if not source and len(ignored) < len(decisions):
-        raise UserError(f"Without --from, --assign takes only ENTRY={IGNORE}.")
     with working_on(course, assignment, yes) as book:
         if source:
             account = collect_download(course, book, assignment, source, decisions, order or "")
         else:
-            account = collect_exchange(course, book, assignment, course.exchange, ignore=ignored)
+            account = collect_exchange(
+                course, book, assignment, course.exchange, decisions=decisions
+            )
         _show(account)
     require_all_arrived(account)
     if account.undecided and source:

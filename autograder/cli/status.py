@@ -155,7 +155,9 @@ def _student(course: "Course", found: "Standings", one: "Standing") -> dict[str,
         "waiting_for": one.waiting_for,
         "automatic": one.automatic,
         "total": one.total,
-        "last_total": one.noted if one.noted != one.outcome and one.state != "moved" else "",
+        "last_total": one.noted
+        if one.noted not in (one.outcome, "missing") and one.state != "moved"
+        else "",
         "submitted": _local(course, one.late.time),
         "extension": _local(course, extension),
         "extension_in_words": _in_words(course, extension),
@@ -167,6 +169,7 @@ def _student(course: "Course", found: "Standings", one: "Standing") -> dict[str,
             for m in members
             if m.is_final and (m.ruling is not None or not one.is_final)
         },
+        "is_mended": bool(one.attempt and one.attempt.is_edit),
         "left_out": [mark.question.column for mark in one.marks if mark.is_left_out],
         "overrides": {mark.question.column: mark.manual for mark in entered if mark.is_override},
         "appeals": [mark.question.column for mark in entered if mark.is_requested],
@@ -212,6 +215,7 @@ def _show_one(summary: dict[str, Any]) -> None:
             ),
             student["waiting_for"],
             student["last_total"] and f"The last total was {student['last_total']}.",
+            student["is_mended"] and "Its files were changed in submitted/.",
             student["left_out"] and f"Scaled, without {', '.join(student['left_out'])}.",
             student["late_note"],
             *(f"{name} is overridden to {mark:g}." for name, mark in student["overrides"].items()),

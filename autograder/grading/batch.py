@@ -13,7 +13,7 @@ from autograder.grading.versions import python_warning
 from autograder.model.errors import UserError
 from autograder.model.results import Result
 from autograder.model.submission import Submission
-from autograder.record.attempts import read_kept
+from autograder.record.attempts import kept_folder, read_kept
 from autograder.record.counting import rivals
 from autograder.record.facts import HandIn
 from autograder.record.released import Record
@@ -144,6 +144,9 @@ def _run(
         progress(0, len(jobs))
         for count, (submission, result) in enumerate(results, 1):
             key = keys.pop(id(submission))
+            if not (folder := kept_folder(course, jobs[key].attempt.folder)).exists():
+                gone = f"{course.shown(folder)} is gone. Collect it again, or put it in submitted/."
+                result = Result(problem=gone, grader_fault=True)  # so the next run tries again
             store_result(
                 course, record.book, assignment.id, key, result, assignment.digest, is_early=early
             )

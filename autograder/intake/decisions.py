@@ -1,11 +1,13 @@
 """What staff say of a download's entries with `--assign`, kept for when they are met again."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 
 from autograder.intake.lms_names import Named, Sender
 from autograder.model.errors import UserError
 from autograder.record.people import Alias, Directory
+
+Decisions = Sequence[tuple[str, str]]  # each a part of an entry's name, and whose it is
 
 IGNORE = "ignore"
 SET_ASIDE = "was set aside by staff"
@@ -22,7 +24,7 @@ def apply_decisions(
     directory: Directory,
     named: Mapping[str, Named],
     aliases: Mapping[str, Alias],
-    decisions: Iterable[tuple[str, str]],
+    decisions: Decisions,
 ) -> None:
     """Whose an account is holds for good. Any other decision holds for those entries alone."""
     decided: dict[object, str] = {}

@@ -1,11 +1,9 @@
 """Collect from whichever exchange the course has: the shared folder, ngshare or another plug-in."""
 
-from collections.abc import Sequence
-
 from autograder.course import ngshare
 from autograder.course.folder import Course
 from autograder.intake.collect import Account
-from autograder.intake.decisions import entry_alias
+from autograder.intake.decisions import Decisions, entry_alias, set_aside
 from autograder.intake.plug_in import collect_plug_in
 from autograder.intake.shared_folder import collect_folder, names_in_folder
 from autograder.model.errors import UserError
@@ -20,12 +18,12 @@ def collect_exchange(
     assignment_id: str,
     root: str,
     only: str = "*",
-    ignore: Sequence[str] = (),
+    decisions: Decisions = (),
 ) -> Account:
-    """`only` is a pattern for the student. `ignore` has parts of the names to leave out."""
+    """Collect from the exchange. `only` is a pattern for the student."""
     if course.collect_plug_in:
-        return collect_plug_in(course, book, assignment_id, only, ignore)
-    return collect_folder(course, book, assignment_id, root, only, ignore)
+        return collect_plug_in(course, book, assignment_id, only, decisions)
+    return collect_folder(course, book, assignment_id, root, only, decisions)
 
 
 def uncollected(course: Course, book: Book, assignment_id: str) -> list[str]:
@@ -44,7 +42,7 @@ def uncollected(course: Course, book: Book, assignment_id: str) -> list[str]:
         student
         for name, student in listed.items()
         if f"exchange:{name}" not in kept
-        and not directory.owners(entry_alias(assignment_id, name, b""))
+        and not set_aside(directory, {name: entry_alias(assignment_id, name, b"")})
     }
     return sorted(filter(SAFE_ID.fullmatch, waiting))
 

@@ -4,7 +4,7 @@ import fnmatch
 import functools
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +13,7 @@ from autograder.course import ngshare
 from autograder.course.folder import Course
 from autograder.intake.attempts import Attempt
 from autograder.intake.collect import Account, store
+from autograder.intake.decisions import Decisions
 from autograder.intake.download import add_file
 from autograder.intake.shared_folder import attempt_in, leave_out
 from autograder.model.errors import UserError
@@ -51,14 +52,14 @@ class Offer:
 
 
 def collect_plug_in(
-    course: Course, book: Book, assignment_id: str, only: str, ignore: Sequence[str]
+    course: Course, book: Book, assignment_id: str, only: str, decisions: Decisions
 ) -> Account:
     """Keep every attempt that arrives. Each one that does not is in the account's `failures`."""
     account, attempts = Account("the exchange"), read_attempts(book, assignment_id)
     kept = {one.name for one in attempts if kept_folder(course, one.folder).is_dir()}
     with offered(course, assignment_id, only) as offer:
         names = [one.name for one in offer.submissions]
-        withdrawn = leave_out(book, assignment_id, names, ignore, account)
+        withdrawn = leave_out(book, assignment_id, names, decisions, account)
         wanted = []
         for one in (one for one in offer.submissions if one.name not in account.ignored):
             is_kept = f"exchange:{one.name}" in kept and one.stamp.strip()

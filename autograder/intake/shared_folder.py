@@ -5,7 +5,7 @@ import fnmatch
 import os
 import re
 import sys
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,11 +13,17 @@ from pathlib import Path
 from autograder.course.folder import CONFIG, Course
 from autograder.intake.attempts import Attempt
 from autograder.intake.collect import Account, store
-from autograder.intake.decisions import IGNORE, SET_ASIDE, apply_decisions, entry_alias, set_aside
+from autograder.intake.decisions import (
+    SET_ASIDE,
+    Decisions,
+    apply_decisions,
+    entry_alias,
+    set_aside,
+)
 from autograder.intake.lms_names import Named, Sender
 from autograder.model.errors import UserError
 from autograder.model.submission import REFUSED, SECRET, Submission, read_submission, read_timestamp
-from autograder.record.attempts import read_attempts
+from autograder.record.attempts import read_hand_ins
 from autograder.record.book import Book, transaction
 from autograder.record.people import SAFE_ID, Directory
 from autograder.record.undecided import undecided
@@ -40,10 +46,10 @@ def collect_folder(
     assignment_id: str,
     root: str,
     only: str = "*",
-    ignore: Sequence[str] = (),
+    decisions: Decisions = (),
     among: Container[str] | None = None,
 ) -> Account:
-    """`ignore` holds parts of the names of attempts to leave out, now and later.
+    """Collect what is there. `decisions` leave attempts out, or take them back in.
 
     `only` is a pattern for the student, and `among` has the names of the folders to look at.
     """
@@ -63,7 +69,7 @@ def collect_folder(
     looked_at = (
         fnmatch.filter(undecided(book, assignment_id), pattern) if among is None else folders
     )
-    withdrawn = leave_out(book, assignment_id, folders, ignore, account)
+    withdrawn = leave_out(book, assignment_id, folders, decisions, account)
     wanted = {name: folder for name, folder in folders.items() if name not in account.ignored}
     found = _attempts(course, book, assignment_id, wanted, account)
     store(course, book, assignment_id, found, account, looked_at, withdrawn)
@@ -71,14 +77,18 @@ def collect_folder(
 
 
 def leave_out(
-    book: Book, assignment_id: str, names: Iterable[str], ignore: Sequence[str], account: Account
+    book: Book, assignment_id: str, names: Iterable[str], decisions: Decisions, account: Account
 ) -> list[Attempt]:
-    """Record what staff now `ignore`. Return each of these attempts that they have set aside."""
+    """Record what staff now decide. Return each of these attempts that they have set aside."""
     aliases = {name: entry_alias(assignment_id, name, b"") for name in names}
     named = {name: Named(Sender(alias, ""), name) for name, alias in aliases.items()}
     with transaction(book):
         directory = Directory(book)
-        apply_decisions(directory, named, aliases, [(text, IGNORE) for text in ignore])
+        apply_decisions(directory, named, aliases, decisions)
+        for name, alias in aliases.items() if decisions else ():
+            sender = name.partition("+")[0]
+            if directory.owners(alias) - {"", sender}:
+                raise UserError(f"{name} is from {sender}. It can be ignored, or be theirs again.")
     skipped = set_aside(directory, aliases)
     account.ignored.update(dict.fromkeys(skipped, SET_ASIDE))
     return [Attempt(f"exchange:{name}", "", {}) for name in skipped]
@@ -87,7 +97,7 @@ def leave_out(
 def _attempts(
     course: Course, book: Book, assignment_id: str, folders: dict[str, Path], account: Account
 ) -> Iterator[tuple[str, Attempt]]:
-    arrivals = {(one.name, one.files): one.rank for one in read_attempts(book, assignment_id)}
+    arrivals = {(one.name, one.files): one.rank for one in read_hand_ins(book, assignment_id, None)}
     for name, folder in folders.items():
         student, _, rest = name.partition(f"+{assignment_id}+")
         stamps = (rest.rpartition("+")[0], rest)

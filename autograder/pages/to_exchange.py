@@ -52,7 +52,7 @@ def address_of(record: Record, standing: Standing) -> Address | None:
         copy = last.name.removeprefix(f"{last.sender}+").partition("+")[0]
         time = stored_time(last.time) if last.time else ""
         stamp = work.receipts.get(EXCHANGE_TIME, f"{time} UTC".encode())
-    elif own := [one for one in attempts if one.sender == f"folder:{student}"]:
+    elif own := [one for one in standing.facts.attempts if one.sender == f"folder:{student}"]:
         work = read_kept(record.course, own[-1].folder)  # stock nbgrader may have collected it
         copy, stamp = record.assignment.id, work.receipts.get(TIMESTAMP, b"")
     else:

@@ -42,15 +42,21 @@ def record_hand_in(course: Course, book: Book, assignment_id: str, new: HandIn) 
     rows = read(book, HandIn, assignment_id, name=[new.name])
     if new.student:
         admit(book, new.student)
+    is_mended = False
     for collected in [row for row in rows if not (row.is_edit or new.is_edit)][-1:]:
         if collected.files == new.files:
             new = new._replace(folder=collected.folder, work=collected.work)
+            is_mended = rows[-1].is_edit
         # An old download of Canvas's still has the late mark that an extension has since lifted.
         was_seen = new.content in (row.content for row in rows)
         if was_seen and collected.content._replace(is_late=new.is_late) == new.content:
             return rows[-1]
     new = new._replace(first=rows[0].id if rows else None)
-    return new._replace(id=append_for_good(course, book, assignment_id, new))
+    new = new._replace(id=append_for_good(course, book, assignment_id, new))
+    if is_mended and new.student:  # the mend holds, whatever else is new of the same files
+        mend = new._replace(folder=rows[-1].folder, files=rows[-1].files, is_edit=True)
+        return mend._replace(id=append_for_good(course, book, assignment_id, mend))
+    return new
 
 
 def arrived_late(sender: str, time: datetime | None, rank: int) -> datetime | None:

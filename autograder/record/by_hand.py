@@ -74,8 +74,8 @@ def read_folder(
 ) -> None:
     """Record what one folder's change means.
 
-    Other files under the same receipts are an edit of the attempt that was there. The same files
-    with another time are a time that staff give. Anything else is a new attempt.
+    Other files are a mend of the attempt that was there, and another time is one that staff give.
+    A folder that held no attempt is a new one.
     """
     path = course.student_folder("submitted", name, assignment_id)
     stamp, seen = stamp_of(path), as_hand_in(course, assignment_id, released, name)
@@ -86,15 +86,12 @@ def read_folder(
     # A crash may have come between writing the folder and noting that.
     if counting and held == (counting.files, timing_of(first_with_work(attempts, counting))):
         return note_folder(book, assignment_id, WrittenFolder(name, stamp, counting.number, *held))
-    if old and attempt and seen.files == old.files:
-        if seen.time:
-            time = ReportedTime(
-                attempt.student or name, attempt.number, TimeSource.STAFF, seen.time
-            )
-            append(book, assignment_id, time)
-    else:
+    if old and attempt and seen.time and held[1] != old.receipts:
+        time = ReportedTime(attempt.student or name, attempt.number, TimeSource.STAFF, seen.time)
+        append(book, assignment_id, time)
+    if not (old and attempt and seen.files == old.files):
         copy_folder(path, kept_folder(course, seen.folder))
-        if old and attempt and held[1] == old.receipts:
+        if attempt:
             seen = attempt._replace(folder=seen.folder, files=seen.files, is_edit=True)
         attempt = record_hand_in(course, book, assignment_id, seen)
     return note_folder(book, assignment_id, WrittenFolder(name, stamp, attempt.number, *held, True))

@@ -41,7 +41,9 @@ def _reason_to_ask(old: Standing, new: Standing, was: str) -> str:
     if old.group != new.group and was != State.MISSING:
         return f"They would be in {new.group.name}" if new.group else "They would be in no group"
     if new.outcome and (old.is_given_out or new.state is State.MOVED):
-        return "That total has been given out"
+        if old.has_feedback or new.has_feedback:
+            return "Their feedback has been written"
+        return "They had the first before the upgrade"
     return ""
 
 

@@ -1,7 +1,9 @@
 """Ordinary sequences of commands, each with its right total. All names are synthetic."""
 
 import io
+import shutil
 import sys
+import time
 import zipfile
 from datetime import UTC, datetime
 
@@ -411,3 +413,51 @@ def test_an_old_download_does_not_bring_back_a_late_mark(course, cli, right):
     for mark in ("_LATE", "", "_LATE"):
         collect(cli, course, {f"oneana{mark}_101_5001_mini.ipynb": right})
     assert status(cli)["late"] == []
+
+
+def test_a_mend_outlives_a_touched_exchange_and_ignoring_can_be_undone(
+    course, cli, right, tmp_path
+):
+    configure(course, f"c.Exchange.root = '{tmp_path}/x'", "c.Clusterlab.late_share_per_day = 0")
+    sent = tmp_path / "x/course/inbound/ana+mini+2020-03-01 10:00:00.000001 UTC+x/mini.ipynb"
+    write(sent, answered(course, SUMMED))
+    cli("collect", "mini")
+    cli("grade", "mini")
+    mark_in_formgrader("ana", "why", 3)
+    cli("collect", "mini", "--assign", "ana+=ignore")
+    assert "is from ana" in cli("collect", "mini", "--assign", "ana+=ben", ok=False)
+    cli("collect", "mini", "--assign", "ana+=ana")
+    assert totals(cli)["ana"] == "7"
+    submit(course, "ana")
+    cli("grade", "mini")
+    time.sleep(1)
+    sent.touch()
+    assert "0 with something new" in cli("collect", "mini") and totals(cli)["ana"] == "9"
+
+
+def test_a_mend_goes_with_work_that_is_assigned_to_another(course, cli, right):
+    collect(cli, course, files := {"ana.ipynb": "{"})
+    submit(course, "ana", base=NO_PROSE)
+    collect(cli, course, files, "--assign", "ana=ben")
+    cli("grade", "mini")
+    assert totals(cli) == {"ana": "", "ben": "6", "cy": ""}
+
+
+def test_folders_that_are_swapped_and_swapped_back_are_as_they_were(course, cli, right):
+    upload(course, "ana", right)
+    upload(course, "ben", as_bytes(answered(course, SUMMED, base=NO_PROSE)), LATE)
+    cli("grade", "mini")
+    for expected in (["2.8", "6"], ["6", "2.8"]):
+        for old, new in (("ana", "aside"), ("ben", "ana"), ("aside", "ben")):
+            (course / "submitted" / old).rename(course / "submitted" / new)
+        assert list(totals(cli).values())[:2] == expected
+
+
+def test_lost_files_are_graded_once_they_are_collected_again(course, cli, right):
+    collect(cli, course, files := {"ana.ipynb": right, "ben.ipynb": answered(course)})
+    for step in ("attempts", "submitted"):
+        shutil.rmtree(course / step / "ana")
+    assert "is gone. Collect it again" in cli("grade", "mini", ok=False)
+    collect(cli, course, files)
+    cli("grade", "mini")
+    assert totals(cli)["ana"] == "6"
