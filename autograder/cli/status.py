@@ -213,7 +213,7 @@ def _show_one(summary: dict[str, Any]) -> None:
                 f"The total of {name} is {total}."
                 for name, total in student["member_totals"].items()
             ),
-            student["waiting_for"],
+            student["waiting_for"] and student["waiting_for"].removesuffix(".") + ".",
             student["last_total"] and f"The last total was {student['last_total']}.",
             student["is_mended"] and "Its files were changed in submitted/.",
             student["left_out"] and f"Scaled, without {', '.join(student['left_out'])}.",

@@ -200,7 +200,9 @@ def test_an_override_comes_back_when_an_earlier_answer_unblocks_it(course, cli, 
     submit(course, "s1", {"why": ""})
     cli("grade", "mini")
     assert exported(cli)["s1"]["total"] == ""
-    assert "offsets is overridden to 0.5" in cli("status", "mini")
+    notes = " ".join(cli("status", "mini").split())  # the table wraps them
+    assert "offsets is overridden to 0.5." in notes
+    assert "since it was overridden). The last total was 3.5." in notes
     with marking() as (address, _):
         page.goto(address.removesuffix("next"))
         expect(page.locator("#overrides")).to_contain_text("look again")
