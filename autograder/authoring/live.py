@@ -19,7 +19,7 @@ from autograder.judge.registry import load_checks
 from autograder.judge.running import Asker, Running
 from autograder.model.results import Verdict
 from autograder.run import values
-from autograder.run.kernel.serve import Notebook
+from autograder.run.kernel.answering import Notebook
 from autograder.run.replies import read_error
 from autograder.run.session import Stopped
 

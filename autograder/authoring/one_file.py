@@ -57,7 +57,9 @@ def check_file(path: Path, *, early: bool, unconfined: bool) -> Hints:
         assignment = _as_it_stands(course, name)
         prove_confinement(launcher, OWN_RISK)
         work = Submission("check", files)
-        result = grade_submission(assignment, checks_of(assignment), launcher, work, early=early)
+        result = grade_submission(
+            assignment, checks_of(assignment), launcher, work, early=early, hints_only=True
+        )
     if result.problem:
         raise UserError(result.problem)
     hints = hints_of(assignment, result)

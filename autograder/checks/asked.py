@@ -1,7 +1,7 @@
 """An answer that is asked for: how it is judged, and what is kept of it for later answers."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeAlias, TypedDict, Unpack
+from typing import Any, TypeAlias, TypedDict, Unpack
 
 from autograder.checks import mistakes as known
 from autograder.checks.answers import Answer
@@ -34,9 +34,14 @@ class Options(TypedDict, total=False):
 
 
 class Asked(Value):
-    """The base of the kinds. Without a `check` it is only a value that later answers rest on."""
+    """The base of the kinds. Without a `check` it is only a value that later answers rest on.
 
-    verb = "comes from"  # "This comes from `other`."
+    A kind passes its formula, its form and its usual mistakes to `__init__`. It may override:
+
+    - `fetch`, if the answer is not the variable `name`;
+    - `finish`, to give a formula's result the type that its form compares with;
+    - `assess`, to judge more than the values, or to share out the marks in its own way.
+    """
 
     def __init__(
         self,
@@ -64,7 +69,7 @@ class Asked(Value):
         self.credit |= options.get("credit", {})
         self.also = list(options.get("also", ()))
         self.instead = {m: _several(v) for m, v in options.get("instead", {}).items()}
-        self.named_as = options.get("named_as", {})
+        self.named_as = dict(options.get("named_as", {}))
         self.repeats = _several(options.get("repeats", ()))
         self.follow_if = options.get("follow_if", self.follow_if)
         self.guessable = options.get("guessable")
@@ -85,9 +90,7 @@ class Asked(Value):
     def acknowledge(self, student: Student) -> Marks:
         """In place of `judge`: only whether there is an answer."""
         try:
-            if not self.name:
-                student.plots()
-            elif student[self.name].value is None:
+            if self.fetch(student).value is None:
                 raise NotAttempted(f"`{self.name}` has no value yet.")
         except Wrong as missing:
             return [(1, missing)]
@@ -99,6 +102,8 @@ class Asked(Value):
         except Wrong as wrong:
             return [(1, wrong)]
         marks = self.assess(trial)
+        if student.in_search and any(wrong for _, wrong in marks):
+            return marks
         trial.close()
         if student.early and self._is_short_row(student):
             for fault in (fault for _, fault in marks if fault and not fault.mistake):
@@ -113,15 +118,28 @@ class Asked(Value):
         return getattr(right, "ndim", 0) == 1 and len(right) <= SHORT_ROW
 
     def fetch(self, student: Student) -> Answer:
+        """Return the student's answer. Raise `Wrong` if there is none."""
         return student[self.name]
 
     def assess(self, trial: Trial) -> Marks:
+        """Return each share of the marks, with what is wrong with it."""
         return [(part.share, trial.fault(part.form, part.message)) for part in self.parts]
 
-    def wrong(self, message: str, mistake: Mistake, detail: str = "") -> Wrong:
-        """With the name and the credit that this question gives the mistake."""
-        named = self.named_as.get(mistake, mistake)
-        return Wrong(message, named, credit=self.credit.get(named, 0), detail=detail)
+    def scored(self, wrong: Wrong) -> Wrong:
+        """Return the fault with the name and the credit that this question gives its mistake.
+
+        Every fault of every kind passes through here, so no kind reads `credit` or `named_as`.
+        """
+        if not wrong.mistake:
+            return wrong
+        named = self.named_as.get(wrong.mistake, wrong.mistake)
+        credit = self.credit.get(named, self.credit.get(wrong.mistake, wrong.credit))
+        return Wrong(str(wrong), named, credit=credit, seen=wrong.seen, detail=wrong.detail)
+
+    def right_value(self, student: Student) -> Any:
+        """Return a right answer that goes with the student's earlier ones, or None if none does."""
+        found = (self.derive(self.compute, case) for case in self.cases(student))
+        return next((unwrapped(v) for v in found if not v.slip and v.value is not None), None)
 
 
 def _several(values: Value | Sequence[Value]) -> tuple[Value, ...]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from autograder.checks.asked import Asked
+from autograder.checks.failures import Waits
 from autograder.checks.forms import listed
 from autograder.checks.graph import Value
 from autograder.checks.student import Student
@@ -57,7 +58,13 @@ def _judge(answers: list[Asked], student: Student) -> None:
     for answer in answers:
         waits = student.early and answer.waits(student)
         marks = answer.acknowledge(student) if waits else answer.judge(student)
-        student.parts += [(share * answer.weight / total, wrong) for share, wrong in marks]
+        scored = [(share, wrong and answer.scored(wrong)) for share, wrong in marks]
+        student.parts += [(share * answer.weight / total, wrong) for share, wrong in scored]
+        faults = [wrong for _, wrong in scored if wrong and not isinstance(wrong, Waits)]
+        if faults:
+            student.wrong_answers.append(answer)
+        if faults and student.in_search and answer is not answers[-1]:
+            raise faults[0]
 
 
 def _title(answers: list[Asked]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Any
 
 from autograder.checks.answers import Answer
@@ -18,35 +19,65 @@ class Like:
     same: Callable[[Any, Any], bool]
 
 
+class Fit(Enum):
+    MATCH = auto()
+    NEAR = auto()  # it comes from the expected value, and falls short of it
+    MISS = auto()
+
+
 class Form:
+    """A form overrides `same`, and `read` unless it takes the answer as it stands.
+
+    `resembles` and `shortfall` add near answers, and `fault` says where a miss differs. The other
+    methods serve follow-through and speed. A form never decides what a named mistake costs: the
+    credit in its `Wrong` is only a default, which `Asked.scored` replaces by the declaration's.
+    """
+
     can_coincide = True  # a wrong answer may resemble some other value by chance
+    has_few_values = False  # so few that any other input might give the answer by chance
 
     def read(self, answer: Answer, expected: Any) -> Any:
-        """The answer laid out as `expected` is. Raises `Wrong` if it cannot be."""
+        """Return the answer laid out as `expected` is. Raise `Wrong` if it cannot be."""
         return answer.value
 
     def same(self, got: Any, expected: Any) -> bool:
+        """Say whether the answer is a match."""
         raise NotImplementedError
 
-    def follows(self, got: Any, expected: Any) -> bool:
-        """`same`, where `expected` rests on a slip, and so serves few other students."""
+    def resembles(self, got: Any, expected: Any) -> bool:
+        """Say whether the answer is a match or near one."""
         return self.same(got, expected)
 
-    def resembles(self, got: Any, expected: Any) -> bool:
-        """Whether the answer comes from `expected`, even if it falls short of it."""
+    def shortfall(self, got: Any, expected: Any, message: str) -> Wrong:
+        """Describe a near answer."""
+        return self.fault(got, expected, message)
+
+    def fault(self, got: Any, expected: Any, message: str) -> Wrong:
+        """Describe a miss that no mistake explains: where it differs, if that is clear."""
+        return Wrong(message)
+
+    def fit(self, got: Any, expected: Any) -> Fit:
+        if self.same(got, expected):
+            return Fit.MATCH
+        return Fit.NEAR if self.resembles(got, expected) else Fit.MISS
+
+    def described(self, answer: Answer, expected: Any, message: str) -> Wrong | None:
+        """Return what is wrong with the answer, in this form's words."""
+        try:
+            got = self.read(answer, expected)
+        except Wrong as malformed:
+            return malformed
+        if (fit := self.fit(got, expected)) is Fit.MATCH:
+            return None
+        return (self.shortfall if fit is Fit.NEAR else self.fault)(got, expected, message)
+
+    def follows(self, got: Any, expected: Any) -> bool:
+        """A cheaper `same`, for an `expected` that rests on a slip and so serves few students."""
         return self.same(got, expected)
 
     def exactly(self, got: Any, expected: Any) -> bool:
         """A stricter `resembles`, to choose between two explanations or rule out a coincidence."""
         return self.same(got, expected)
-
-    def shortfall(self, got: Any, expected: Any, message: str) -> Wrong:
-        """What to say of an answer that resembles `expected` and is not the same."""
-        return self.fault(got, expected, message)
-
-    def fault(self, got: Any, expected: Any, message: str) -> Wrong:
-        """What to say when no mistake explains the answer: where it differs, if that is clear."""
-        return Wrong(message)
 
     def transforms(self, answer: Answer, expected: Any, sizes: Iterable[int]) -> list[Mistake]:
         """The simple transforms of `expected` that give the answer. `sizes` count the inputs."""
@@ -121,10 +152,9 @@ def quoted(label: object) -> str:
 
 
 def listed(names: Sequence[str], word: str = "and") -> str:
-    shown = [
-        *names[:MOST_LISTED],
-        *[f"{len(names) - MOST_LISTED} more"] * (len(names) > MOST_LISTED),
-    ]
+    shown = list(names[:MOST_LISTED])
+    if len(names) > MOST_LISTED:
+        shown.append(f"{len(names) - MOST_LISTED} more")
     return f" {word} ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 

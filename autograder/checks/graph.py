@@ -38,6 +38,7 @@ class Value:
     family = ""  # values of one family come from one fitted model, so they share its slips
     passes_on_slips = True  # a slip in an input explains answers that are worked out from this
     is_costly = False  # so it is computed from the student's inputs only where it is missing
+    verb = "comes from"  # "This comes from `other`."
     needs_label_names = False  # its formulas take labels as a Series, and not as numbers from 0
 
     def __init__(
@@ -52,6 +53,8 @@ class Value:
         self.stand_ins = set(self.mistakes)  # the wrong results that students use in its place
         self.also: list[Formula] = []  # other right answers
         self.after_slip: list[Formula] = []  # other answers that follow from a wrong input
+        self.instead: dict[Mistake, tuple[Value, ...]] = {}  # values mistaken for an input
+        self.optional: tuple[Value, ...] = ()  # inputs that the question does not ask to use
         self.needs: tuple[Value, ...] = ()  # values that it looks at beside its inputs
         self.is_usable: Callable[[Any], bool] = lambda _: True  # as a snapshot
         self._references: tuple[object, list[Version]] = None, []

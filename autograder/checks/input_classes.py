@@ -1,4 +1,4 @@
-"""Describe a function's inputs: what sets its failures apart, and one input in a few words."""
+"""Describe a function's inputs: what sets its failures apart, and one call that can be pasted."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -8,7 +8,7 @@ import pandas as pd
 
 from autograder.checks.forms import listed
 
-MOST_SHOWN = 24  # values of one argument
+MOST_SHOWN = 50  # values in a call, or in a result
 
 
 def separating_class(
@@ -26,7 +26,7 @@ def separating_class(
     found: dict[tuple[int, ...], str] = {}
     for description, test in classes.items():
         if [not test(*case) for case in cases] == list(is_right):
-            return f"It is right except when {description}."
+            return f"On the inputs tried, it is right except when {description}."
     traits = [dict(_traits(names, case)) for case in cases]
     for sentence in set.intersection(*map(set, traits)):
         values = [case[sentence] for case in traits]
@@ -39,7 +39,7 @@ def separating_class(
             right, wrong = (listed(list(map(str, side)), "or") for side in (good, bad))
             groups = tuple(values.index(value) for value in values)
             right, wrong = sentence.format(right), sentence.format(wrong)
-            text = f"It is right when {right}, and wrong when {wrong}."
+            text = f"On the inputs tried, it is right when {right}, and wrong when {wrong}."
             found[groups] = min(text, found.get(groups, text), key=lambda t: _position(names, t))
     if not found:
         return None
@@ -67,23 +67,63 @@ def size_of(arguments: Sequence[Any]) -> int:
     return sum(int(np.size(argument)) for argument in arguments)
 
 
-def shown(names: Sequence[str], values: Sequence[Any]) -> str:
-    """Small values in full, and large ones by their shape."""
-    return listed([_one(name, value) for name, value in zip(names, values, strict=False)])
+def call_text(function: str, arguments: Sequence[Any]) -> str | None:
+    """Return code that makes just this call, or None if that would be too long to read."""
+    if size_of(arguments) > MOST_SHOWN:
+        return None
+    return f"{function}({', '.join(map(_as_code, arguments))})"
 
 
-def _one(name: str, value: Any) -> str:
-    if isinstance(value, tuple) and not name and 0 < len(value) < 4:
-        return listed(
-            [_one("", item) for item in value if not isinstance(item, tuple)] or ["a tuple"]
-        )
+def _as_code(value: Any) -> str:
+    if isinstance(value, pd.DataFrame):
+        columns = (f"{name!r}: {_as_code(cells.tolist())}" for name, cells in value.items())
+        return f"pd.DataFrame({{{', '.join(columns)}}}{_index_of(value)})"
+    if isinstance(value, pd.Series):
+        name = "" if value.name is None else f", name={value.name!r}"
+        return f"pd.Series({_as_code(value.tolist())}{_index_of(value)}{name})"
+    if isinstance(value, np.ndarray):
+        return f"np.array({_as_code(value.tolist())})"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_as_code, value))}]"
+    value = value.item() if isinstance(value, np.generic) else value
+    return "np.nan" if isinstance(value, float) and np.isnan(value) else repr(value)
+
+
+def _index_of(table: pd.DataFrame | pd.Series) -> str:
+    is_usual = list(table.index) == list(range(len(table)))
+    return "" if is_usual else f", index={table.index.tolist()!r}"
+
+
+def shortened(value: Any) -> Any:
+    """Return an argument with two decimals, which is shorter to print."""
+    if isinstance(value, pd.DataFrame) or getattr(value, "dtype", None) == np.float64:
+        return value.round(2)
+    return value
+
+
+def sizes_text(names: Sequence[str], arguments: Sequence[Any]) -> str:
+    described = (
+        f"`{name}` of {_size_text(value)}" if np.ndim(value) else f"`{name} = {_as_code(value)}`"
+        for name, value in zip(names, arguments, strict=False)
+    )
+    return listed(list(described))
+
+
+def result_text(value: Any) -> str:
+    """Return a small result to four digits, and a large one by its shape."""
+    if isinstance(value, tuple) and 0 < len(value) < 4:
+        return listed(["a tuple" if isinstance(v, tuple) else result_text(v) for v in value])
+    if value is None:
+        return "`None`"
     try:
         numbers = np.asarray(value, dtype=float)
     except (TypeError, ValueError):
-        numbers = None
-    if numbers is not None and numbers.size <= MOST_SHOWN and value is not None:
-        text = np.array2string(numbers, 1000, separator=", ", formatter={"all": "{:.4g}".format})
-        return f"`{name}{' = ' * bool(name)}{' '.join(text.split())}`"
-    shape = getattr(value if isinstance(value, pd.DataFrame) else numbers, "shape", ())
-    size = " × ".join(f"{n:,}" for n in shape) + " values" if shape else "something else"
-    return f"`{name}` of {size}" if name else size
+        return "something else than numbers"
+    if numbers.size > MOST_SHOWN:
+        return _size_text(numbers)
+    text = np.array2string(numbers, 1000, separator=", ", formatter={"all": "{:.4g}".format})
+    return f"`{' '.join(text.split())}`"
+
+
+def _size_text(value: Any) -> str:
+    return " × ".join(f"{size:,}" for size in np.shape(value)) + " values"

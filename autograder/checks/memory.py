@@ -1,7 +1,7 @@
 """What the checks of one notebook have found so far, for later answers to follow from."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.checks.failures import Mistake, Wrong
@@ -62,7 +62,21 @@ class Memory:
     stamps: dict[str, Any] = field(default_factory=dict)  # of each variable when last seen
     unpaid: set[Change] = field(default_factory=set)
     surcharges: dict[str, Wrong] = field(default_factory=dict)  # for changes, by check
-    borrowing: set[str] = field(default_factory=set)  # functions that call a ready-made routine
+    exact: set[str] = field(default_factory=set)  # functions whose results have the usual form
+    drawn: dict[Hashable, Any] = field(default_factory=dict)  # fresh inputs, which copies share
+
+    def copy(self) -> "Memory":
+        """Return a memory that later checks can add to without changing this one."""
+        return replace(
+            self,
+            credits=dict(self.credits),
+            snapshots={value: list(kept) for value, kept in self.snapshots.items()},
+            paid=list(self.paid),
+            stamps=dict(self.stamps),
+            unpaid=set(self.unpaid),
+            surcharges=dict(self.surcharges),
+            exact=set(self.exact),
+        )
 
     def forget_from(self, check_id: str) -> None:
         """For an author who runs a test cell again: undo this check and those judged after it."""

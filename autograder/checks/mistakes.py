@@ -6,12 +6,12 @@ from autograder.checks.failures import Mistake
 
 WRONG_INPUT = Mistake(
     "Wrong variable used",
-    "The method is right, but it was applied to another variable than the question names.",
+    "This is what another variable gives than the one that the question names.",
     "wrong-input",
 )
 WRONG_COLUMN = Mistake(
     "Wrong column used",
-    "The method is right, but it was applied to another column than the question names.",
+    "This is what another column gives than the one that the question names.",
     "wrong-column",
 )
 CHANGED = Mistake(
@@ -52,9 +52,20 @@ TRANSPOSED = Mistake(
 )
 OUT_OF_ORDER = Mistake(
     "Out of order",
-    "These are the right values, but not in the order that the question gives. Sorting changes "
-    "the order, and so do `value_counts` and pandas' `unique`.",
+    "These are the right values, but not in the order that the question gives. Look for a step "
+    "that sorts them, or that takes them in the order in which they turn up.",
     "out-of-order",
+)
+ITEMS_SWAPPED = Mistake(
+    "Returned the other way round",
+    "The results are right, but not in the order that the question gives. Look at your `return`.",
+    "items-swapped",
+)
+DECIMALS_LOST = Mistake(
+    "Decimals cut off",
+    "This goes wrong when the input holds whole numbers. An array that is made like the input, or "
+    "copied from it, then holds whole numbers too, and cuts off the decimals of what is put in it.",
+    "decimals-lost",
 )
 SIGNS_LOST = Mistake(
     "Signs lost", "These are absolute values. The signs are part of the answer.", "absolute"
@@ -104,7 +115,8 @@ MEDIAN_FOR_MEAN = Mistake(
 )
 OFF_BY_ONE = Mistake(
     "Off by one",
-    "Check where your count starts: positions in Python count from 0.",
+    "This is one away from what is asked for. Check what you count, and where the count starts: "
+    "positions in Python count from 0.",
     "off-by-one",
     waits=True,
 )

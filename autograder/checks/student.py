@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from autograder.checks.mistakes import LIBRARY_CALL
 from autograder.checks.panels import Plot, read_plots
 
 T = TypeVar("T")
-Known = Mapping[str, Sequence[tuple[Sequence[Any], Any]]]  # by function: arguments and results
+Known = Mapping[str, Any]
 
 # Where the routines are defined that do an exercise's work. Plain distances are only arithmetic.
 READY_MADE = (
@@ -30,13 +30,9 @@ class Work(Protocol):
 
     def fetch(self, name: str) -> Any: ...
     def call(
-        self,
-        name: str,
-        args: Sequence[Any],
-        kwargs: Mapping[str, Any],
-        routines: Sequence[str],
-        known: Known,
-    ) -> tuple[Any, list[str]]: ...
+        self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any], routines: Sequence[str]
+    ) -> tuple[Any, str]: ...
+    def ignores_an_argument(self, name: str) -> bool: ...
     def panels(self) -> Any: ...
     def no_plot(self) -> Wrong: ...
     def stamps(self, names: Sequence[str]) -> tuple[dict[str, Any], set[float]]: ...
@@ -49,6 +45,7 @@ class Student:
     ) -> None:
         self.files = files  # what was released beside the notebook, by name
         self.rng = np.random.default_rng(seed)  # repeats for this course, student and check
+        self._seed = seed
         self.parts: list[tuple[float, Wrong | None]] = []
         self.examined = False
         self.called = False
@@ -56,6 +53,8 @@ class Student:
         self.memory = memory
         self.early = early  # before the deadline, when the student may try again
         self.spares_guesses = False  # set for a check by hand, of which nothing else is known
+        self.in_search = False  # an edit is being tried, so a wrong answer needs no explaining
+        self.wrong_answers: list[Any] = []  # the declared answers that lost marks
 
     def __getitem__(self, name: str) -> Answer:
         """The student's variable, or an attribute of it such as `model.labels_`."""
@@ -68,22 +67,26 @@ class Student:
     def call(self, name: str, /, *args: Any, **kwargs: Any) -> Answer:
         """Call the student's function on copies of these plain values."""
         self.examined = self.called = True
-        return Answer(f"The result of `{name}`", self.work.call(name, args, kwargs, (), {})[0])
+        return Answer(f"The result of `{name}`", self.work.call(name, args, kwargs, ())[0])
 
     def call_own_code(self, name: str, /, *args: Any, known: Known | None = None) -> Answer:
         """As `call`, and wrong if the function hands its work to a library's ready-made routine.
 
-        For this call, the student's other functions in `known` give those results.
+        The checks in course folders of format 2 pass `known`, whose work a rerun now does.
         """
         self.examined = self.called = True
-        result, trail = self.work.call(name, args, {}, READY_MADE, known or {})
-        # A call made by an earlier function has been charged there.
-        if trail and not (self.memory.borrowing - {name}) & set(trail[1:]):
-            self.memory.borrowing.add(name)
-            public = [part for part in trail[0].split(".") if part[:1].isalpha()]
-            routine = ".".join(public)
-            raise Wrong(f"`{name}` calls `{routine}`.", LIBRARY_CALL)
+        result, routine = self.work.call(name, args, {}, READY_MADE)
+        if routine:
+            public = [part for part in routine.split(".") if part[:1].isalpha()]
+            raise Wrong(f"`{name}` calls `{'.'.join(public)}`.", LIBRARY_CALL)
         return Answer(f"The result of `{name}`", result)
+
+    def fresh(self, make: Callable[[np.random.Generator], T], draw: int = 0) -> T:
+        """Return the inputs that `make` draws for this student. Reruns get the same ones free."""
+        drawn, key = self.memory.drawn, (make, self._seed + draw)
+        if key not in drawn:
+            drawn[key] = make(np.random.default_rng(self._seed + draw))
+        return cast(T, drawn[key])
 
     def choice(self, name: str, options: Sequence[str]) -> str:
         """Which of the options the student picked."""

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeAlias
+from itertools import chain
+from typing import TypeAlias
 
 from autograder.checks import mistakes as known
 from autograder.checks.answers import Answer
@@ -20,9 +21,6 @@ from autograder.checks.lookalikes import (
 from autograder.checks.memory import Slip, Version
 from autograder.checks.student import Student
 
-if TYPE_CHECKING:
-    from autograder.checks.asked import Asked
-
 Explanation: TypeAlias = tuple[Slip, Version]  # and the result that the slip would give
 
 # Mistakes are computed on the student's likeliest inputs, and on the reference.
@@ -30,7 +28,7 @@ CASES_EXPLAINED = 4
 
 
 class Trial:
-    def __init__(self, asked: "Asked", student: Student, answer: Answer) -> None:
+    def __init__(self, asked: Value, student: Student, answer: Answer) -> None:
         self.asked, self.student, self.answer = asked, student, answer
         self.matched: Version | None = None  # what the answer last passed on, or was explained by
         self.slips: list[Slip] = []
@@ -46,6 +44,8 @@ class Trial:
             if not (is_trivial := self._is_trivial(right)):
                 self.matched = right
                 return self._charge_changes(right, message)
+        if self.student.in_search:
+            return Wrong(message)
         if is_trivial:
             return Wrong(message, detail="An earlier slip leaves nothing to work out here.")
         near = next((r for r in self._rights if self._passes(form, r, "resembles")), None)
@@ -59,7 +59,7 @@ class Trial:
             return self._located(form, message)
         self.slips.append(Slip(transform))
         is_paid = any(slip.mistake == transform for slip in self.asked.paid_slips(self.student))
-        return None if is_paid else self.asked.wrong(message, transform)
+        return None if is_paid else Wrong(message, transform)
 
     def close(self) -> None:
         """From now on, these slips are paid for."""
@@ -91,20 +91,20 @@ class Trial:
             memory.unpaid.discard(change)
             self.slips.append(Slip(change.mistake, change))
             detail = f"It comes from `{change.name}`, which this question changes. {change.detail}"
-            wrong = self.asked.wrong(message, change.mistake, detail.strip())
+            wrong = Wrong(message, change.mistake, detail=detail.strip())
         return wrong
 
     def _explanations(self, form: Form, test: str) -> list[Explanation]:
         """Those of the first sort that fits. Two that fit equally are no diagnosis."""
-        sorts = (
-            self._mistakes(),
-            self._stand_ins(),
-            self._declared_variables(),
-            self._own_variables(),
-        )
         # A small whole number would fit some other input by chance.
         is_small = isinstance(self.answer.value, int | float) and self.answer.value in range(-9, 10)
-        for rank, sort in enumerate(sorts[: 1 if is_small else None]):
+        if is_small or form.has_few_values:
+            sorts = [self._mistakes(), self._others_instead()]
+        else:
+            known_inputs = chain(self._others_instead(), self._stand_ins())
+            sorts = [self._mistakes(), known_inputs]
+            sorts += [self._declared_variables(), self._own_variables()]
+        for rank, sort in enumerate(sorts):
             found = [(s, v) for s, v in sort if self._passes(form, v, test)]
             # A guess at any variable at all needs closer agreement than a known mistake does.
             if len({slip.mistake for slip, _ in found}) > 1 or (rank > 1 and form.can_coincide):
@@ -127,26 +127,31 @@ class Trial:
                 for case in self._likely:
                     yield Slip(mistake), as_slip(self.asked.derive(way, case))
 
-    def _stand_ins(self) -> Iterator[Explanation]:
+    def _others_instead(self) -> Iterator[Explanation]:
         asked = self.asked
         for mistake, others in asked.instead.items():
             for version in (v for other in others for v in other.versions(self.student)[:2]):
                 for value in dict.fromkeys(asked.inputs):
                     if is_same_sort(version.value, value.versions(self.student)[0].value):
                         yield from self._using(Slip(mistake, value, as_slip(version)))
-        for value in dict.fromkeys(asked.inputs):
+
+    def _stand_ins(self) -> Iterator[Explanation]:
+        for value in dict.fromkeys(self.asked.inputs):
             for mistake, version in value.substitutes(self.student):
                 yield from self._using(Slip(mistake, value, version))
 
     def _declared_variables(self) -> Iterator[Explanation]:
-        for value in dict.fromkeys(self.asked.inputs):
+        for value in self._asked_to_use():
             for name, version in declared_lookalikes(value, self.asked, self.student):
                 yield from self._using(Slip(known.WRONG_INPUT, value, version, name))
 
     def _own_variables(self) -> Iterator[Explanation]:
-        for value in dict.fromkeys(self.asked.inputs):
+        for value in self._asked_to_use():
             for name, version in own_lookalikes(value, self.student):
                 yield from self._using(Slip(known.WRONG_INPUT, value, version, name, lasting=True))
+
+    def _asked_to_use(self) -> list[Value]:
+        return [v for v in dict.fromkeys(self.asked.inputs) if v not in self.asked.optional]
 
     def _using(self, slip: Slip) -> Iterator[Explanation]:
         asked = self.asked
@@ -182,7 +187,7 @@ class Trial:
         elif isinstance(self.matched.value, Like):
             detail = self._located(form, message).detail
         self.slips.append(slip)
-        return self.asked.wrong(message, slip.mistake, detail)
+        return Wrong(message, slip.mistake, detail=detail)
 
     def _names_of(self, slip: Slip) -> list[str]:
         """The assignment's own variables that hold the wrong input."""

@@ -38,7 +38,7 @@ def run_check(check: Check, student: Student, code_seen: str = "") -> Verdict:
     """`code_seen` stands for a wrong function, whose results differ with each student's inputs."""
     parts, memory = student.parts, student.memory
     memory.current, memory.values, memory.left_out = check.id, check.values, check.left_out
-    clustered = notice_changes(student, check.watched)
+    clustered = set() if student.in_search else notice_changes(student, check.watched)
     student.spares_guesses = student.early and check.guessable
     try:
         check.judge(student)

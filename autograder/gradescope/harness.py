@@ -95,9 +95,10 @@ def _grade(
         checks = checks_of(assignment)
         prove_confinement(launcher, "This is a fault of the autograder's set-up.")
         print(f"Confined with {launcher.mode}.")
-        results = [grade_submission(assignment, checks, launcher, work)]
-        if with_hints:
-            results.append(grade_submission(assignment, checks, launcher, work, early=True))
+        results = [
+            grade_submission(assignment, checks, launcher, work, early=early, hints_only=early)
+            for early in ((False, True) if with_hints else (False,))
+        ]
     for result in results:
         if result.grader_fault:
             raise UserError(result.problem)

@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from autograder.checks.verdicts import Check
 from autograder.course.assignment import Assignment
 from autograder.course.code import describe_error
+from autograder.judge.opening import opening_of
+from autograder.judge.passes import Rules
 from autograder.judge.runner import Judged, judge_notebook
 from autograder.judge.secrecy import judge_discreetly
 from autograder.judge.transcript import transcript
@@ -27,10 +29,15 @@ def grade_submission(
     submission: Submission,
     *,
     early: bool = False,
+    hints_only: bool = False,
 ) -> Result:
-    """Never raises for one submission's sake. `early` leaves unjudged what could be guessed."""
+    """Return the result, and never raise for one submission's sake.
+
+    `early` leaves unjudged what could be guessed. With `hints_only`, a student is waiting, and the
+    result has no notebooks.
+    """
     try:
-        return _grade(assignment, checks, launcher, submission, early)
+        return _grade(assignment, checks, launcher, submission, early, hints_only)
     except Ungradable as reason:
         return Result(problem=str(reason))
     except Exception as error:
@@ -43,6 +50,7 @@ def _grade(
     launcher: Kernels,
     submission: Submission,
     early: bool,
+    hints_only: bool,
 ) -> Result:
     chosen = choose_notebooks(assignment, submission)
     files = _working_folder(assignment, submission, chosen.sources)
@@ -58,18 +66,25 @@ def _grade(
         # Inputs that were seen in one attempt are no use in the next.
         code = "\0".join(step.source for step in rebuilt.steps if step.cell_type == "code")
         fresh = functools.partial(seed_for, digest_of(own_files | {"": code.encode()}))
-        session = Session(launcher, files, list(assignment.files), seed_for(""))
+        session = Session(
+            launcher,
+            files,
+            list(assignment.files),
+            _seed(assignment.seed, "", assignment.id, rebuilt.notebook.name, ""),
+            opening=() if own_files else opening_of(rebuilt.steps),
+            is_seen=not hints_only,
+        )
         with contextlib.closing(session):
-            return judge_notebook(
-                rebuilt, session, checks, assignment.files, fresh, own_modules, early
-            )
+            rules = Rules(checks, assignment.files, fresh, early, hints_only)
+            return judge_notebook(rebuilt, session, rules, own_modules)
 
     for rebuilt in chosen.notebooks:
         judged = judge_discreetly(rebuilt, judge, early)
         graded += judged.graded.values()
         repairs += judged.repairs
         stops += judged.stops
-        notebooks[rebuilt.notebook.name] = transcript(rebuilt, judged)
+        if not hints_only:
+            notebooks[rebuilt.notebook.name] = transcript(rebuilt, judged)
     return Result(
         tuple(graded),
         tuple(dict.fromkeys(repairs)),

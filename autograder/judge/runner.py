@@ -2,17 +2,19 @@
 
 import contextlib
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from autograder.checks.memory import Memory
-from autograder.checks.student import Student
-from autograder.checks.verdicts import Check, run_check, surcharged
+from autograder.checks.verdicts import surcharged
 from autograder.course.notebook import GRADED, Kind
 from autograder.judge.lacks import hold_for_staff
+from autograder.judge.needs import only_for_show
+from autograder.judge.passes import Pass, Rules, questions_of
 from autograder.judge.plain import judge_plain_test
 from autograder.judge.previews import previews_for
-from autograder.judge.running import Asker, Running
+from autograder.judge.running import Running
+from autograder.judge.second_look import SecondLook
 from autograder.model.results import WAIVED, Finding, Graded, Outcome, Verdict
 from autograder.rebuild.assemble import Rebuilt, Step
 from autograder.rebuild.python import names_in
@@ -34,100 +36,97 @@ class Judged:
 
 
 def judge_notebook(
-    rebuilt: Rebuilt,
-    session: Session,
-    checks: Mapping[str, Check],
-    files: Mapping[str, bytes],
-    seed_for: Callable[[str], int],
-    has_own_modules: bool,
-    early: bool,
+    rebuilt: Rebuilt, session: Session, rules: Rules, has_own_modules: bool
 ) -> Judged:
-    steps = rebuilt.steps
-    running = Running(session, steps)
-    tests = {i: step.cell for i, step in enumerate(steps) if step.cell and step.kind is Kind.TEST}
-    named = [position for position, cell in tests.items() if cell.check]
-    ends = {position: running.end_of_question(position) for position in named}
-    answers = {i: _answer(running, i) for i, step in enumerate(steps) if step.kind in GRADED}
-    needed = _tests_that_work_needs(steps, named)
-    verdicts: dict[int, Verdict] = {}
-    previews = {}
-    memory = Memory(frozenset(checks))
-
-    def run_plain_test(position: int) -> Verdict:
-        run = session.run(position, tests[position].staff_source, forgiving=False)
-        running.runs[position] = run
-        return judge_plain_test(tests[position], run)
-
-    def judge(position: int, memory: Memory, finished: bool) -> Verdict:
-        cell = tests[position]
-        work = Asker(running, position, finished)
-        student = Student(work, files, seed_for(cell.id), memory, early)
-        code = hashlib.sha256("".join(answers[position].split()).encode()).hexdigest()
-        seen = f"the same code, fingerprint {code[:8]}"
-        try:
-            return run_check(checks[cell.check or ""], student, seen)
-        except Exception:
-            # A waived question is judged so that later answers can follow from it, if it can be.
-            if cell.is_waived:
-                return WAIVED
-            raise
-
-    for position, step in enumerate(steps):
-        if position in tests and position not in named:
-            verdicts[position] = run_plain_test(position)
-        elif position in needed:
-            session.run(position, step.code)
-        elif position not in tests and step.cell_type == "code":
-            is_setup = not has_own_modules and all(map(_is_the_courses, steps[: position + 1]))
-            run = running.runs[position] = session.run(position, step.code, forgiving=not is_setup)
-            if is_setup and (run.stopped or (run.error and run.error.kind in MACHINE_ERRORS)):
-                raise RuntimeError(f"{step.label} cannot run here: {run.stopped or run.error}.")
-        if step.kind is Kind.WRITTEN and not (early or step.untouched):
-            previews[position] = previews_for(session, steps, position)
-        verdicts |= {test: judge(test, memory, False) for test in named if ends[test] == position}
-
-    rerun = _retry_early_cells(running)
-    repairs = [f"{steps[i].label} needed a later cell, and was run again after it." for i in rerun]
-    first = dict(verdicts)
-    for test in named if rerun else ():
-        if set(rerun) & set(_own_cells(running, test)):
-            running.replies.pop(test, None)
-    if rerun or _has_turned_up(running):
-        # Each question still sees the values that it had. Only the missing ones are new.
-        memory = Memory(frozenset(checks))
-        verdicts |= {test: judge(test, memory, True) for test in named}
-    for test in sorted(tests.keys() - named) if rebuilt.reordered else ():
-        if first[test].credit < 1:
-            verdicts[test] = max(first[test], run_plain_test(test), key=lambda v: v.credit)
-    repairs += [
-        f"{steps[test].label} was judged after the last cell had run."
-        for test in tests
-        if verdicts[test].credit > first[test].credit
-    ]
-    for test in named:
-        verdicts[test] = surcharged(verdicts[test], memory.surcharges.get(tests[test].check or ""))
+    running = Running(session, rebuilt.steps)
+    real = Pass(rules, running, questions_of(running), Memory(frozenset(rules.checks)))
+    previews = _run_in_order(real, has_own_modules)
+    repairs = _allow_for_another_order(real, rebuilt.reordered)
+    repairs += _repairs_while_running(running)
+    look = SecondLook(real)
+    look.take()
+    verdicts = real.verdicts | look.verdicts
+    for test, question in real.questions.items():
+        charge = real.memory.surcharges.get(question.cell.check or "")
+        verdicts[test] = surcharged(verdicts[test], charge)
     verdicts |= hold_for_staff(rebuilt, running, verdicts)
-
     graded = {
         position: Graded(
             rebuilt.notebook.name,
             step.cell.id,
             WAIVED if step.cell.is_waived else _final(running, position, verdicts.get(position)),
-            answers[position],
+            _answer(running, position),
         )
-        for position, step in enumerate(steps)
+        for position, step in enumerate(rebuilt.steps)
         if step.cell and step.kind in GRADED
     }
     runs = sorted(running.runs.items())
-    repairs += [note for _, run in runs for note in run.notes]
+    stops = [f"{rebuilt.steps[i].label} {run.stopped}." for i, run in runs if run.stopped]
+    stops += running.stops.values()
+    return Judged(graded, running.runs, [*repairs, *look.notes], stops, previews)
+
+
+def _run_in_order(real: Pass, has_own_modules: bool) -> dict[int, dict[str, str]]:
+    """Run each cell, and judge each question at its end. Return the written answers' tables."""
+    steps, session, rules = real.steps, real.running.session, real.rules
+    needed = _tests_that_work_needs(steps, list(real.questions))
+    unneeded = only_for_show(steps) if rules.hints_only and not needed else set()
+    previews, is_setup = {}, not has_own_modules
+    for position, step in enumerate(steps):
+        is_setup = is_setup and _is_the_courses(step)
+        if position in needed:
+            session.run(position, step.code)
+        elif step.kind is Kind.TEST and position not in real.questions:
+            real.verdicts[position] = _run_plain_test(real.running, position)
+        elif step.kind is not Kind.TEST and step.cell_type == "code" and position not in unneeded:
+            run = real.run(position, forgiving=not is_setup)
+            if is_setup and (run.stopped or (run.error and run.error.kind in MACHINE_ERRORS)):
+                raise RuntimeError(f"{step.label} cannot run here: {run.stopped or run.error}.")
+        if step.kind is Kind.WRITTEN and not (rules.early or rules.hints_only or step.untouched):
+            previews[position] = previews_for(session, steps, position)
+        for question in real.questions.values():
+            if question.end == position:
+                real.judge(question)
+    return previews
+
+
+def _run_plain_test(running: Running, position: int) -> Verdict:
+    cell = running.steps[position].cell
+    assert cell
+    run = running.runs[position] = running.session.run(position, cell.staff_source, forgiving=False)
+    return judge_plain_test(cell, run)
+
+
+def _allow_for_another_order(real: Pass, is_reordered: bool) -> list[str]:
+    """Judge again what needed a later cell. Return the repairs to tell the student of."""
+    running, steps, first = real.running, real.steps, dict(real.verdicts)
+    rerun = _retry_early_cells(running)
+    repairs = [f"{steps[i].label} needed a later cell, and was run again after it." for i in rerun]
+    for test in real.questions:
+        if set(rerun) & set(_own_cells(running, test)):
+            running.replies.pop(test, None)
+    if rerun or _has_turned_up(running):
+        # Each question still sees the values that it had. Only the missing ones are new.
+        real.memory = Memory(real.memory.check_ids, drawn=real.memory.drawn)
+        for question in real.questions.values():
+            real.judge(question, finished=True)
+    for test in sorted(first.keys() - real.questions.keys()) if is_reordered else ():
+        if first[test].credit < 1:
+            again = _run_plain_test(running, test)
+            real.verdicts[test] = max(first[test], again, key=lambda verdict: verdict.credit)
+    gained = (test for test in sorted(first) if real.verdicts[test].credit > first[test].credit)
+    return repairs + [f"{steps[at].label} was judged after the last cell had run." for at in gained]
+
+
+def _repairs_while_running(running: Running) -> list[str]:
+    runs, steps = sorted(running.runs.items()), running.steps
+    repairs = [note for _, run in runs for note in run.notes]
     repairs += [
         f"{steps[i].label} has code that cannot run here, and went on without it: {cause}."
         for i, run in runs
         for cause in run.skipped
     ]
-    repairs += [f"{steps[i].label} had its output cut short." for i, run in runs if run.cut]
-    stops = [f"{steps[i].label} {run.stopped}." for i, run in runs if run.stopped]
-    return Judged(graded, running.runs, repairs, [*stops, *running.stops.values()], previews)
+    return repairs + [f"{steps[i].label} had its output cut short." for i, run in runs if run.cut]
 
 
 def _tests_that_work_needs(steps: Sequence[Step], named: list[int]) -> set[int]:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.checks.failures import Blocked, NotAttempted, Wrong
-from autograder.checks.student import Known
 from autograder.course.notebook import ANSWERS, GRADED, Kind
 from autograder.rebuild.assemble import Step
 from autograder.rebuild.python import binds
@@ -16,10 +15,11 @@ from autograder.run.replies import (
     CellRun,
     Raised,
     is_missing,
+    read_routine,
     read_skipped,
     read_stamps,
     read_tables,
-    read_trail,
+    read_work,
 )
 from autograder.run.session import Session, Stopped
 
@@ -33,6 +33,10 @@ class Asked:
 
     names: set[str] = field(default_factory=set)
     errors: list[Raised] = field(default_factory=list)  # met by its calls, or skipped in them
+    results: dict[str, Any] = field(default_factory=dict)  # the last of each function called
+    requests: int = 0
+    weight: int = 0  # of the replies, in bytes
+    work: float = 0  # that the kernel has counted, in a rerun
     for_plot: bool = False
     found_no_plot: bool = False
 
@@ -113,16 +117,17 @@ class Asker:
         return self._named(name, "Reading", "fetch")["value"]
 
     def call(
-        self,
-        name: str,
-        args: Sequence[Any],
-        kwargs: Mapping[str, Any],
-        routines: Sequence[str],
-        known: Known,
-    ) -> tuple[Any, list[str]]:
-        arguments = {"args": list(args), "kwargs": kwargs, "routines": routines, "known": known}
+        self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any], routines: Sequence[str]
+    ) -> tuple[Any, str]:
+        arguments = {"args": list(args), "kwargs": kwargs, "routines": routines}
+        results = self.running.asked[self.test].results
+        results.setdefault(name, None)
         reply = self._named(name, "On a new input,", "call", **arguments)
-        return reply["value"], read_trail(reply)
+        results[name] = reply["value"]
+        return reply["value"], read_routine(reply)
+
+    def ignores_an_argument(self, name: str) -> bool:
+        return self._survey("ignores_an_argument", name=name).get("value") is True
 
     def panels(self) -> Any:
         running = self.running
@@ -162,6 +167,10 @@ class Asker:
         if key in kept:
             return kept[key]
         reply = running.session.ask(action, **arguments)
+        asked = running.asked[self.test]
+        asked.requests += 1
+        asked.weight += reply["weight"]
+        asked.work = max(asked.work, read_work(reply))
         if is_missing(action, reply):
             running.missing.append((action, arguments))
         elif sum(running.weights) + reply["weight"] < MOST_REMEMBERED:

@@ -18,7 +18,7 @@ class Outcome(StrEnum):
 
 @dataclass(frozen=True)
 class Finding:
-    """One thing that was wrong. The student reads all of it but `seen`."""
+    """One thing that was wrong. The student reads all of it but `seen` and `edit`."""
 
     message: str
     mistake: str = ""  # the name of the known mistake, if the answer matched one
@@ -26,6 +26,11 @@ class Finding:
     seen: str = ""  # equal for students who gave the same wrong answer
     mistake_id: str = ""  # stays the same when the mistake is reworded
     detail: str = ""  # where this student's answer goes wrong
+    line: int = 0  # if it points at the student's code: the line's number in its cell
+    code: str = ""  # that line
+    start: int = 0  # of the part of it to look at
+    end: int = 0
+    edit: str = ""  # the small edit there after which the answer passes
 
     def __str__(self) -> str:
         named = f"{self.mistake}. {self.hint}" if self.mistake else ""

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import functools
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -19,11 +20,13 @@ class Flow:
     writes: frozenset[str]  # what it assigns, and what it may change in place
 
 
-def flows_in(source: str) -> list[Flow]:
+@functools.lru_cache(maxsize=2048)
+def flows_in(source: str) -> tuple[Flow, ...]:
     tree = parse(source)
-    return [_flow(statement) for statement in tree.body] if tree else []
+    return tuple(map(flow_of, tree.body)) if tree else ()
 
 
+@functools.lru_cache(maxsize=2048)
 def assigned_in(source: str) -> frozenset[str]:
     """Return the names that a cell would set, even if this Python cannot read it."""
     if parse(source):
@@ -32,8 +35,13 @@ def assigned_in(source: str) -> frozenset[str]:
 
 
 def imported_in(sources: Iterable[str]) -> frozenset[str]:
-    trees = filter(None, map(parse, sources))
-    aliases = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.alias))
+    return frozenset().union(*map(_imported_by, sources))
+
+
+@functools.lru_cache(maxsize=2048)
+def _imported_by(source: str) -> frozenset[str]:
+    tree = parse(source)
+    aliases = (node for node in ast.walk(tree) if isinstance(node, ast.alias)) if tree else ()
     return frozenset(alias.asname or alias.name.partition(".")[0] for alias in aliases)
 
 
@@ -54,7 +62,7 @@ def tried_imports(source: str) -> Iterator[tuple[str, str]]:
                 yield package, alias.asname or alias.name.partition(".")[0]
 
 
-def _flow(statement: ast.stmt) -> Flow:
+def flow_of(statement: ast.stmt) -> Flow:
     nodes = list(ast.walk(statement))
     names = [node for node in nodes if isinstance(node, ast.Name)]
     reads = frozenset(name.id for name in names if isinstance(name.ctx, ast.Load))

@@ -10,7 +10,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import IO, Any, Protocol
 
@@ -18,6 +18,7 @@ import psutil
 
 from autograder.model.limits import MB
 from autograder.run.confine.paths import PACKAGE, library_folders
+from autograder.run.opening import Opening, Openings
 from autograder.run.sandbox import Sandbox
 from autograder.run.scratch import remove_tree
 
@@ -44,12 +45,14 @@ class Process:
     replies: IO[bytes]
     kill: Callable[[], None]  # safe from any thread; a blocked read or write then ends
     close: Callable[[], None]  # kills, and waits until nothing is left
+    opened: tuple[dict[str, Any], ...] = ()  # the replies to the opening cells, if it has run them
 
 
 class Kernels(Protocol):
     sandbox: Sandbox
+    openings: Openings
 
-    def start(self) -> Process: ...
+    def start(self, opening: Opening | None = None) -> Process: ...
 
 
 class Launcher:
@@ -61,6 +64,7 @@ class Launcher:
         self._kills: weakref.WeakSet[Callable[[], None]] = weakref.WeakSet()
         self._guard, self._closed = threading.Lock(), False
         self._parent: subprocess.Popen[bytes] | None = None
+        self.openings = Openings()
         if CAN_FORK:
             self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             self._log = tempfile.TemporaryFile()  # noqa: SIM115
@@ -73,10 +77,10 @@ class Launcher:
                     stderr=self._log,
                 )
 
-    def start(self) -> Process:
+    def start(self, opening: Opening | None = None) -> Process:
         if self._closed:
             raise CannotStart("grading was stopped.")
-        process = self._fork() if self._parent else self._start_cold()
+        process = self._fork_after(opening) if self._parent else self._start_cold()
         with self._guard:
             self._kills.add(process.kill)
         return process
@@ -88,6 +92,7 @@ class Launcher:
             for kill in list(self._kills):
                 kill()
         if self._parent:
+            self.openings.close()
             self._control.close()
             self._parent.kill()
             self._parent.wait()
@@ -125,7 +130,13 @@ class Launcher:
         )
         return process, home
 
-    def _fork(self) -> Process:
+    def _fork_after(self, opening: Opening | None) -> Process:
+        if opening and (second := self.openings.parent_for(opening, self._control)):
+            with contextlib.suppress(CannotStart):
+                return replace(self._fork(second.control), opened=second.replies)
+        return self._fork(self._control)
+
+    def _fork(self, control: socket.socket) -> Process:
         (channel, their_channel), (leash, their_leash) = socket.socketpair(), socket.socketpair()
         requests, replies = channel.makefile("wb"), channel.makefile("rb")
 
@@ -148,7 +159,7 @@ class Launcher:
         with contextlib.suppress(OSError), leash.makefile("rb") as messages:
             with their_channel, their_leash:
                 descriptors = [their_channel.fileno(), their_leash.fileno()]
-                socket.send_fds(self._control, [self.mode.encode()], descriptors)
+                socket.send_fds(control, [self.mode.encode()], descriptors)
             for line in messages:
                 told |= json.loads(line)
                 if "pid" in told and "ready" in told:

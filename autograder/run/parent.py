@@ -4,6 +4,8 @@ It starts by `exec` with a clean environment and is only ever handed file descri
 student's work, and nothing of the checks, can be in the memory that a kernel inherits.
 
     parent --fork--> warden (outside the confinement; ends and tidies up) --fork--> kernel
+
+A parent can also fork a second parent, which first runs the given cells that open a notebook.
 """
 
 import concurrent.futures
@@ -27,9 +29,10 @@ from typing import Any, NoReturn
 import psutil
 
 from autograder.model.limits import MB, Limits
+from autograder.run import values
 from autograder.run.confine import landlock, libc, namespaces, other_user, paths, seccomp
-from autograder.run.kernel.serve import serve, warm_up
-from autograder.run.kernel.shell import Shell
+from autograder.run.kernel.serve import Kernel, serve, warm_up
+from autograder.run.opening import OPEN
 from autograder.run.scratch import remove_tree
 
 OPEN_FILES = 256
@@ -38,37 +41,73 @@ OPEN_FILES = 256
 def main(plan: dict[str, Any]) -> None:
     if plan["control"] is None:
         return _serve_cold(plan)
-    shell = warm_up()
+    kernel = Kernel(warm_up())
     view = paths.student_view(plan["private"], plan["shared"])
     with contextlib.suppress(Exception):  # each kernel reports it if it matters
         for private_files in (True, False):
             seccomp.program(private_files, None)
     sys.path[:] = ["", *plan["libraries"]]
-    gc.freeze()  # or the first collection in each child copies the whole heap
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    control = socket.socket(fileno=plan["control"])
+    _fork_on_request(kernel, view, plan, socket.socket(fileno=plan["control"]))
+    return remove_tree(Path.cwd())
+
+
+def _fork_on_request(
+    kernel: Kernel, view: paths.View, plan: dict[str, Any], control: socket.socket
+) -> None:
+    gc.freeze()  # or the first collection in each child copies the whole heap
     while True:
         mode, descriptors, _, _ = socket.recv_fds(control, 32, 2)
         if not mode:
-            return remove_tree(Path.cwd())
+            return
         channel, leash = (socket.socket(fileno=descriptor) for descriptor in descriptors)
         if os.fork() == 0:
             control.close()
-            _then_exit(leash, _guard, shell, mode.decode(), view, plan, channel, leash)
+            if mode == OPEN:
+                _then_exit(channel, _open_notebook, kernel, view, plan, channel, leash)
+            _then_exit(leash, _guard, kernel, mode.decode(), view, plan, channel, leash)
         channel.close()
         leash.close()
+
+
+def _open_notebook(
+    kernel: Kernel,
+    view: paths.View,
+    plan: dict[str, Any],
+    channel: socket.socket,
+    control: socket.socket,
+) -> None:
+    """Run the course's own opening cells, and then be the parent of kernels that start there."""
+    libc.die_with_parent()
+    home = Path.cwd()
+    with channel, channel.makefile("rwb") as stream, tempfile.TemporaryDirectory(dir=home) as work:
+        os.chdir(work)
+        start, cells = values.receive(stream, limit=math.inf)  # type: ignore[arg-type]
+        kernel.start(**start)
+        before = _files_in(Path(work))
+        replies = [kernel.reply("run", cell) for cell in cells]
+        if _files_in(Path(work)) != before:
+            return  # each kernel needs its own copy of what these cells write
+        os.chdir(home)
+        stream.write(b"".join(replies))
+    kernel.figures.clear()
+    _fork_on_request(kernel, view, plan, control)
+
+
+def _files_in(folder: Path) -> dict[Path, int]:
+    return {path: path.lstat().st_mtime_ns for path in folder.rglob("*")}
 
 
 def _serve_cold(plan: dict[str, Any]) -> None:
     """Where there is no safe `fork`, this process is the one kernel, on stdin and stdout."""
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     _silence_stdio()
-    shell = warm_up()
+    kernel = Kernel(warm_up())
     sys.path[:] = ["", *plan["libraries"]]
     _move_into(Path.cwd())
     replies.write(b"\n")
     replies.flush()
-    serve(shell, requests, replies)
+    serve(kernel, requests, replies)
 
 
 def _then_exit(leash: socket.socket, function: Callable[..., None], *args: Any) -> NoReturn:
@@ -86,7 +125,7 @@ def _tell(leash: socket.socket, **message: Any) -> None:
 
 
 def _guard(
-    shell: Shell,
+    kernel: Kernel,
     mode: str,
     view: paths.View,
     plan: dict[str, Any],
@@ -108,7 +147,7 @@ def _guard(
     if pid == 0:
         if lock:
             lock.close()
-        _then_exit(leash, _become_kernel, shell, mode, view, plan, scratch, user, channel, leash)
+        _then_exit(leash, _become_kernel, kernel, mode, view, plan, scratch, user, channel, leash)
     channel.close()
     try:
         _tell(leash, pid=pid, scratch=scratch and str(scratch))
@@ -130,7 +169,7 @@ def _guard(
 
 
 def _become_kernel(
-    shell: Shell,
+    kernel: Kernel,
     mode: str,
     view: paths.View,
     plan: dict[str, Any],
@@ -180,7 +219,7 @@ def _become_kernel(
         seccomp.restrict(private_files=scratch is None, private_signals=private_signals)
     _tell(leash, ready=True)
     leash.close()
-    serve(shell, channel.makefile("rb"), channel.makefile("wb"))
+    serve(kernel, channel.makefile("rb"), channel.makefile("wb"))
 
 
 def _pool_with_threads() -> None:

@@ -23,6 +23,8 @@ class Raised:
     kind: str
     message: str
     missing_name: str = ""  # of a NameError
+    # The cell and the line of each of the notebook's calls that led to it, the outermost first.
+    places: tuple[tuple[int, int], ...] = field(default=(), compare=False)
 
     def __str__(self) -> str:
         first_line = self.message.strip().partition("\n")[0][:200].replace("`", "'")
@@ -48,9 +50,33 @@ def read_error(reply: dict[str, Any]) -> Raised | None:
 
 def _raised(raw: Any) -> Raised:
     match raw:
-        case [str(kind), str(message), str(name)]:
-            return Raised(re.sub(r"\W", "", kind)[:60], message[:1000], name[:100])
+        case [str(kind), str(message), str(name), *places]:
+            where = tuple(map(_place, places[:20]))
+            return Raised(re.sub(r"\W", "", kind)[:60], message[:1000], name[:100], where)
     raise BadMessage("not an error")
+
+
+def _place(raw: Any) -> tuple[int, int]:
+    match raw:
+        case (int(cell), int(line)):
+            return cell, line
+    raise BadMessage("not a place")
+
+
+def read_work(reply: dict[str, Any]) -> float:
+    """Return the work that the kernel has counted since its rerun began."""
+    work = reply.get("work")
+    return work if isinstance(work, float) and work > 0 else 0.0
+
+
+def read_sorts(reply: dict[str, Any]) -> dict[str, tuple[str, int]]:
+    """Return each variable's sort and length, by name."""
+    sorts = {}
+    for name, sort in found.items() if isinstance(found := reply.get("value"), dict) else ():
+        match name, sort:
+            case str(), (str(kind), int(length)) if name.isidentifier() and len(name) < 60:
+                sorts[name] = kind, length
+    return dict(islice(sorts.items(), 500))
 
 
 def is_missing(action: str, reply: dict[str, Any]) -> bool:
@@ -63,12 +89,12 @@ def is_missing(action: str, reply: dict[str, Any]) -> bool:
     return "missing" in reply or (action == "fetch" and value is None)
 
 
-def read_trail(reply: dict[str, Any]) -> list[str]:
-    """The library routine that a call entered, and the functions that were waiting on it."""
+def read_routine(reply: dict[str, Any]) -> str:
+    """Return the library routine that a call entered, if it entered one."""
     match reply.get("routine"):
-        case list(names):
-            return [re.sub(r"[^\w.]", "", str(name))[:100] for name in names[:100]]
-    return []
+        case [name, *_]:
+            return re.sub(r"[^\w.]", "", str(name))[:100]
+    return ""
 
 
 def read_skipped(reply: dict[str, Any]) -> list[Raised]:

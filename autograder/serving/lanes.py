@@ -16,6 +16,7 @@ from autograder.record import check_queue
 from autograder.record.attempts import read_kept
 from autograder.record.check_queue import Stage, Ticket
 from autograder.run.launcher import CannotStart, Launcher, Process
+from autograder.run.opening import Opening
 from autograder.serving.desk import Desk, current, log
 
 QUICK_SECONDS = 20.0  # after which a notebook starts again in the slow lane
@@ -27,13 +28,14 @@ class Interruptible:
 
     def __init__(self, launcher: Launcher) -> None:
         self.sandbox, self._launcher = launcher.sandbox, launcher
+        self.openings = launcher.openings
         self.interrupted = False
         self._kills: list[Callable[[], None]] = []
 
-    def start(self) -> Process:
+    def start(self, opening: Opening | None = None) -> Process:
         if self.interrupted:
             raise CannotStart("the check was interrupted.")
-        process = self._launcher.start()
+        process = self._launcher.start(opening)
         self._kills.append(process.kill)
         if self.interrupted:
             process.kill()
@@ -111,7 +113,9 @@ class Lanes:
             checks = checks_of(assignment)
             if not slow:
                 timer.start()
-            result = grade_submission(assignment, checks, kernels, work, early=True)
+            result = grade_submission(
+                assignment, checks, kernels, work, early=True, hints_only=True
+            )
         except UserError as error:
             log.error("%s cannot be checked: %s", ticket.assignment, error)
             return Stage.FAULT, ""

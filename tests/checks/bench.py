@@ -18,7 +18,7 @@ from autograder.course.code import sources_for
 from autograder.course.notebook import Kind, read_notebook
 from autograder.judge.registry import load_checks
 from autograder.rebuild.python import binds
-from autograder.run.kernel.serve import Notebook
+from autograder.run.kernel.answering import Notebook
 from data import households, leicester, leicester_map
 from tests.support import ROOT
 

@@ -1,7 +1,7 @@
 """Plots of a few values: a curve against k, a bar for each cluster, and a dendrogram."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack
 
@@ -159,7 +159,7 @@ def _has(lengths: Array, means: Array) -> Any:
 class BarPlot(Drawing):
     """A bar for each cluster of `by`, at its mean of one `column` of `of`.
 
-    `unit` is a pattern that the label of the bars' axis must match.
+    `unit` is a pattern that the label of the bars' axis must match. Formulas give the means.
     """
 
     needs_label_names = True
@@ -168,9 +168,9 @@ class BarPlot(Drawing):
         self, *, of: Value, column: str, by: Value, unit: str = "", **options: Unpack[Options]
     ) -> None:
         def summary(how: str, scale: Formula = floats) -> Formula:
-            def compute(table: pd.DataFrame, labels: pd.Series) -> _Means:
+            def compute(table: pd.DataFrame, labels: pd.Series) -> Array:
                 values = pd.Series(scale(table[column])).groupby(labels.cat.codes.to_numpy())
-                return _Means(floats(values.agg(how)), labels)
+                return floats(values.agg(how))
 
             return compute
 
@@ -182,6 +182,9 @@ class BarPlot(Drawing):
         shows = f"each cluster's mean of `{column}` as a bar"
         super().__init__(summary("mean"), (of, by), _Bars(), usual, shows, **options)
         self.unit = unit
+
+    def finish(self, result: Any, inputs: Sequence[Any]) -> _Means:
+        return _Means(floats(result), inputs[1])
 
     def assess(self, trial: Trial) -> Marks:
         if (wrong := trial.fault(self.form, self.message)) or not trial.matched:

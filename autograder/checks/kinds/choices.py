@@ -1,13 +1,22 @@
 """Questions that are answered by picking from a list."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Unpack
+from typing import Unpack
 
+from autograder.checks.answers import Answer
 from autograder.checks.asked import Asked, Marks, Options
-from autograder.checks.failures import Mistake, Waits, Wrong
+from autograder.checks.failures import Mistake, Wrong
 from autograder.checks.forms import Form
 from autograder.checks.graph import Inputs
 from autograder.checks.student import Student
+from autograder.checks.trial import Trial
+
+
+class _Picks(Form):
+    has_few_values = True
+
+    def same(self, got: Mapping[str, str], expected: Mapping[str, str]) -> bool:
+        return dict(got) == dict(expected)
 
 
 class Choice(Asked):
@@ -28,26 +37,20 @@ class Choice(Asked):
         **options: Unpack[Options],
     ) -> None:
         compute = right if callable(right) else lambda *_: right
-        super().__init__("", compute, of, Form(), {}, "the right choices", **options)
+        super().__init__("", compute, of, _Picks(), {}, "the right choices", **options)
         self.among, self.message, self.shows = among, message, shows or {}
 
     def waits(self, student: Student) -> bool:
         return self.guessable is not False
 
-    def acknowledge(self, student: Student) -> Marks:
-        try:
-            for name in self.references(student.files)[0].value:
-                student.choice(name, self.among)
-        except Wrong as unreadable:
-            return [(1, unreadable)]
-        return [(1, Waits(""))]
+    def fetch(self, student: Student) -> Answer:
+        names = self.references(student.files)[0].value
+        return Answer("The choices", {name: student.choice(name, self.among) for name in names})
 
-    def judge(self, student: Student) -> Marks:
-        keys: list[Any] = self.values(student)
-        try:
-            picks = {name: student.choice(name, self.among) for name in keys[-1]}
-        except Wrong as unreadable:
-            return [(1, unreadable)]
+    def assess(self, trial: Trial) -> Marks:
+        picks, keys = trial.answer.value, self.values(trial.student)
         wrong = [name for name in picks if all(picks[name] != key[name] for key in keys)]
-        mistake = next((self.shows[name] for name in wrong if name in self.shows), None)
-        return [(1, Wrong(self.message, mistake) if wrong else None)]
+        if not wrong or not (fault := trial.fault(self.form, self.message)):
+            return [(1, None)]
+        shown = next((self.shows[name] for name in wrong if name in self.shows), None)
+        return [(1, fault if fault.mistake else Wrong(self.message, shown))]

@@ -195,6 +195,7 @@ class Scores(_OfOnePCA):
         self.stand_ins |= {known.FIRST_COLUMNS, known.RESCALED_SCORES}
         self.after_slip = [partial(compute, centre=centre) for centre in (0, None)]
         if loadings:
+            self.optional = (loadings,)
             self.after_slip += [from_loadings, partial(from_loadings, centre=False)]
 
 

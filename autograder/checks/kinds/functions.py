@@ -18,14 +18,24 @@ from autograder.checks.caching import fingerprint
 from autograder.checks.failures import Blocked, Mistake, NotAttempted, Wrong
 from autograder.checks.forms import Form, Like, Part, Piece
 from autograder.checks.graph import Formula
-from autograder.checks.input_classes import separating_class, shown, size_of
-from autograder.checks.memory import Version
+from autograder.checks.input_classes import (
+    call_text,
+    result_text,
+    separating_class,
+    shortened,
+    size_of,
+    sizes_text,
+)
+from autograder.checks.memory import Slip, Version
 from autograder.checks.numeric import Numeric
 from autograder.checks.student import Student
 
 Arguments: TypeAlias = Sequence[Any]
 Cases: TypeAlias = Callable[[np.random.Generator], Iterable[Any]]  # a tuple, or one argument
+Adapter: TypeAlias = Callable[..., Arguments]  # takes the student, and then the arguments
 
+# A function with one of these mistakes is still right on some inputs.
+HARMLESS_AT_TIMES = {known.OUT_OF_ORDER, known.SIGNS_LOST, known.ROUNDED}
 # For a function that is right except in one class of input.
 PART_MARKS = 0.5
 
@@ -47,6 +57,32 @@ class Call:
             form.passes(result, self.expected(formula)) for formula in formulas
         )
 
+    def fault(self, part: Part, formula: Formula) -> Wrong:
+        if isinstance(self.result, Wrong):
+            return self.result
+        wrong = part.form.described(self.result, self.expected(formula), part.message)
+        return wrong or Wrong(part.message)
+
+    def has_form_of(self, formula: Formula, forms: Iterable[Form]) -> bool:
+        """Say whether other code could not tell the result from the formula's."""
+        assert isinstance(self.result, Answer)
+        is_alike = _outline(self.result.value) == _outline(self.expected(formula))
+        return is_alike and all(self.passes(form, [formula]) for form in forms)
+
+    @property
+    def is_telling(self) -> bool:
+        """Say whether a transform would change the result: 0 and 1 stay as they are in many."""
+        value = self.result.value if isinstance(self.result, Answer) else None
+        return not (isinstance(value, int | float) and value in (0, 0.5, 1))
+
+
+def _outline(value: Any) -> object:
+    if isinstance(value, tuple):
+        return tuple(map(_outline, value))
+    if isinstance(value, np.ndarray) and value.ndim:
+        return value.shape, value.dtype.kind
+    return "number" if isinstance(value, int | float | np.number) else type(value)
+
 
 class Function(Asked):
     """`cases` makes the tuples of arguments from a random generator. Avoid ties in them.
@@ -54,6 +90,7 @@ class Function(Asked):
     `reference`, `also` and `mistakes` take the function's own arguments. `returns` is the form of
     the result, and `items` names the parts of a tuple, each with its share of the marks.
     `classes` describes sorts of input, beyond their sizes and signs, that a function may miss.
+    `adapt` gives the same arguments in a student's own convention, to try if the usual ones fail.
     A later answer that has this as an input is given a function to call.
     """
 
@@ -67,10 +104,12 @@ class Function(Asked):
         items: Mapping[str, float] | None = None,
         own_code: bool = False,
         classes: Mapping[str, Callable[..., bool]] | None = None,
-        adapt: Callable[..., Arguments] | None = None,
+        adapt: Adapter | None = None,
         **options: Unpack[Options],
     ) -> None:
         options.setdefault("title", f"`{name}` on new inputs")
+        if unfit := options.keys() & {"instead", "follow_if"}:
+            raise TypeError(f"A function has no inputs, so it has no option {min(unfit)!r}.")
         form = returns or Numeric()
         super().__init__(name, lambda: reference, (), form, {}, "the right result", **options)
         self.reference, self.make_cases = reference, cases
@@ -88,6 +127,7 @@ class Function(Asked):
                 for at, (item, share) in enumerate(items.items())
             ]
             self.mistakes.setdefault(known.OUT_OF_ORDER, []).append(lambda *x: reference(*x)[::-1])
+            self.named_as.setdefault(known.OUT_OF_ORDER, known.ITEMS_SWAPPED)
 
     @property
     def is_watched(self) -> bool:
@@ -95,6 +135,26 @@ class Function(Asked):
 
     def judge(self, student: Student) -> Marks:
         calls = self._calls(student)
+        if self.adapt and not self._is_right(calls):
+            adapted = self._calls(student, adapt=self.adapt)
+            if self._is_right(adapted):
+                return [(1, None)]
+        if not self._is_right(calls):
+            if student.in_search:
+                return [(1, Wrong(self.parts[0].message))]
+            return self._explained(student, calls)
+        if all(call.has_form_of(self.reference, self.forms) for call in calls):
+            student.memory.exact.add(self.name)
+        return [(part.share, None) for part in self.parts]
+
+    def right_value(self, student: Student) -> None:
+        """No code of the checks goes to a kernel, so a rerun takes the model answer's."""
+
+    def _is_right(self, calls: Sequence[Call]) -> bool:
+        rights = [self.reference, *self.also]
+        return all(call.passes(form, rights) for call in calls for form in self.forms)
+
+    def _explained(self, student: Student, calls: list[Call]) -> Marks:
         failures = [call.result for call in calls if isinstance(call.result, Wrong)]
         borrowed = [wrong for wrong in failures if wrong.mistake == known.LIBRARY_CALL]
         if borrowed:
@@ -104,12 +164,20 @@ class Function(Asked):
         rights = [self.reference, *self.also]
         failed = [p for p in self.parts if not all(call.passes(p.form, rights) for call in calls)]
         named = {part: self._mistake(part, calls) for part in failed}
-        if None in named.values() and self._is_typed_in(student, calls):
-            message = f"`{self.name}` returns the same result for different inputs."
-            return [(1, Wrong(message, known.TYPED_IN))]
-        if failed:
-            student.memory.snapshots[self] = []
-        faults = {part: wrong or self._located(part, calls) for part, wrong in named.items()}
+        if None in named.values() and self._is_constant(student, calls):
+            # A loop that overwrites its work gives a constant too, and nothing is typed in there.
+            mistake = known.TYPED_IN if student.work.ignores_an_argument(self.name) else None
+            return [
+                (1, Wrong(f"`{self.name}` returns the same result for different inputs.", mistake))
+            ]
+        paid = {slip.mistake for slip in self.paid_slips(student)}
+        student.memory.snapshots[self] = []
+        student.memory.paid += [(self, Slip(m)) for m in set(filter(None, named.values()))]
+        faults = {
+            part: Wrong(part.message, mistake) if mistake else self._located(student, part, calls)
+            for part, mistake in named.items()
+            if mistake not in paid
+        }
         return [(part.share, faults.get(part)) for part in self.parts]
 
     def is_followed(self, student: Student) -> bool:
@@ -118,7 +186,7 @@ class Function(Asked):
 
     def versions(self, student: Student) -> list[Version]:
         def own(*arguments: Any) -> Any:
-            result = self._call(student, arguments, own_code=False)
+            result = student.call(self.name, *arguments)
             like = self.reference(*arguments)
             if self.items:
                 return tuple(
@@ -135,30 +203,34 @@ class Function(Asked):
             for way in self.mistakes[mistake]:
                 yield mistake, Version(way, partial(partial, result_of, way), slip=True)
 
-    def _call(self, student: Student, arguments: Arguments, *, own_code: bool) -> Answer:
-        call = student.call_own_code if own_code else student.call
-        return call(self.name, *(self.adapt(student, *arguments) if self.adapt else arguments))
+    def _try(self, student: Student, arguments: Arguments, given: Arguments) -> Call:
+        """Call the function on `given`, and expect what the reference gives for `arguments`."""
+        call = student.call_own_code if self.own_code else student.call
+        try:
+            return Call(arguments, call(self.name, *given))
+        except Wrong as wrong:
+            return Call(arguments, wrong)
 
-    def _calls(self, student: Student) -> list[Call]:
+    def _calls(self, student: Student, draw: int = 0, adapt: Adapter | None = None) -> list[Call]:
         calls = []
-        for case in self.make_cases(student.rng):
-            arguments = case if isinstance(case, tuple) else (case,)
-            try:
-                calls.append(
-                    Call(arguments, self._call(student, arguments, own_code=self.own_code))
-                )
-            except (Blocked, NotAttempted) as unwritten:
-                return [Call(arguments, unwritten)]
-            except Wrong as wrong:
-                calls.append(Call(arguments, wrong))
+        for arguments in student.fresh(self._draw_cases, draw):
+            given = adapt(student, *arguments) if adapt else arguments
+            calls.append(call := self._try(student, arguments, given))
+            if isinstance(call.result, Blocked | NotAttempted):
+                return [call]
+            if (student.in_search or adapt) and not self._is_right([call]):
+                break
         return calls
+
+    def _draw_cases(self, rng: np.random.Generator) -> list[Arguments]:
+        return [case if isinstance(case, tuple) else (case,) for case in self.make_cases(rng)]
 
     def _item(self, position: int, result: Answer) -> Answer:
         if isinstance(result.value, dict) or hasattr(result.value, "iloc"):
             result = Answer(result.name, result.vector([item.split()[-1] for item in self.items]))
         return result.items(len(self.items))[position]
 
-    def _mistake(self, part: Part, calls: list[Call]) -> Wrong | None:
+    def _mistake(self, part: Part, calls: list[Call]) -> Mistake | None:
         """A mistake is named only if it explains every result."""
         found = [
             m for m, ways in self.mistakes.items() if all(c.passes(part.form, ways) for c in calls)
@@ -174,7 +246,9 @@ class Function(Asked):
             is_right = [call.passes(part.form, [self.reference]) for call in calls]
             shown_by = [t for t, right in zip(transforms, is_right, strict=True) if not right]
             found = list(set.intersection(*shown_by)) if len(shown_by) > len(calls) / 2 else []
-        return self.wrong(part.message, found[0]) if len(found) == 1 else None
+            if any(right and call.is_telling for call, right in zip(calls, is_right, strict=True)):
+                found = [mistake for mistake in found if mistake in HARMLESS_AT_TIMES]
+        return found[0] if len(found) == 1 else None
 
     def _transforms(self, form: Form, call: Call) -> list[Mistake]:
         sizes = [size for argument in call.arguments for size in np.shape(argument)]
@@ -183,10 +257,10 @@ class Function(Asked):
                 return form.transforms(call.result, call.expected(self.reference), sizes)
         return []
 
-    def _is_typed_in(self, student: Student, calls: list[Call]) -> bool:
+    def _is_constant(self, student: Student, calls: list[Call]) -> bool:
         """Whether the results depend at most on the sizes of the arguments."""
         results: dict[str, set[tuple[str, bytes]]] = {}
-        for call in (*calls, *self._calls(student)):
+        for call in (*calls, *self._calls(student, draw=1)):
             if isinstance(call.result, Answer):
                 sizes = repr([np.shape(argument) for argument in call.arguments])
                 right = fingerprint(call.expected(self.reference))
@@ -198,33 +272,31 @@ class Function(Asked):
         groups = [group for group in results.values() if len({right for _, right in group}) > 1]
         return all(len({result for result, _ in group}) == 1 for group in groups or [every])
 
-    def _located(self, part: Part, calls: list[Call]) -> Wrong:
-        """What goes wrong on the smallest input that fails, and what sets the failures apart."""
-        is_right = [call.passes(part.form, [self.reference, *self.also]) for call in calls]
+    def _located(self, student: Student, part: Part, calls: list[Call]) -> Wrong:
+        """Say what goes wrong on the smallest input that fails, and what sets failures apart."""
+        rights = [self.reference, *self.also]
+        is_right = [call.passes(part.form, rights) for call in calls]
         failed = (call for call, right in zip(calls, is_right, strict=True) if not right)
         smallest = min(failed, key=lambda call: size_of(call.arguments))
-        names = self.argument_names
-        wrong, result = self._fault(part, smallest), smallest.result
-        example = f"For {shown(names, smallest.arguments)}"
-        if isinstance(result, Answer):
-            example += f", it returned {shown([''], [result.value])}."
-        else:
-            example = f"That was for {example.removeprefix('For ')}."
-        apart = separating_class(names, self.classes, [call.arguments for call in calls], is_right)
+        short = tuple(map(shortened, smallest.arguments))
+        if call_text(self.name, short) and fingerprint(short) != fingerprint(smallest.arguments):
+            again = self._try(student, short, short)
+            smallest = smallest if again.passes(part.form, rights) else again
+        wrong = smallest.fault(part, self.reference)
+        cases = [call.arguments for call in calls]
+        apart = separating_class(self.argument_names, self.classes, cases, is_right)
         credit = max(wrong.credit, PART_MARKS if apart is not None else 0)
-        detail = " ".join(filter(None, [apart, example, wrong.detail]))
+        detail = " ".join(filter(None, [apart, self._example(smallest), wrong.detail]))
         return Wrong(str(wrong), credit=credit, seen="a wrong function", detail=detail)
 
-    def _fault(self, part: Part, call: Call) -> Wrong:
+    def _example(self, call: Call) -> str:
+        text = call_text(self.name, call.arguments)
         if isinstance(call.result, Wrong):
-            return call.result
-        expected = call.expected(self.reference)
-        try:
-            got = part.form.read(call.result, expected)
-        except Wrong as malformed:
-            return malformed
-        describe = part.form.shortfall if part.form.resembles(got, expected) else part.form.fault
-        return describe(got, expected, part.message)
+            inputs = f"`{text}`" if text else sizes_text(self.argument_names, call.arguments)
+            return f"That was for {inputs}."
+        if text:
+            return f"`{text}` returns {result_text(call.result.value)}."
+        return f"It is wrong for {sizes_text(self.argument_names, call.arguments)}."
 
 
 def result_of(formula: Formula, *arguments: Any) -> Any:

@@ -89,7 +89,7 @@ def is_best(labels: Labels, points: Any, starts: int = 24) -> bool:
 
 @dataclass(frozen=True)
 class BestKMeans(Partition):
-    """The expected value is the table that should have been clustered."""
+    """The expected value is the table to cluster, or the labels that a declared formula gives."""
 
     ks: tuple[int, ...] = ()
 
@@ -103,18 +103,26 @@ class BestKMeans(Partition):
         return got
 
     def same(self, got: pd.Series, expected: Any) -> bool:
+        if np.ndim(expected) == 1:
+            return super().same(got, expected)
         return is_best(codes_of(got), expected)
 
     def follows(self, got: pd.Series, expected: Any) -> bool:
+        if np.ndim(expected) == 1:
+            return self.same(got, expected)
         return is_best(codes_of(got), expected, starts=8)
 
     def resembles(self, got: pd.Series, expected: Any) -> bool:
         """Whether k-means on this table could have stopped at these labels."""
+        if np.ndim(expected) == 1:
+            return self.same(got, expected)
         own, nearest = _distances(floats(expected), codes_of(got))
         return bool(nearest.sum() >= own.sum() * (1 - SETTLED))
 
     def exactly(self, got: pd.Series, expected: Any) -> bool:
         """As good as the best that is found, with no allowance for bad luck."""
+        if np.ndim(expected) == 1:
+            return self.same(got, expected)
         labels, points = codes_of(got), floats(expected)
         if not self.resembles(got, expected):
             return False
@@ -125,6 +133,8 @@ class BestKMeans(Partition):
         return Wrong(message, known.LOCAL_MINIMUM, credit=0.5)
 
     def fault(self, got: pd.Series, expected: Any, message: str) -> Wrong:
+        if np.ndim(expected) == 1:
+            return super().fault(got, expected, message)
         own, nearest = _distances(floats(expected), codes_of(got))
         sizes = sorted(np.bincount(codes_of(got)).tolist(), reverse=True)
         detail = (
@@ -208,6 +218,10 @@ class _Runs(Form):
         raise Wrong(f"{answer.name} should be a dictionary with an entry for each k from {span}.")
 
 
+def _run_for(k: int, expected: Any) -> Any:
+    return expected[k] if isinstance(expected, dict) else expected
+
+
 class KMeansRuns(_OfKMeans):
     """A dictionary from each of `ks` to the best labels. Later answers take it as a dictionary."""
 
@@ -223,7 +237,7 @@ class KMeansRuns(_OfKMeans):
         self.parts = [
             Part(
                 1 / len(ks),
-                Piece(partial(form.entry, k), lambda x: x, BestKMeans(ks=(k,))),
+                Piece(partial(form.entry, k), partial(_run_for, k), BestKMeans(ks=(k,))),
                 self.parts[0].message,
             )
             for k in ks

@@ -1,17 +1,19 @@
 """A map on which each area is filled with the colour of its cluster."""
 
 from collections.abc import Iterator, Sequence
-from typing import Unpack
+from dataclasses import dataclass
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from autograder.checks import mistakes as known
+from autograder.checks.answers import Answer
 from autograder.checks.asked import Marks, Options
 from autograder.checks.comparers import Array
 from autograder.checks.failures import Mistake, Wrong
 from autograder.checks.forms import Form
-from autograder.checks.graph import Value
+from autograder.checks.graph import Value, is_labels
 from autograder.checks.kinds import labelling
 from autograder.checks.kinds.clouds import Cloud, cluster_colours, search_tree
 from autograder.checks.kinds.drawing import Drawing
@@ -19,7 +21,7 @@ from autograder.checks.kinds.partitions import codes_of
 from autograder.checks.kinds.scatter import legend_fault
 from autograder.checks.maths import floats
 from autograder.checks.panels import Plot
-from autograder.checks.student import Student
+from autograder.checks.trial import Trial
 
 ON_THE_AREA = 2e-4  # of the map's width
 UNITS = (1, 1000)  # as given, or in thousands
@@ -31,38 +33,63 @@ def middles(outlines: Sequence[Array]) -> Array:
     return floats([(outline.min(axis=0) + outline.max(axis=0)) / 2 for outline in outlines])
 
 
+@dataclass(frozen=True)
+class _Areas:
+    places: Array
+    labels: pd.Series
+
+
+class _Coloured(Form):
+    can_coincide = False
+
+    def read(self, answer: Answer, expected: _Areas) -> list[Cloud]:
+        key = expected.places.tobytes()
+        maps = answer.remembered(key, None, lambda: list(_maps(answer.value, expected.places)))
+        if not maps:
+            raise Wrong("No panel shows the areas as filled outlines, in their own places.")
+        return maps
+
+    def same(self, got: list[Cloud], expected: _Areas) -> bool:
+        return any(cluster_colours(cloud, expected.labels) for cloud in got)
+
+    def fault(self, got: list[Cloud], expected: _Areas, message: str) -> Wrong:
+        found = filter(None, (_is_shuffled(cloud, expected.labels) for cloud in got))
+        return Wrong(message, next(found, None), credit=WEIGHTS["areas"])
+
+
 class AreaMap(Drawing):
     """`of` gives an array of corners for each area. Each cluster of `by` needs a colour of its own,
-    and a legend must name them. Several maps may share a figure.
+    and a legend must name them. Several maps may share a figure. Formulas give labels.
     """
 
-    def __init__(self, *, of: Value, by: Value, **options: Unpack[Options]) -> None:
-        super().__init__(
-            middles, of, Form(), {}, f"each area in the colour of its `{by.name}`", **options
-        )
-        self.by, self.needs = by, (by,)
+    needs_label_names = True
 
-    def judge(self, student: Student) -> Marks:
-        try:
-            maps = list(_maps(student.plots(), self.references(student.files)[0].value))
-        except Wrong as nothing_drawn:
-            return [(1, nothing_drawn)]
-        if not maps:
-            return [(1, Wrong("No panel shows the areas as filled outlines, in their own places."))]
-        clusterings = [v.value for v in self.by.paid_versions(student) if v.value is not None]
-        marked = (self._marks(cloud, labels) for cloud in maps for labels in clusterings)
+    def __init__(self, *, of: Value, by: Value, **options: Unpack[Options]) -> None:
+        shows = f"each area in the colour of its `{by.name}`"
+        super().__init__(lambda _, labels: labels, (of, by), _Coloured(), {}, shows, **options)
+        self.message = f"No map shows {self.holds}."
+        self.optional = (by,)  # a question's other map is drawn from other labels, and rightly
+
+    def finish(self, result: Any, inputs: Sequence[Any]) -> _Areas:
+        labels = result if is_labels(result) else pd.Series(pd.Categorical(np.asarray(result)))
+        return _Areas(middles(inputs[0]), labels)
+
+    def assess(self, trial: Trial) -> Marks:
+        if (wrong := trial.fault(self.form, self.message)) or not trial.matched:
+            return [(1, wrong)]
+        areas = trial.matched.value
+        marked = (_marks(cloud, areas.labels) for cloud in self.form.read(trial.answer, areas))
         return max(marked, key=lambda marks: sum(s * (f.credit if f else 1) for s, f in marks))
 
-    def _marks(self, cloud: Cloud, labels: pd.Series) -> Marks:
-        colours, faults = cluster_colours(cloud, labels), dict[str, Wrong | None]()
-        if not colours:
-            message = f"No map has one colour for each value of `{self.by.name}`."
-            return [(1, Wrong(message, _is_shuffled(cloud, labels), credit=WEIGHTS["areas"]))]
-        if not cloud.is_whole:
-            detail = f"It has {len(np.unique(cloud.rows)):,} of the {len(cloud.spots):,}."
-            faults["areas"] = Wrong("The map leaves out some areas.", detail=detail)
-        faults["legend"] = legend_fault(cloud, labels, colours)
-        return [(share, faults.get(name)) for name, share in WEIGHTS.items()]
+
+def _marks(cloud: Cloud, labels: pd.Series) -> Marks:
+    if not (colours := cluster_colours(cloud, labels)):
+        return [(1, Wrong("This is another map."))]
+    faults = {"legend": legend_fault(cloud, labels, colours)}
+    if not cloud.is_whole:
+        detail = f"It has {len(np.unique(cloud.rows)):,} of the {len(cloud.spots):,}."
+        faults["areas"] = Wrong("The map leaves out some areas.", detail=detail)
+    return [(share, faults.get(name)) for name, share in WEIGHTS.items()]
 
 
 def _maps(plots: list[Plot], places: Array) -> Iterator[Cloud]:

@@ -145,7 +145,9 @@ class _Density(Form):
     def read(self, answer: Answer, expected: Array) -> Array:
         return answer.vector(len(expected))
 
-    def same(self, got: Array, expected: Array) -> bool:
+    def same(self, got: Array, expected: Any) -> bool:
+        if is_labels(expected):  # from a declared formula
+            expected = np.column_stack([floats(expected), floats(expected), floats(expected) >= 0])
         strict, loose, core = expected.T
         inner = core == 1
         return (
@@ -158,7 +160,7 @@ class _Density(Form):
     def fault(self, got: Array, expected: Array, message: str) -> Wrong:
         clusters, noise = len(set(got) - {-1}), np.sum(got == -1)
         found = f"It has {clusters:,} cluster{'s' * (clusters != 1)}, and {noise:,} rows as noise."
-        if self._has_the_noise(got, expected):
+        if expected.ndim == 2 and self._has_the_noise(got, expected):
             return Wrong(message, detail=f"{found} The noise is right, but the clusters are not.")
         return Wrong(message, detail=f"{found} Check `eps`, `min_samples` and the table's units.")
 

@@ -32,10 +32,7 @@ class Observations(Asked):
     def assess(self, trial: Trial) -> Marks:
         marks = super().assess(trial)
         if marks[0][1] and (mistake := self._unwanted(trial)):
-            marks[0] = (
-                marks[0][0],
-                self.wrong(f"`{self.name}` has a column that it must not.", mistake),
-            )
+            marks[0] = marks[0][0], Wrong(f"`{self.name}` has a column that it must not.", mistake)
         return marks
 
     def _unwanted(self, trial: Trial) -> Mistake | None:

@@ -35,7 +35,7 @@ class ScoresPlot(ScatterPlot):
             **options.get("named_as", {}),
         }
         super().__init__(of=of, **options)
-        self.form = Points(any_sign=True)
+        self.form = Points(any_sign=True, either_way=options.get("either_way", False))
         self.shares, self.typed_shares = shares, typed_shares or {}
         self.needs += (shares,) if shares else ()
         self.weights["labels"] = 3 if shares else self.weights["labels"]

@@ -1,6 +1,6 @@
 """What is computed from clusterings: curves against k, cross-tables, counts and agreement."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
@@ -13,9 +13,12 @@ from autograder.checks.asked import Asked, Options
 from autograder.checks.comparers import Array, Labels, close, summarise
 from autograder.checks.failures import Mistake, Wrong
 from autograder.checks.forms import Like
-from autograder.checks.graph import Formula, Inputs, Value
+from autograder.checks.graph import Formula, Inputs, Value, is_labels
 from autograder.checks.kinds.kmeans import KMeansRuns
+from autograder.checks.kinds.labelling import CLUSTER_NUMBER
+from autograder.checks.kinds.partitions import OWN_NAMES
 from autograder.checks.kinds.quantities import Number
+from autograder.checks.layout import key
 from autograder.checks.maths import cross_table, floats, inertia, silhouettes
 from autograder.checks.numeric import TWO_DECIMALS, UNROUNDED, Numeric
 
@@ -158,32 +161,67 @@ def _in_place(shares: Array, whole: int) -> Like:
 
 @dataclass(frozen=True)
 class _Counts(Numeric):
-    """`value_counts` sorts by size and leaves out the zeros, and its labels make that harmless."""
+    """`value_counts` sorts by size and leaves out the zeros, and its labels make that harmless.
+
+    The expected value is a Series, with the student's own names for the clusters if it has any.
+    """
 
     can_coincide = False
 
-    def read(self, answer: Answer, expected: Array) -> Array:
+    def read(self, answer: Answer, expected: pd.Series) -> Array:
         answer = _without_blanks(answer)
         if isinstance(answer.value, pd.DataFrame) and len(answer.value) > 1:
             # The clusters' numbers or their shares may stand beside the counts.
-            columns = [Answer(answer.name, cells) for _, cells in answer.value.items()][::-1][:3]
+            columns = [Answer(answer.name, cells) for cells in _by_cluster(answer.value, expected)]
             answer = next((c for c in columns if self.passes(c, expected)), [*columns, answer][0])
-        got = answer.vector()
-        if len(got) > len(expected):
-            return answer.vector(len(expected))
-        is_bare = isinstance(answer.value, list | tuple | np.ndarray)
-        if is_bare and len(got) == len(expected):
-            return got
-        aligned = np.zeros(len(expected))
-        present = np.sort(np.argsort(expected, kind="stable")[len(expected) - len(got) :])
-        order = present if is_bare else present[np.argsort(expected[present])]
-        aligned[order] = got if is_bare else np.sort(got)
+        got, right = answer.vector(), floats(expected)
+        if len(got) > len(right):
+            return answer.vector(len(right))
+        aligned = np.zeros(len(right))
+        if (clusters := _clusters_of(answer.value, expected)) is not None:
+            aligned[clusters] = Answer(answer.name, list(dict(answer.value).values())).vector()
+            return aligned
+        present = np.sort(np.argsort(right, kind="stable")[len(right) - len(got) :])
+        if isinstance(answer.value, list | tuple | np.ndarray):
+            aligned[present] = got
+        else:  # names that cannot be read are taken on trust
+            aligned[present[np.argsort(right[present])]] = np.sort(got)
         return aligned
 
     def fault(self, got: Array, expected: Array, message: str) -> Wrong:
         is_off = not close(got.sum(), expected.sum())
         detail = f"They add up to {got.sum():,.6g}, which is not the number of rows to be counted."
         return Wrong(message, seen=summarise(got), detail=detail if is_off else "")
+
+
+def _clusters_of(counts: Any, expected: pd.Series) -> list[int] | None:
+    """Return the cluster that each label of the counts stands for, if the labels tell."""
+    if not isinstance(counts, dict | pd.Series) or expected.name != OWN_NAMES:
+        return None
+    labels = [_label(label) for label in counts.keys()]  # noqa: SIM118
+    names = [_label(name) for name in expected.index]
+    if len(set(labels)) < len(labels):
+        return None
+    if set(labels) <= set(names):
+        return [names.index(label) for label in labels]
+    if len(labels) == len(names) and all(label.isdecimal() for label in (*labels, *names)):
+        return list(np.argsort(np.argsort(list(map(int, labels)))))  # counted from another number
+    return None
+
+
+def _label(label: Any) -> str:
+    number = CLUSTER_NUMBER.fullmatch(key(label)[:200])
+    return number[1] if number else key(label)
+
+
+def _by_cluster(table: pd.DataFrame, expected: pd.Series) -> list[pd.Series]:
+    """Return the last few columns, labelled by the first if that one names the clusters."""
+    first = table.iloc[:, 0] if table.shape[1] > 1 else None
+    if first is not None and all(isinstance(label, str | int | float) for label in first):
+        is_in_words = all(isinstance(label, str) for label in first)
+        if is_in_words or set(map(_label, first)) <= set(map(_label, expected.index)):
+            table = table.set_axis(list(first))
+    return [cells for _, cells in table.items()][::-1][:3]
 
 
 class ClusterCounts(Asked):
@@ -206,3 +244,11 @@ class ClusterCounts(Asked):
         super().__init__(
             name, counts, inputs, _Counts(), usual, "a count for each cluster", **options
         )
+
+    def finish(self, result: Any, inputs: Sequence[Any]) -> Any:
+        if isinstance(result, Like):
+            return result
+        labels = inputs[0]
+        if is_labels(labels) and len(labels.cat.categories) == len(result):
+            return pd.Series(floats(result), labels.cat.categories, name=labels.name)
+        return pd.Series(floats(result))

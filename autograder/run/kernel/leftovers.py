@@ -69,7 +69,6 @@ def _upload_in_colab(released: dict[str, Path], note: Note) -> None:
 
 
 def _redirect_reads(released: dict[str, Path], note: Note) -> None:
-    by_name = {Path(name).name.casefold(): path for name, path in released.items()}
     real_open = builtins.open
 
     def local(source: Any) -> Path | None:
@@ -77,6 +76,7 @@ def _redirect_reads(released: dict[str, Path], note: Note) -> None:
         if not isinstance(source, str | Path):
             return None
         name = unquote(re.split(r"[/\\]", str(source).partition("?")[0])[-1])
+        by_name = {Path(name).name.casefold(): path for name, path in released.items()}
         path = by_name.get(re.sub(r" ?\(\d+\)(?=\.)", "", name).casefold())  # "data (1).csv"
         if path is None:
             return None

@@ -1,12 +1,14 @@
-"""The kernel's side of the conversation: run a cell, fetch a value, call a function."""
+"""The kernel's side of the conversation: run a cell, and run it again with one thing changed."""
 
+import ast
 import builtins
-import functools
 import importlib
 import os
 import random
 import sys
+from contextlib import AbstractContextManager
 from pathlib import Path
+from traceback import walk_tb
 from typing import IO, Any
 
 import matplotlib.pyplot as plt
@@ -15,11 +17,12 @@ from matplotlib import font_manager, get_data_path
 from matplotlib.figure import Figure
 
 from autograder.run import values
-from autograder.run.kernel import figures, leftovers, older_libraries, skipping, variables
+from autograder.run.kernel import leftovers, older_libraries, rewinding, righting, skipping, work
+from autograder.run.kernel.answering import Notebook
 from autograder.run.kernel.shell import Outputs, Shell, make_shell, stream
-from autograder.run.kernel.stand_ins import standing_in
-from autograder.run.kernel.tracing import first_call_into, note_clustered_columns
+from autograder.run.kernel.tracing import note_clustered_columns
 
+MOST_PLACES = 8
 PRELOADED = (
     "scipy.cluster.hierarchy", "scipy.spatial.distance", "scipy.stats", "sklearn.cluster",
     "sklearn.decomposition", "sklearn.linear_model", "sklearn.metrics", "sklearn.pipeline",
@@ -46,85 +49,6 @@ def warm_up() -> Any:
     return shell
 
 
-class Notebook:
-    """Answers the questions that checks ask about the variables and figures in `shell`."""
-
-    def __init__(self, shell: Any) -> None:
-        self.shell = shell
-        self.drawn: list[Figure] = []
-        self.figures: dict[int, list[Figure]] = {}  # by the cell that drew them
-        self.clustered: set[float] = set()
-
-    def reply(self, action: str, arguments: dict[str, Any]) -> bytes:
-        try:
-            reply = values.pack(getattr(self, action)(**arguments) | self._skipped())
-        except BaseException as error:  # `sys.exit()` in a student's function, too
-            reply = values.pack({"error": _describe(error)} | self._skipped())
-        if values.weight(reply) > values.MAX_REPLY_BYTES:
-            reply = values.pack({"error": ["ValueError", "the value is too large to grade", ""]})
-        return reply
-
-    def _skipped(self) -> dict[str, Any]:
-        """Return the part of a reply that says which errors were skipped since the last one."""
-        return {}
-
-    def watch_figures(self) -> None:
-        """Catch each new figure, so that one that is saved or closed unseen still counts."""
-        create = Figure.__init__
-
-        @functools.wraps(create)
-        def create_and_keep(figure: Figure, *args: Any, **kwargs: Any) -> None:
-            create(figure, *args, **kwargs)
-            self.drawn.append(figure)
-
-        Figure.__init__ = create_and_keep  # type: ignore[method-assign, assignment]
-
-    def defines(self, name: str) -> dict[str, Any]:
-        return {"value": name in self.shell.user_ns}
-
-    def fetch(self, name: str) -> dict[str, Any]:
-        first, *attributes = name.split(".")
-        if first not in self.shell.user_ns:
-            return {"missing": True}
-        return {"value": functools.reduce(getattr, attributes, self.shell.user_ns[first])}
-
-    def call(
-        self,
-        name: str,
-        args: list[Any],
-        kwargs: dict[str, Any],
-        routines: list[str],
-        known: dict[str, Any] | None = None,
-    ) -> dict[str, Any]:
-        """Also reports the first of the library `routines` that the function calls."""
-        found = self.fetch(name)
-        if "missing" in found:
-            return found
-        if not callable(found["value"]):
-            return {"not_callable": True}
-        try:
-            names = self.shell.user_ns
-            with standing_in(names, known or {}), first_call_into(routines, names) as calls:
-                return {"value": found["value"](*args, **kwargs), "routine": calls}
-        finally:
-            plt.close("all")
-
-    def stamps(self, names: list[str]) -> dict[str, Any]:
-        known = self.shell.user_ns
-        stamps = {name: variables.stamp(known[name]) for name in names if name in known}
-        return {"value": [stamps, sorted(self.clustered)]}
-
-    def previews(self, names: list[str]) -> dict[str, Any]:
-        return {"value": {name: variables.preview(self.shell.user_ns.get(name)) for name in names}}
-
-    def tables(self, rows: int) -> dict[str, Any]:
-        return {"value": variables.with_rows(self.shell.user_ns, rows)}
-
-    def panels(self, numbers: list[int]) -> dict[str, Any]:
-        drawn = [figure for number in numbers for figure in self.figures.get(number, [])]
-        return {"value": [p for i, f in enumerate(drawn) for p in figures.describe(f, i)]}
-
-
 class Kernel(Notebook):
     """Also runs the cells."""
 
@@ -132,37 +56,71 @@ class Kernel(Notebook):
         super().__init__(shell)
         self.notes: set[str] = set()
         self.skipper = vars(builtins)[skipping.GUARD] = skipping.Skipper(shell.user_ns)
+        self.meter = vars(builtins)[work.METER] = work.Meter()
+        self._released: dict[str, Path] | None = None  # where each released file is
+        self._cells: dict[str, tuple[int, int]] = {}  # by file name: number, and lines cut off
+        self._before: dict[int, rewinding.Before] = {}  # by cell
 
-    def _skipped(self) -> dict[str, Any]:
-        causes = [_describe(cause) for cause in self.skipper.skipped.values()][:5]
+    def _limited(self) -> AbstractContextManager[None]:
+        return self.meter.backstop()
+
+    def _remarks(self) -> dict[str, Any]:
+        causes = [self._describe(cause) for cause in self.skipper.skipped.values()][:5]
         self.skipper.skipped.clear()
-        return {"skipped": causes}
+        return {"skipped": causes, "work": self.meter.spent}
+
+    def _places(self, error: BaseException) -> list[tuple[int, int]]:
+        lines = [(frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)]
+        if isinstance(error, SyntaxError):
+            lines.append((error.filename or "", error.lineno or 1))
+        own = [(*self._cells[name], line) for name, line in lines if name in self._cells and line]
+        return [(number, cut + line) for number, cut, line in own[-MOST_PLACES:]]
+
+    def _keep(self, figure: Figure) -> None:
+        self.meter.spend(work.FIGURE)
+        super()._keep(figure)
 
     def start(self, files: dict[str, bytes], released: list[str], seed: int) -> dict[str, Any]:
+        """Write the files. A kernel that was copied after its opening cells is otherwise ready."""
         for name, content in files.items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_bytes(content)
+        if self._released is None:
+            self._released = {}
+            self._prepare(self._released, seed)
+        self._released.update({name: Path(name).resolve() for name in released})
+        return {}
+
+    def _prepare(self, released: dict[str, Path], seed: int) -> None:
         # Unseeded work must get the same marks in a regrade.
         random.seed(seed)
         np.random.seed(seed % 2**32)
         vars(np.random.bit_generator)["randbits"] = random.Random(seed).getrandbits
         sys.stdout, sys.stderr = stream("stdout", self.shell), stream("stderr", self.shell)
-        paths = {name: Path(name).resolve() for name in released}
-        leftovers.forgive(self.shell, paths, self.notes.add)
+        leftovers.forgive(self.shell, released, self.notes.add)
         older_libraries.allow_older_habits(self.shell.user_ns, self.notes.add)
         self.watch_figures()
+        work.meter_costly_routines(self.meter)
         note_clustered_columns(self.clustered)
-        return {}
 
-    def run(self, number: int, source: str, forgiving: bool, room: int) -> dict[str, Any]:
+    def run(
+        self, number: int, source: str, forgiving: bool, room: int, keeps: list[str] | None = None
+    ) -> dict[str, Any]:
+        """With `keeps`, the names that its question uses, one can later go back to before it."""
+        if keeps is not None:
+            self._before[number] = rewinding.keep(self.shell.user_ns, keeps)
         outputs = self.shell.outputs = Outputs(room)
         self.drawn = self.figures[number] = []
         self.notes.clear()
         repairs = [older_libraries.OlderHabits(), skipping.Guards()]
         self.shell.ast_transformers = repairs if forgiving else []
-        # A test's hidden part stays out of `In`, from where a later cell could print it.
+        # IPython leaves out the blank lines at the top of a cell before it counts lines.
+        blank = source[: len(source) - len(source.lstrip())].count("\n")
         self.skipper.begin_cell(active=forgiving)
-        result = self.shell.run_cell(source, store_history=forgiving)
+        with self.shell.compiling() as names, self.shell.drawing(bool(room)):
+            # A test's hidden part stays out of `In`, from where a later cell could print it.
+            result = self.shell.run_cell(source, store_history=forgiving)
+        self._cells |= dict.fromkeys(names[:1], (number, blank))
         self.skipper.end_cell()
         self.drawn = []
         return {
@@ -171,20 +129,47 @@ class Kernel(Notebook):
             "stderr": outputs.wrote_stderr,
             "result": outputs.result,
             "notes": sorted(self.notes),
-            "unset": {name: _describe(cause) for name, cause in self.skipper.unset.items()},
-            "error": _describe(result.error_before_exec or result.error_in_exec),
+            "unset": {name: self._describe(cause) for name, cause in self.skipper.unset.items()},
+            "error": self._describe(result.error_before_exec or result.error_in_exec),
         }
 
+    def go_back(self, number: int) -> dict[str, Any]:
+        """Make the variables what they were before this cell."""
+        rewinding.go_back(self.shell.user_ns, self._before[number])
+        return {}
 
-def _describe(error: BaseException | None) -> list[str] | None:
-    if error is None:
-        return None
-    name = getattr(error, "name", None) if isinstance(error, NameError) else None
-    return [type(error).__name__, str(error)[:1000], name or ""]
+    def sorts(self) -> dict[str, Any]:
+        hidden = self.shell.user_ns_hidden
+        own = {n: v for n, v in self.shell.user_ns.items() if n not in hidden and n[0] != "_"}
+        return {"value": {name: rewinding.sort_of(value) for name, value in own.items()}}
+
+    def rerun(self, start: int, cells: dict[int, str], allowed: float) -> dict[str, Any]:
+        """Run these cells on the variables from before the cell `start`, and count the work."""
+        self.go_back(start)
+        self.shell.outputs = Outputs(0)
+        self.meter.begin(allowed)
+        try:
+            with self.meter.backstop(), self.shell.drawing(False):
+                for number, source in cells.items():
+                    self.drawn = self.figures[number] = []
+                    tree = older_libraries.OlderHabits().visit(ast.parse(source))
+                    tree = ast.fix_missing_locations(work.CountedLoops().visit(tree))
+                    exec(compile(tree, "<rerun>", "exec"), self.shell.user_ns)
+                    plt.close("all")
+        finally:
+            self.drawn = []
+            plt.close("all")
+        return {}
+
+    def put_right(self, **how: Any) -> dict[str, Any]:
+        with self.shell.drawing(False):
+            righting.put_right(self.shell.user_ns, **how)
+        plt.close("all")
+        return {}
 
 
-def serve(shell: Shell, requests: IO[bytes], replies: IO[bytes]) -> None:
-    kernel, own_pid = Kernel(shell), os.getpid()
+def serve(kernel: Kernel, requests: IO[bytes], replies: IO[bytes]) -> None:
+    own_pid = os.getpid()
     while True:
         try:
             action, arguments = values.receive(requests, limit=float("inf"))

@@ -4,6 +4,8 @@ import base64
 import io
 import json
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from IPython.core.displayhook import DisplayHook
@@ -94,6 +96,35 @@ class Shell(InteractiveShell):
 
     def _showtraceback(self, etype: Any, evalue: Any, stb: list[str]) -> None:
         self.outputs.add({"output_type": "error", "traceback": "\n".join(stb)[-4000:]})
+
+    @contextmanager
+    def compiling(self) -> Iterator[list[str]]:
+        """Give the file name of each cell that is compiled meanwhile, as tracebacks have it."""
+        names: list[str] = []
+        compiler: Any = self.compile
+        cache = compiler.cache
+
+        def cache_and_note(*args: Any, **kwargs: Any) -> str:
+            names.append(cache(*args, **kwargs))
+            return names[-1]
+
+        compiler.cache = cache_and_note
+        try:
+            yield names
+        finally:
+            del compiler.cache
+
+    @contextmanager
+    def drawing(self, is_seen: bool) -> Iterator[None]:
+        """What nobody will see is made only as text, since rendering is most of a plot's cost."""
+        formatter: Any = self.display_formatter
+        every_way = formatter.format
+        if not is_seen:
+            formatter.format = lambda shown, **_: every_way(shown, include=["text/plain"])
+        try:
+            yield
+        finally:
+            vars(formatter).pop("format", None)
 
     def ask_exit(self) -> None:
         """`exit()` does nothing, so that later answers still run."""

@@ -1,11 +1,10 @@
 """See how student code uses the libraries: which routines it calls, and what it clusters."""
 
 import functools
-import inspect
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from types import FrameType, FunctionType
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -18,8 +17,8 @@ MOST_COLUMNS_NOTED = 5000
 
 
 @contextmanager
-def first_call_into(routines: Sequence[str], notebook: dict[str, Any]) -> Iterator[list[str]]:
-    """Gives the first routine entered, then the notebook's functions that were waiting on it.
+def first_call_into(routines: Sequence[str]) -> Iterator[list[str]]:
+    """Give a list, which will hold the first of the routines that is entered.
 
     A routine is known by where it is defined, so no alias or helper hides it.
     """
@@ -30,18 +29,12 @@ def first_call_into(routines: Sequence[str], notebook: dict[str, Any]) -> Iterat
         name = f"{frame.f_globals.get('__name__')}.{frame.f_code.co_qualname}"
         if found or not name.startswith(prefixes):
             return
-        callers, caller = [], frame.f_back
+        caller = frame.f_back
         while caller:
             if caller.f_globals.get("__name__") == "importlib._bootstrap":
                 return  # importing a routine is not calling it
-            if caller.f_globals is notebook:
-                callers.append(caller.f_code.co_name)
             caller = caller.f_back
-        # One of the notebook's functions may be the routine itself, imported under that name.
-        functions = ((n, f) for n, f in list(notebook.items()) if isinstance(f, FunctionType))
-        codes = ((n, getattr(inspect.unwrap(f), "__code__", None)) for n, f in functions)
-        callers += [alias for alias, code in codes if code is frame.f_code]
-        found.extend([name, *callers])
+        found.append(name)
 
     if not routines:
         yield found

@@ -38,6 +38,12 @@ def swapping_run(rng: np.random.Generator) -> Run:
     return _run(rng, (20, 2, 2), 3, suits=lambda run: _keeps_its_sizes(run.rounds[:-1]))
 
 
+def in_whole_numbers(run: Run) -> Run:
+    """The same run in hundredths. Rounding its start moves no point, as `nudges` makes sure."""
+    points, start = ((100 * table).round().astype(int) for table in (run.points, run.start))
+    return Run(points, start, steps.rounds(points, start))
+
+
 def _run(
     rng: np.random.Generator, shape: tuple[int, int, int], length: int, suits: Callable[[Run], bool]
 ) -> Run:

@@ -5,22 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from autograder.checks import Array, Function, Labels, Student, close
-from autograder.checks.mistakes import MEAN_FOR_SUM, NOT_SQUARED
+from autograder.checks import Array, Function, Labels, Student
+from autograder.checks.mistakes import DECIMALS_LOST, MEAN_FOR_SUM, NOT_SQUARED
 from solutions.checks.kmeans_by_hand import slips
-from solutions.checks.kmeans_by_hand.fresh import short_runs
+from solutions.checks.kmeans_by_hand.fresh import in_whole_numbers, short_runs
 from solutions.reference import kmeans_steps as steps
 
 
 def in_own_numbering(student: Student, points: Array, labels: Labels, last: Any) -> tuple[Any, ...]:
-    """The labels counted from 1, if the student's `assign` counts that way."""
-    own = student.earlier(lambda: student.call("assign", np.eye(2), np.eye(2)).vector())
-    return points, labels + (own is not None and close(own, [1, 2])), last
+    """The labels counted from 1, if the student's `assign` has lost marks for counting that way."""
+    paid = {slip.mistake for payer, slip in student.memory.paid if payer is assign}
+    return points, labels + (slips.FROM_ONE in paid), last
 
 
 def unsorted_clusters(rng: np.random.Generator) -> Iterator[tuple[Array, Labels, int]]:
     """The first point is never in cluster 0, so the order of appearance is never right."""
-    for run in short_runs(rng):
+    runs = short_runs(rng)
+    for run in (*runs, in_whole_numbers(runs[3])):
         labels, k = run.rounds[0].labels, len(run.start)
         yield run.points, (labels - labels[0] + 1) % k, k
 
@@ -41,13 +42,17 @@ WRONG_INERTIAS = {mistake: total_of(wrong) for mistake, wrong in slips.DISTANCES
 assign = Function(
     "assign", steps.assign, lambda rng: [(run.points, run.start) for run in short_runs(rng)],
     check="assign", holds="the row number of each point's nearest centroid", own_code=True,
-    also=[lambda *x: steps.assign(*x) + 1],
     mistakes={m: nearest_by(wrong) for m, wrong in slips.DISTANCES.items() if m != NOT_SQUARED}
-    | {slips.FARTHEST: nearest_by(lambda *x: -steps.squared_distances(*x))},
+    | {slips.FARTHEST: nearest_by(lambda *x: -steps.squared_distances(*x))}
+    | {slips.FROM_ONE: lambda *x: steps.assign(*x) + 1},
+    credit={slips.FROM_ONE: 0.5},
 )
 update = Function(
     "update", steps.update, unsorted_clusters, check="update", own_code=True,
-    holds="the mean of cluster `j` in row `j`", mistakes=slips.CENTROIDS, adapt=in_own_numbering,
+    holds="the mean of cluster `j` in row `j`", adapt=in_own_numbering,
+    mistakes=slips.CENTROIDS | {DECIMALS_LOST: lambda x, *y: steps.update(x, *y).astype(x.dtype)},
+    classes={"`points` holds whole numbers": lambda x, *_: x.dtype.kind == "i"},
+    credit={DECIMALS_LOST: 0.5},
 )
 inertia = Function(
     "inertia", steps.inertia,

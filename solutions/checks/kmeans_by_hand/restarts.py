@@ -3,9 +3,8 @@
 import numpy as np
 
 from autograder.checks import Answer, Mistake, Student, Wrong, check, close, same_partition
-from autograder.checks.mistakes import LIBRARY_CALL, OUT_OF_ORDER
+from autograder.checks.mistakes import ITEMS_SWAPPED
 from autograder.checks.numeric import TWO_DECIMALS
-from autograder.checks.student import Known
 from solutions.checks.kmeans_by_hand.fresh import Run, nudges
 from solutions.reference import kmeans_steps as steps
 
@@ -55,29 +54,15 @@ def ending(run: Run) -> float:
 @check("restarts")
 def restarts(student: Student) -> None:
     """`best_of` keeps the run with the lowest inertia"""
-    cases = [fresh_runs(student.rng, 2 + at % 2, at) for at in (*range(STARTS), 1, 2)]
-    try:
-        _judge(student, cases, {})
-    except Wrong as wrong:
-        if wrong.mistake == LIBRARY_CALL or not student.lost("assign", "update", "inertia", "loop"):
-            raise
-        # Those slips are paid for, so it gets the results that right functions would give it.
-        ends = [(run, run.rounds[-1]) for runs in cases for run in runs]
-        known: Known = {
-            "kmeans": [((r.points, r.start), (end.labels, end.centroids)) for r, end in ends],
-            "inertia": [((r.points, end.labels, end.centroids), ending(r)) for r, end in ends],
-        }
-        _judge(student, cases, known)
-
-
-def _judge(student: Student, cases: list[list[Run]], known: Known) -> None:
-    kept, is_swapped = [], False
+    cases, kept, is_swapped = student.fresh(_cases), [], False
     for runs in cases:
         arguments = runs[0].points, [run.start for run in runs]
-        first, second = student.call_own_code("best_of", *arguments, known=known).items(2)
+        first, second = student.call_own_code("best_of", *arguments).items(2)
         if np.shape(student.earlier(first.matrix)) == runs[0].start.shape:  # type: ignore[arg-type]
             first, second, is_swapped = second, first, True
         kept.append(next((run for run in runs if _ends_in(run, first, second)), None))
+        if student.in_search and kept[-1] is not min(runs, key=ending):
+            break
     message = "`best_of` does not always return the labels and centroids of the best run."
     if kept != [min(runs, key=ending) for runs in cases]:
         picks = {
@@ -87,7 +72,11 @@ def _judge(student: Student, cases: list[list[Run]], known: Known) -> None:
         }
         raise Wrong(message, next((cause for cause in picks if picks[cause] == kept), None))
     if is_swapped and not student.lost("loop"):
-        raise Wrong("`best_of` returns the centroids before the labels.", OUT_OF_ORDER, credit=0.5)
+        raise Wrong("`best_of` returns the centroids before the labels.", ITEMS_SWAPPED, credit=0.5)
+
+
+def _cases(rng: np.random.Generator) -> list[list[Run]]:
+    return [fresh_runs(rng, 2 + at % 2, at) for at in (*range(STARTS), 1, 2)]
 
 
 def _ends_in(run: Run, labels: Answer, centroids: Answer) -> bool:

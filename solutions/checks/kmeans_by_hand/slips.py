@@ -30,6 +30,11 @@ FARTHEST = Mistake(
     "Each point has the number of the centroid that is farthest away. It belongs with the nearest.",
     "farthest-centroid",
 )
+FROM_ONE = Mistake(
+    "Clusters counted from 1",
+    "Every label is one too high. A label is the row number of a centroid, and rows count from 0.",
+    "counted-from-one",
+)
 STAYERS = Mistake(
     "Stayers counted",
     "This counts the households that are nearest to the centroid that they already have.",

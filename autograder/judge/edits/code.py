@@ -1,0 +1,134 @@
+"""One cell's code as text and as a tree, and an edit to it."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+from autograder.rebuild.python import MAGIC, parse
+
+ATOMS = (ast.Name, ast.Call, ast.Attribute, ast.Subscript, ast.Constant, ast.List, ast.ListComp)
+BLOCKS = ("body", "orelse")
+Placed = ast.expr | ast.stmt | ast.keyword
+
+
+@dataclass(frozen=True)
+class Splice:
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Code:
+    position: int  # of its cell in the notebook
+    text: str  # has the student's own lines and columns
+    tree: ast.Module
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self._lines)]
+
+    @cached_property
+    def parents(self) -> dict[ast.AST, ast.AST]:
+        return {part: node for node in ast.walk(self.tree) for part in ast.iter_child_nodes(node)}
+
+    def span(self, node: Placed) -> tuple[int, int]:
+        end = self._offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
+        return self._offset(node.lineno, node.col_offset), end
+
+    def _offset(self, line: int, column: int) -> int:
+        """Python counts columns in bytes."""
+        before = self._lines[line - 1].encode()[:column]
+        return self._starts[line - 1] + len(before.decode(errors="ignore"))
+
+    def place(self, offset: int) -> tuple[int, int]:
+        """Return the line, from 1, and the column, from 0."""
+        line = self.text.count("\n", 0, offset)
+        return line + 1, offset - self._starts[line]
+
+    def of(self, node: Placed) -> str:
+        start, end = self.span(node)
+        return self.text[start:end]
+
+    def atom(self, node: ast.expr) -> str:
+        """Return its text in a form that can stand beside any operator."""
+        return self.of(node) if isinstance(node, ATOMS) else f"({self.of(node)})"
+
+    def splice(self, node: Placed, text: str) -> Splice:
+        return Splice(*self.span(node), text)
+
+    def in_place_of(self, old: list[ast.stmt], new: list[ast.stmt]) -> Splice:
+        """Return the splice that turns statements that follow each other into other ones."""
+        margin = self._lines[old[0].lineno - 1][: old[0].col_offset]
+        text = "\n".join(map(ast.unparse, new)) or "pass"
+        return Splice(
+            self.span(old[0])[0], self.span(old[-1])[1], text.replace("\n", f"\n{margin}")
+        )
+
+    def around(self, node: ast.AST) -> Iterator[ast.AST]:
+        """Yield all that the node is part of, from the inside out."""
+        while node in self.parents:
+            yield (node := self.parents[node])
+
+    def without(self, statements: list[ast.stmt]) -> "Code":
+        """Return the code with blanks for these statements, so that all else keeps its place."""
+        blanks = (self.splice(s, re.sub(r"[^\n]", " ", self.of(s))) for s in statements)
+        return code_of(self.position, spliced(self.text, tuple(blanks))) or self
+
+
+def code_of(position: int, source: str) -> Code | None:
+    text = MAGIC.sub(r"\1pass", source.replace("\r\n", "\n"))
+    tree = parse(text)
+    return Code(position, text, tree) if tree and "\r" not in text else None
+
+
+def spliced(text: str, splices: tuple[Splice, ...]) -> str:
+    for splice in sorted(splices, key=lambda splice: -splice.start):
+        text = text[: splice.start] + splice.text + text[splice.end :]
+    return text
+
+
+def blocks_in(tree: ast.AST) -> Iterator[list[ast.stmt]]:
+    for node in ast.walk(tree):
+        for name in BLOCKS:
+            if isinstance(block := getattr(node, name, None), list) and block:
+                yield block
+
+
+@dataclass(frozen=True)
+class Edit:
+    code: Code
+    splices: tuple[Splice, ...]
+    spot: Placed  # what the student is asked to look at
+    advice: str  # follows "Line 4: ", and never says what the edit is
+    doubt: float  # edits with less are tried first
+    can_be_luck: bool = False  # it moves a number by a little, so it reaches small ones by chance
+    summary: str = ""  # for staff, where the old and the new text would not do
+
+    def text_on(self, code: Code) -> str:
+        """Return the edited text of this code, which may have statements that were left blank."""
+        return spliced(code.text, self.splices)
+
+    def for_staff(self) -> str:
+        first = self.splices[0]
+        old, new = (quoted(text) for text in (self.code.text[first.start : first.end], first.text))
+        return self.summary or f"{old} → {new}"
+
+
+def quoted(text: str, longest: int = 70) -> str:
+    short = " ".join(text.split()).replace("`", "'")
+    return f"`{short if len(short) <= longest else short[: longest - 1] + '…'}`"
+
+
+def root_of(node: ast.AST) -> str:
+    """Return the variable that an expression such as `table.loc[rows].mean()` starts from."""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else ""

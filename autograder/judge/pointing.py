@@ -1,0 +1,54 @@
+"""Findings that point at one line of the student's own code."""
+
+from collections.abc import Sequence
+
+from autograder.judge.edits.code import Code, Placed
+from autograder.judge.passes import Pass, Question
+from autograder.model.results import Finding
+from autograder.rebuild.assemble import Step
+from autograder.run.replies import Raised
+
+LONGEST_LINE = 300
+
+
+def at_node(
+    steps: Sequence[Step], code: Code, node: Placed, advice: str, edit: str = ""
+) -> Finding:
+    (line, start), (last, end) = map(code.place, code.span(node))
+    return at_line(steps[code.position], line, advice, (start, end if last == line else -1), edit)
+
+
+def at_line(
+    step: Step, line: int, advice: str, columns: tuple[int, int] = (0, -1), edit: str = ""
+) -> Finding:
+    """Return the finding. A last column of -1 stands for the end of the line."""
+    whole = step.source.replace("\r\n", "\n").split("\n")[line - 1].rstrip()
+    text, margin = whole.lstrip()[:LONGEST_LINE], len(whole) - len(whole.lstrip())
+    start, end = (len(text) if at < 0 else min(max(at - margin, 0), len(text)) for at in columns)
+    where = f"Line {line}" if step.cell else f"Line {line} of an added cell"
+    return Finding(f"{where}: {advice}", line=line, code=text, start=start, end=end, edit=edit)
+
+
+def errors_of(run: Pass, question: Question) -> list[Raised]:
+    """Return the errors that the question's cells met, and then those of its check's calls."""
+    cells = (run.running.runs.get(at) for at in question.cells if not run.steps[at].untouched)
+    found = [*(cell.error for cell in cells if cell), *run.running.asked[question.test].errors]
+    return [error for error in found if error and error.kind != "NotImplementedError"]
+
+
+def own_place(run: Pass, question: Question, error: Raised) -> tuple[int, int] | None:
+    """Return the last of the question's own lines that the error came through."""
+    for cell, line in reversed(error.places):
+        if cell in question.cells and 0 < line <= run.steps[cell].source.count("\n") + 1:
+            return cell, line
+    return None
+
+
+def error_finding(run: Pass, question: Question, told: Sequence[Finding]) -> Finding | None:
+    """Return the line of the question's first error, with the error unless that is `told`."""
+    for error in errors_of(run, question):
+        if place := own_place(run, question, error):
+            is_told = any(str(error) in finding.message for finding in told)
+            advice = "this is where it stops." if is_told else f"this stops with {error}."
+            return at_line(run.steps[place[0]], place[1], advice)
+    return None
