@@ -123,7 +123,7 @@ class Asked(Value):
 
     def assess(self, trial: Trial) -> Marks:
         """Return each share of the marks, with what is wrong with it."""
-        return [(part.share, trial.fault(part.form, part.message)) for part in self.parts]
+        return [(part.share, part.own(trial.fault(part.form, part.message))) for part in self.parts]
 
     def scored(self, wrong: Wrong) -> Wrong:
         """Return the fault with the name and the credit that this question gives its mistake.
@@ -134,7 +134,14 @@ class Asked(Value):
             return wrong
         named = self.named_as.get(wrong.mistake, wrong.mistake)
         credit = self.credit.get(named, self.credit.get(wrong.mistake, wrong.credit))
-        return Wrong(str(wrong), named, credit=credit, seen=wrong.seen, detail=wrong.detail)
+        return Wrong(
+            str(wrong),
+            named,
+            credit=credit,
+            seen=wrong.seen,
+            detail=wrong.detail,
+            about=wrong.about,
+        )
 
     def right_value(self, student: Student) -> Any:
         """Return a right answer that goes with the student's earlier ones, or None if none does."""

@@ -56,13 +56,16 @@ def assemble_checks(
 def _judge(answers: list[Asked], student: Student) -> None:
     total = sum(answer.weight for answer in answers)
     for answer in answers:
+        if answer in student.trusted:
+            student.parts.append((answer.weight / total, None))
+            continue
         waits = student.early and answer.waits(student)
         marks = answer.acknowledge(student) if waits else answer.judge(student)
         scored = [(share, wrong and answer.scored(wrong)) for share, wrong in marks]
         student.parts += [(share * answer.weight / total, wrong) for share, wrong in scored]
         faults = [wrong for _, wrong in scored if wrong and not isinstance(wrong, Waits)]
         if faults:
-            student.wrong_answers.append(answer)
+            student.wrong_answers[answer] = faults
         if faults and student.in_search and answer is not answers[-1]:
             raise faults[0]
 

@@ -1,6 +1,7 @@
 """The ways in which a check says no. Any other exception in a check is a fault of the grader."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 
@@ -29,6 +30,7 @@ class Wrong(Exception):
         credit: float = 0.0,
         seen: str = "",
         detail: str = "",
+        about: Sequence[str] = (),
     ) -> None:
         if not 0 <= credit < 1:
             raise ValueError(f"A wrong answer's credit is at least 0 and below 1, not {credit}.")
@@ -37,6 +39,7 @@ class Wrong(Exception):
         self.credit = credit
         self.seen = seen
         self.detail = detail  # where this student's answer goes wrong
+        self.about = about  # what the code at fault sets or calls, such as a column or `legend`
 
 
 class NotAttempted(Wrong):

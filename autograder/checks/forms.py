@@ -111,6 +111,13 @@ class Part:
     share: float
     form: Form
     message: str
+    column: str = ""  # if it is one column of a table
+
+    def own(self, wrong: Wrong | None) -> Wrong | None:
+        """Return the fault, which is about this part's column."""
+        if wrong and self.column:
+            wrong.about = (self.column,)
+        return wrong
 
 
 @dataclass(frozen=True)

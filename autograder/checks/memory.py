@@ -62,7 +62,7 @@ class Memory:
     stamps: dict[str, Any] = field(default_factory=dict)  # of each variable when last seen
     unpaid: set[Change] = field(default_factory=set)
     surcharges: dict[str, Wrong] = field(default_factory=dict)  # for changes, by check
-    exact: set[str] = field(default_factory=set)  # functions whose results have the usual form
+    is_usual: dict[str, bool] = field(default_factory=dict)  # the form of each function's results
     drawn: dict[Hashable, Any] = field(default_factory=dict)  # fresh inputs, which copies share
 
     def copy(self) -> "Memory":
@@ -75,7 +75,7 @@ class Memory:
             stamps=dict(self.stamps),
             unpaid=set(self.unpaid),
             surcharges=dict(self.surcharges),
-            exact=set(self.exact),
+            is_usual=dict(self.is_usual),
         )
 
     def forget_from(self, check_id: str) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -70,10 +70,13 @@ class Numeric(Form):
         rows = differs.reshape(len(differs), -1).any(axis=1) if got.ndim else differs
         credit = 0.5 if self.pencil and got.ndim == 2 and rows.sum() == 1 else 0
         if got.ndim:
-            detail = _where(differs, expected) or _proportional(got, right)
+            detail = (
+                _plain_fact(got, right) or _where(differs, expected) or _proportional(got, right)
+            )
         else:  # beside a small count, even this would give the answer away
             is_count = float(right).is_integer() and abs(right) < 10
-            detail = "" if is_count else f"It is too {'high' if got > right else 'low'}."
+            side = "" if is_count else f"It is too {'high' if got > right else 'low'}."
+            detail = _plain_fact(got, right) or side
         return Wrong(message, credit=credit, seen=summarise(got), detail=detail)
 
     def transforms(self, answer: Answer, expected: Any, sizes: Iterable[int]) -> list[Mistake]:
@@ -86,7 +89,13 @@ class Numeric(Form):
             if got.shape[1:] == np.shape(expected)[1:] and 0.5 < len(got) / len(expected) < 1:
                 return [known.ROWS_DROPPED] if len(expected) > 20 else []
         right = floats(expected)
-        if (found := explaining(got, right, sizes, self.exactly)) or not self.any_sign:
+        found = explaining(got, right, sizes, self.exactly)
+        if found == [known.OUT_OF_ORDER] and self.relative:
+            # Values that lie within a wide tolerance of each other fit in many orders by chance.
+            return explaining(
+                got, right, sizes, replace(self, relative=self.relative / 100).exactly
+            )
+        if found or not self.any_sign:
             return found
         rows_moved = len(got) < 100 and same_rows(self.tolerance)(np.abs(got), np.abs(right))
         is_reordered = rows_moved or same_columns(self.tolerance, any_sign=True)(got, right)
@@ -201,6 +210,15 @@ def _where(differs: Any, expected: Any) -> str:
         return f"{the('Column', named(columns, is_named and names))} wrong."
     if 0 < rows.mean() < 0.7:
         return f"{rows.sum():,} of the {len(rows):,} {noun.lower()}s are wrong."
+    return ""
+
+
+def _plain_fact(got: Array, right: Array) -> str:
+    """Return what the student can see for themselves, and would know to be wrong."""
+    if got.size > 2 and not np.ptp(got) and np.ptp(right):
+        return f"All of its {got.size:,} values are equal."
+    if got.min() < 0 <= right.min() and close(right, right.round()) and close(got, got.round()):
+        return "It has a negative count." if got.ndim else "It is negative."
     return ""
 
 

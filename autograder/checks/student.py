@@ -54,7 +54,8 @@ class Student:
         self.early = early  # before the deadline, when the student may try again
         self.spares_guesses = False  # set for a check by hand, of which nothing else is known
         self.in_search = False  # an edit is being tried, so a wrong answer needs no explaining
-        self.wrong_answers: list[Any] = []  # the declared answers that lost marks
+        self.trusted: Sequence[Any] = ()  # the declared answers that a search passes unseen
+        self.wrong_answers: dict[Any, list[Wrong]] = {}  # by each declared answer
 
     def __getitem__(self, name: str) -> Answer:
         """The student's variable, or an attribute of it such as `model.labels_`."""

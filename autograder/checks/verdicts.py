@@ -72,7 +72,13 @@ def run_check(check: Check, student: Student, code_seen: str = "") -> Verdict:
     else:
         outcome = Outcome.FAILED
     findings = (_finding(wrong, code_seen if student.called else "") for wrong in wrongs)
-    found = tuple(dict.fromkeys(findings))
+    # One mistake that shows in several parts is told once.
+    by_cause: dict[object, Finding] = {}
+    for finding in findings:
+        by_cause.setdefault(
+            (finding.mistake_id, finding.detail) if finding.mistake else finding, finding
+        )
+    found = tuple(by_cause.values())
     return Verdict(outcome, credit, check.title, found, waiting=waiting, unjudged=names)
 
 

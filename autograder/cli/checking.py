@@ -48,8 +48,12 @@ def _show(hints: "Hints") -> None:
         title = f" · {line.title}" if line.title else ""
         colour = "red" if line.hints else "green" if line.judged else None
         say(f"{line.score:>10}  {line.heading}{title}", colour)
-        for text in (*map(str, line.hints), *[line.note] * bool(line.judged and line.note)):
-            say(text, indent=12)
+        for hint in line.hints:
+            say(hint.words, indent=12)
+            for code in hint.marked_code:
+                say(" " * 16 + code, "cyan")
+        if line.judged and line.note:
+            say(line.note, indent=12)
     later = f" Another {hints.waiting:g} are not judged here." if hints.waiting else ""
     say(f"{hints.assignment}: {hints.earned:g} of {hints.judged:g} points.{later}", "bold")
 

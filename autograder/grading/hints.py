@@ -13,9 +13,25 @@ class Hint:
     message: str
     mistake: str = ""
     advice: str = ""
+    code: str = ""  # the student's line that it points at
+    start: int = 0  # of the part of that line to look at
+    end: int = 0
+
+    @property
+    def words(self) -> str:
+        return f"{self.message} {self.mistake}. {self.advice}" if self.mistake else self.message
+
+    @property
+    def marked_code(self) -> list[str]:
+        """Return the line of code, and under it a mark on the part to look at."""
+        if not self.code:
+            return []
+        is_whole = self.end - self.start in (0, len(self.code))
+        marks = [] if is_whole else [" " * self.start + "^" * (self.end - self.start)]
+        return [self.code, *marks]
 
     def __str__(self) -> str:
-        return self.message + f" {self.mistake}. {self.advice}" * bool(self.mistake)
+        return "\n    ".join([self.words, *self.marked_code])
 
 
 @dataclass(frozen=True)
@@ -85,7 +101,10 @@ def _line(question: Question, verdict: Verdict) -> Line:
         note = f"Answered, and judged after the deadline: {verdict.unjudged or 'the rest'}."
     elif share:
         note = "This is judged after the deadline."
-    hints = (Hint(f"{f.message} {f.detail}".strip(), f.mistake, f.hint) for f in verdict.findings)
+    hints = (
+        Hint(f"{f.message} {f.detail}".strip(), f.mistake, f.hint, f.code, f.start, f.end)
+        for f in verdict.findings
+    )
     return Line(
         question.column,
         question.heading,

@@ -5,7 +5,7 @@ import functools
 from collections.abc import Collection, Iterable, Sequence
 
 from autograder.course.notebook import ANSWERS, Kind
-from autograder.judge.edits.code import Code, root_of
+from autograder.judge.edits.code import Code, root_of, with_aliases
 from autograder.rebuild.assemble import Step
 from autograder.rebuild.flow import assigned_in, flow_of, flows_in, imported_in
 from autograder.rebuild.python import binds, names_in
@@ -17,8 +17,13 @@ def changed_by(source: str) -> frozenset[str]:
     return assigned_in(source).union(*(flow.writes for flow in flows_in(source)))
 
 
-def cells_behind(steps: Sequence[Step], cells: Collection[int]) -> list[int]:
-    """Return these cells, with each earlier one whose variables they use at any remove."""
+def cells_behind(
+    steps: Sequence[Step], cells: Collection[int], settled: Collection[str] = ()
+) -> list[int]:
+    """Return these cells, with each earlier one whose variables they use at any remove.
+
+    Where the `settled` variables come from is not followed.
+    """
     wanted = {name for position in cells for name in names_in(steps[position].source)[1]}
     modules = imported_in(step.source for step in steps if step.cell_type == "code")
     found = set(cells)
@@ -30,7 +35,7 @@ def cells_behind(steps: Sequence[Step], cells: Collection[int]) -> list[int]:
         sets = (changed_by(step.source) - modules) | assigned_in(step.source)
         if step.cell and step.kind in ANSWERS:
             sets |= binds(step.cell.staff_source) - names_in(step.cell.staff_source)[1]
-        if sets & wanted or "*" in sets:
+        if (sets & wanted).difference(settled) or "*" in sets:
             found.add(position)
             wanted |= names_in(step.source)[1]
     return sorted(found)
@@ -74,7 +79,7 @@ def _functions_in(source: str) -> frozenset[str]:
 
 def statements_behind(cells: Sequence[Code], names: Iterable[str]) -> list[Code]:
     """Return the cells without the statements that these variables and functions do not need."""
-    wanted, reduced = set(names), []
+    wanted, reduced = set(with_aliases(names, cells)), []
     for code in reversed(cells):
         needless = []
         for statement in reversed(code.tree.body):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from autograder.checks.asked import Asked
+from autograder.checks.failures import Wrong
 from autograder.checks.memory import Memory
 from autograder.checks.student import Student
 from autograder.checks.verdicts import Check, run_check
@@ -59,7 +60,7 @@ class Pass:
     memory: Memory
     verdicts: dict[int, Verdict] = field(default_factory=dict)  # by test, like the next two
     before: dict[int, Memory] = field(default_factory=dict)  # the memory before it was judged
-    wrong_answers: dict[int, list[Asked]] = field(default_factory=dict)
+    wrong_answers: dict[int, dict[Asked, list[Wrong]]] = field(default_factory=dict)
 
     @property
     def steps(self) -> Sequence[Step]:

@@ -1,10 +1,12 @@
 """Findings that point at one line of the student's own code."""
 
+import builtins
 from collections.abc import Sequence
+from dataclasses import replace
 
 from autograder.judge.edits.code import Code, Placed
 from autograder.judge.passes import Pass, Question
-from autograder.model.results import Finding
+from autograder.model.results import Finding, Verdict
 from autograder.rebuild.assemble import Step
 from autograder.run.replies import Raised
 
@@ -52,3 +54,26 @@ def error_finding(run: Pass, question: Question, told: Sequence[Finding]) -> Fin
             advice = "this is where it stops." if is_told else f"this stops with {error}."
             return at_line(run.steps[place[0]], place[1], advice)
     return None
+
+
+def error_in_replay(real: Pass, replay: Pass, question: Question) -> Finding | None:
+    """Return the line of a replay's error. Its text could hold what that kernel was given."""
+    for error in errors_of(replay, question):
+        if place := own_place(replay, question, error):
+            same = (own for own in errors_of(real, question) if own.places == error.places)
+            kind = f"`{error.kind}`" if hasattr(builtins, error.kind) else "an error"
+            return at_line(real.steps[place[0]], place[1], f"this stops with {next(same, kind)}.")
+    return None
+
+
+def with_lines(verdict: Verdict, error: Finding | None, lines: Sequence[Finding]) -> Verdict:
+    """Return the verdict with the line of its error, and those of its mistakes."""
+    if error:
+        # An error says more than a statement that is only suspected.
+        lines = [line for line in lines if line.edit]
+        if lines and (error.line, error.code) == (lines[0].line, lines[0].code):
+            advice = lines[0].message.partition(": ")[2]
+            lines = [replace(lines[0], message=f"{error.message} {advice[0].upper()}{advice[1:]}")]
+        else:
+            lines = [error, *lines]
+    return replace(verdict, findings=(*verdict.findings, *lines))

@@ -18,6 +18,7 @@ from autograder.checks.graph import is_labels
 from autograder.checks.guessing import SHORT_ROW, count_in
 from autograder.checks.memory import Memory
 from autograder.judge.edits.code import Edit, code_of
+from autograder.judge.faults import loose_in
 from autograder.judge.needs import cells_behind
 from autograder.judge.passes import Pass, Question
 from autograder.judge.running import Running
@@ -45,19 +46,6 @@ class Curtain:
             time.sleep(max(self.deadline - time.monotonic(), 0))
 
 
-def earlier_faults(real: Pass, question: Question) -> list[Question]:
-    """Return the earlier questions that this one uses, if they are wrong or loosely right."""
-    used = set(cells_behind(real.steps, question.cells))
-    earlier = (q for q in real.questions.values() if q.end < question.cells[0])
-    return [q for q in earlier if used & set(q.cells) and (real.has_lost(q) or loose_in(real, q))]
-
-
-def loose_in(real: Pass, question: Question) -> set[str]:
-    """Return its functions whose results other code might not take, such as labels in a list."""
-    called = real.running.asked[question.test].results.keys() & binds(question.model)
-    return called - real.memory.exact
-
-
 @dataclass
 class Replay:
     real: Pass
@@ -74,7 +62,9 @@ class Replay:
         real = self.real
         memory = Memory(real.memory.check_ids, drawn=real.memory.drawn)
         run = Pass(real.rules, Running(self.session, real.steps), real.questions, memory)
-        self.judged = Pass(real.rules, Running(self.session, real.steps), real.questions, memory)
+        self.judged = Pass(
+            real.rules, Running(self.session, real.steps), real.questions, memory.copy()
+        )
         self.session.last_life(self.curtain.deadline if self.curtain else math.inf)
         cells = cells_behind(real.steps, {at for question in targets for at in question.cells})
         owners = {
@@ -145,6 +135,11 @@ class Replay:
         test, judged = question.test, self.judged
         judged.verdicts[test], judged.before[test] = run.verdicts[test], run.before[test]
         judged.wrong_answers[test] = run.wrong_answers[test]
+        judged.memory.snapshots |= {
+            v: list(kept)
+            for v, kept in run.memory.snapshots.items()
+            if v.check == question.cell.check
+        }
         judged.running.asked[test] = run.running.asked.pop(test)
         judged.running.runs.update({at: run.running.runs[at] for at in question.cells})
 

@@ -3,6 +3,7 @@
 import secrets
 import statistics
 from collections import defaultdict
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
 from autograder.course.assignment import Assignment, Question
@@ -18,6 +19,7 @@ SMALLEST_CLASS = 20
 SHARED_BY = 3  # students at least, and a twentieth of the class
 BANDS = 10
 MOST_PAIRS = 100
+MOST_EDITS = 40
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ def report_page(assignment: Assignment, found: Standings) -> str:
         bands=score_bands(totals, assignment.points),
         items=item_statistics(assignment, graded),
         mistakes=known_mistakes(graded),
+        edits=mending_edits(graded),
         shared=unexplained_answers(graded),
         shared_by=_least_shared(graded),
         smallest_class=SMALLEST_CLASS,
@@ -123,38 +126,42 @@ def _is_blank(mark: Mark) -> bool:
 
 
 def known_mistakes(graded: list[Standing]) -> list[Group]:
-    return _groups(graded, by_mistake=True)
+    return _groups(graded, lambda _, finding: finding.mistake_id or finding.mistake)
+
+
+def mending_edits(graded: list[Standing]) -> list[Group]:
+    def edit(mark: Mark, finding: Finding) -> Hashable:
+        return finding.edit and (mark.question.column, finding.edit)
+
+    return _groups(graded, edit)[:MOST_EDITS]
 
 
 def unexplained_answers(graded: list[Standing]) -> list[Group]:
-    groups = _groups(graded, by_mistake=False)
-    return [group for group in groups if len(group.students) >= _least_shared(graded)]
+    def answer(mark: Mark, finding: Finding) -> Hashable:
+        if finding.mistake or finding.line:
+            return None
+        # A plain test says the same of all wrong answers: their code tells them apart.
+        seen = finding.seen if mark.question.cell.check else "".join(mark.answer.split())
+        return mark.question.column, finding.message, seen
+
+    return [g for g in _groups(graded, answer) if len(g.students) >= _least_shared(graded)]
 
 
 def _least_shared(graded: list[Standing]) -> int:
     return max(SHARED_BY, len(graded) // 20)
 
 
-def _groups(graded: list[Standing], *, by_mistake: bool) -> list[Group]:
-    found: dict[tuple[str, ...], list[tuple[Finding, str, str, str]]] = defaultdict(list)
+def _groups(graded: list[Standing], key_of: Callable[[Mark, Finding], Hashable]) -> list[Group]:
+    """Return the groups of findings with one key, the largest first. Others have no key."""
+    found: dict[Hashable, list[tuple[Finding, str, str, str]]] = defaultdict(list)
     for standing in graded:
         for mark in standing.marks:
             if mark.verdict.outcome not in (Outcome.FAILED, Outcome.PARTLY):
                 continue
             for finding in mark.verdict.findings:
-                if bool(finding.mistake) == by_mistake:
-                    # A plain test says the same of all wrong answers: their code tells them apart.
-                    seen = (
-                        finding.seen if mark.question.cell.check else "".join(mark.answer.split())
-                    )
-                    key = (
-                        (finding.mistake_id or finding.mistake,)
-                        if by_mistake
-                        else (mark.question.column, finding.message, seen)
-                    )
-                    found[key].append(
-                        (finding, mark.question.heading, standing.person.id, mark.answer)
-                    )
+                if key := key_of(mark, finding):
+                    student, heading = standing.person.id, mark.question.heading
+                    found[key].append((finding, heading, student, mark.answer))
     groups = [
         Group(
             cases[0][0],

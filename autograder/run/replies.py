@@ -63,9 +63,9 @@ def _place(raw: Any) -> tuple[int, int]:
     raise BadMessage("not a place")
 
 
-def read_work(reply: dict[str, Any]) -> float:
+def read_work(reply: dict[str, Any], key: str = "work") -> float:
     """Return the work that the kernel has counted since its rerun began."""
-    work = reply.get("work")
+    work = reply.get(key)
     return work if isinstance(work, float) and work > 0 else 0.0
 
 

@@ -15,6 +15,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
+import sklearn.cluster  # noqa: F401 - loaded now, so that the limit on threads reaches it
 from threadpoolctl import threadpool_limits
 
 from autograder.authoring.verify import cases_of, own_launcher

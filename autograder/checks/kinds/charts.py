@@ -80,6 +80,8 @@ class CurvePlot(Drawing):
     With `axis_labels`, both axes need one. `words` then has patterns for "k" and for "value".
     """
 
+    drawn_with = ("plot", "bar", "scatter", "lineplot")
+
     def __init__(
         self,
         *,
@@ -123,7 +125,9 @@ class CurvePlot(Drawing):
         fault = (
             labelling.axis_fault([panel], "k", "value", self.words) if self.axis_labels else None
         )
-        return fault and Wrong(str(fault), fault.mistake, credit=0.5, detail=fault.detail)
+        return fault and Wrong(
+            str(fault), fault.mistake, credit=0.5, detail=fault.detail, about=fault.about
+        )
 
 
 @dataclass(frozen=True)
@@ -163,6 +167,7 @@ class BarPlot(Drawing):
     """
 
     needs_label_names = True
+    drawn_with = ("bar", "barh", "barplot", "plot")
 
     def __init__(
         self, *, of: Value, column: str, by: Value, unit: str = "", **options: Unpack[Options]
@@ -209,6 +214,7 @@ class BarPlot(Drawing):
             return Wrong(
                 "The bars are right, but the label of their axis does not name the unit.",
                 credit=0.5,
+                about=labelling.ACROSS if panels[0].sideways else labelling.UP,
             )
         return None
 
@@ -234,6 +240,8 @@ class _Joins(Form):
 
 class Dendrogram(Drawing):
     """The dendrogram of a `Tree`."""
+
+    drawn_with = ("dendrogram",)
 
     def __init__(self, *, of: Value, **options: Unpack[Options]) -> None:
         super().__init__(

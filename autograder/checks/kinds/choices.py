@@ -52,5 +52,6 @@ class Choice(Asked):
         wrong = [name for name in picks if all(picks[name] != key[name] for key in keys)]
         if not wrong or not (fault := trial.fault(self.form, self.message)):
             return [(1, None)]
+        about = wrong if len(picks) == 1 else ()  # with several, it would tell which is right
         shown = next((self.shows[name] for name in wrong if name in self.shows), None)
-        return [(1, fault if fault.mistake else Wrong(self.message, shown))]
+        return [(1, fault if fault.mistake else Wrong(self.message, shown, about=about))]

@@ -63,11 +63,11 @@ class Call:
         wrong = part.form.described(self.result, self.expected(formula), part.message)
         return wrong or Wrong(part.message)
 
-    def has_form_of(self, formula: Formula, forms: Iterable[Form]) -> bool:
-        """Say whether other code could not tell the result from the formula's."""
-        assert isinstance(self.result, Answer)
-        is_alike = _outline(self.result.value) == _outline(self.expected(formula))
-        return is_alike and all(self.passes(form, [formula]) for form in forms)
+    def has_form_of(self, formula: Formula) -> bool:
+        """Say whether any result has the types of the formula's, as other code may need."""
+        if isinstance(self.result, Wrong):
+            return True
+        return _outline(self.result.value) == _outline(self.expected(formula))
 
     @property
     def is_telling(self) -> bool:
@@ -80,7 +80,7 @@ def _outline(value: Any) -> object:
     if isinstance(value, tuple):
         return tuple(map(_outline, value))
     if isinstance(value, np.ndarray) and value.ndim:
-        return value.shape, value.dtype.kind
+        return value.ndim, value.dtype.kind
     return "number" if isinstance(value, int | float | np.number) else type(value)
 
 
@@ -138,17 +138,22 @@ class Function(Asked):
         if self.adapt and not self._is_right(calls):
             adapted = self._calls(student, adapt=self.adapt)
             if self._is_right(adapted):
+                student.memory.is_usual[self.name] = False
                 return [(1, None)]
         if not self._is_right(calls):
             if student.in_search:
                 return [(1, Wrong(self.parts[0].message))]
+            student.memory.is_usual[self.name] = self._has_usual_form(calls)
             return self._explained(student, calls)
-        if all(call.has_form_of(self.reference, self.forms) for call in calls):
-            student.memory.exact.add(self.name)
+        is_exact = all(call.passes(form, [self.reference]) for call in calls for form in self.forms)
+        student.memory.is_usual[self.name] = is_exact and self._has_usual_form(calls)
         return [(part.share, None) for part in self.parts]
 
     def right_value(self, student: Student) -> None:
         """No code of the checks goes to a kernel, so a rerun takes the model answer's."""
+
+    def _has_usual_form(self, calls: Sequence[Call]) -> bool:
+        return all(call.has_form_of(self.reference) for call in calls)
 
     def _is_right(self, calls: Sequence[Call]) -> bool:
         rights = [self.reference, *self.also]
@@ -174,7 +179,9 @@ class Function(Asked):
         student.memory.snapshots[self] = []
         student.memory.paid += [(self, Slip(m)) for m in set(filter(None, named.values()))]
         faults = {
-            part: Wrong(part.message, mistake) if mistake else self._located(student, part, calls)
+            part: Wrong(part.message, mistake)
+            if mistake
+            else part.own(self._located(student, part, calls))
             for part, mistake in named.items()
             if mistake not in paid
         }

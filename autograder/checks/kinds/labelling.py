@@ -17,6 +17,10 @@ NUMBER = re.compile(r"(\d*[.,]?\d+)\s*(\\?%)?")
 CLUSTER_NUMBER = re.compile(r"[^\W\d]*[\s=#_]*(\d+)(?:\.0+)?(?:\s*[:(\n].*)?", re.DOTALL)
 # A share that is cut off at a whole percentage is under one point too low.
 LABEL_SLACK = 0.01
+# The routines and keywords that write each sort of text.
+ACROSS, UP = ("xlabel", "set_xlabel"), ("ylabel", "set_ylabel")
+TITLE, LEGEND = ("title", "set_title", "suptitle"), ("legend", "colorbar")
+TICKS = ("xticks", "set_xticks", "set_xticklabels", "xticklabels", "yticks", "set_yticks")
 
 
 def pooled(plots: Sequence[Plot]) -> list[list[Plot]]:
@@ -88,9 +92,8 @@ def axis_fault(
         for a in ("xlabel", "ylabel")
     )
     if not x or not y:
-        return Wrong(
-            "An axis has no label.", detail=f"It is the {'vertical' if x else 'horizontal'} one."
-        )
+        detail = f"It is the {'vertical' if x else 'horizontal'} one."
+        return Wrong("An axis has no label.", detail=detail, about=UP if x else ACROSS)
     if [column_named(label, (across, up), words) for label in (x, y)] == [up, across]:
         return Wrong("Each axis has the other's label.", known.WRONG_NAMES)
     return None

@@ -54,7 +54,12 @@ class _Coloured(Form):
 
     def fault(self, got: list[Cloud], expected: _Areas, message: str) -> Wrong:
         found = filter(None, (_is_shuffled(cloud, expected.labels) for cloud in got))
-        return Wrong(message, next(found, None), credit=WEIGHTS["areas"])
+        drawn = min(len(np.unique(cloud.rows)) for cloud in got)
+        detail = f"One has only {drawn:,} of the {len(expected.places):,} areas."
+        is_whole = drawn == len(expected.places)
+        return Wrong(
+            message, next(found, None), credit=WEIGHTS["areas"], detail="" if is_whole else detail
+        )
 
 
 class AreaMap(Drawing):
@@ -63,6 +68,7 @@ class AreaMap(Drawing):
     """
 
     needs_label_names = True
+    drawn_with = ("PolyCollection", "fill", "Polygon")
 
     def __init__(self, *, of: Value, by: Value, **options: Unpack[Options]) -> None:
         shows = f"each area in the colour of its `{by.name}`"

@@ -109,6 +109,8 @@ class Heatmap(_OfAProfile):
     `words` has a pattern for each variable's name. Names that fit none are taken on trust.
     """
 
+    drawn_with = ("imshow", "heatmap", "pcolormesh", "matshow", "pcolor")
+
     def __init__(
         self, *, of: Value, words: Mapping[str, str] | None = None, **options: Unpack[Options]
     ) -> None:
@@ -125,7 +127,11 @@ class Heatmap(_OfAProfile):
             if any(map(str.isalpha, text)) or text in means
         ]
         if len(ticks) != means.shape[1]:
-            return Wrong("The heatmap does not name its variables along an axis.", credit=0.5)
+            return Wrong(
+                "The heatmap does not name its variables along an axis.",
+                credit=0.5,
+                about=labelling.TICKS,
+            )
         named = [at for at, (_, name) in enumerate(ticks) if name]
         columns = means[[ticks[at][1] for at in named]]
         if ticks[0][0] < -0.5 or (named and not _same_rows(grid.cells[:, named], floats(columns))):
@@ -190,6 +196,8 @@ class RadarChart(_OfAProfile):
 
     The spokes need no names, but a name that fits `words` must be on its own variable's spoke.
     """
+
+    drawn_with = ("plot",)
 
     def __init__(
         self, *, of: Value, words: Mapping[str, str] | None = None, **options: Unpack[Options]

@@ -80,7 +80,9 @@ class Columns:
             self.rate: f"{subject} does not give the share of each cluster that is `{self.rate}`.",
         }
         parts = [
-            Part(0.25, _Extra(self, coarse, name), text) for name, text in extras.items() if name
+            Part(0.25, _Extra(self, coarse, name), text, name)
+            for name, text in extras.items()
+            if name
         ]
         message = f"{subject} does not hold each cluster's means."
         return [Part(1 - 0.25 * len(parts), ProfileForm(self, coarse), message), *parts]

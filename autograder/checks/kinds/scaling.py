@@ -179,7 +179,7 @@ class Features(Observations):
         for column, share in weights.items():
             piece = Piece(partial(self._column, column), partial(_column_of, column), form)
             message = f"The column `{column}` of `{name}` is not as the question describes it."
-            self.parts.append(Part(share, piece, message))
+            self.parts.append(Part(share, piece, message, column))
 
     def assess(self, trial: Trial) -> Marks:
         right = self.templates(trial.student)[-1]

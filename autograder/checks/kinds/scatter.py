@@ -23,6 +23,8 @@ from autograder.checks.panels import Plot
 from autograder.checks.student import Student
 from autograder.checks.trial import Trial
 
+COLOURS = ("c", "color", "hue")  # the keywords that colour points
+
 
 class ScatterPlot(Drawing):
     """A point for each row of `of`, at its first two columns. Ask only for what the question does.
@@ -30,6 +32,8 @@ class ScatterPlot(Drawing):
     `by` asks for a colour for each cluster. `words` has a pattern for each column's name, by which
     swapped axis labels are seen. A title that matches `bad_title` counts as none.
     """
+
+    drawn_with = ("scatter", "scatterplot", "plot")
 
     def __init__(
         self,
@@ -97,7 +101,7 @@ class ScatterPlot(Drawing):
         title = " ".join(panel.title for panel in cloud.panels)
         if self.bad_title and re.search(self.bad_title[0], title[:500], re.IGNORECASE):
             return Wrong("The title claims more than the plot shows.", self.bad_title[1])
-        return None if title.strip() else Wrong("The plot has no title.")
+        return None if title.strip() else Wrong("The plot has no title.", about=labelling.TITLE)
 
     def _colour_faults(self, student: Student, cloud: Cloud) -> dict[str, Wrong | None]:
         if not self.by:
@@ -107,12 +111,14 @@ class ScatterPlot(Drawing):
                 return {"colours": None, "legend": legend_fault(cloud, labels, colours)}
         shades = len(np.unique(cloud.colours.round(2), axis=0))
         message = f"The points do not have one colour for each cluster of `{self.by.name}`."
-        wrong = Wrong(message, detail=f"They have {shades:,} colour{'s' * (shades > 1)}.")
+        wrong = Wrong(
+            message, detail=f"They have {shades:,} colour{'s' * (shades > 1)}.", about=COLOURS
+        )
         return {"colours": wrong, "legend": legend_fault(cloud, None, {})}
 
 
 def _right_axes(plots: Sequence[Plot], table: pd.DataFrame) -> str:
-    """Which axes have the right values, of a plot whose points are wrong."""
+    """Say which axes have the right values, or else how many points there are."""
     right = np.sort(np.abs(floats(table)), axis=0)
     for plot in (plot for plot in plots if plot.points.shape == right.shape):
         across, up = (np.abs(np.sort(np.abs(plot.points), axis=0) - right) < 0.01).all(axis=0)
@@ -120,6 +126,9 @@ def _right_axes(plots: Sequence[Plot], table: pd.DataFrame) -> str:
             return "Each axis has the right values, but they are not paired row by row."
         if across or up:
             return f"Only the {'horizontal' if across else 'vertical'} values are right."
+    drawn = sum(len(plot.points) for plot in plots)
+    if len(plots) == 1 and drawn != len(table):
+        return f"It has {drawn:,} point{'' if drawn == 1 else 's'}, for {len(table):,} rows."
     return ""
 
 
@@ -129,7 +138,7 @@ def legend_fault(cloud: Cloud, labels: pd.Series | None, colours: dict[int, Arra
     legend = max((p.legend for p in cloud.panels), key=len)
     titles = {p.title for p in cloud.panels} if len(cloud.panels) > 1 else ()
     if not panel.colour_scale and max(len(legend), len(panel.notes), len(titles)) < count:
-        return Wrong("The plot has no legend that names each colour.")
+        return Wrong("The plot has no legend that names each colour.", about=labelling.LEGEND)
     named = (
         None if labels is None else labelling.clusters_named([text for text, _ in legend], labels)
     )
@@ -177,6 +186,8 @@ class _Pairs(Form):
 
 class PairPlot(Drawing):
     """A panel with every row for each pair of the `columns` of `of`."""
+
+    drawn_with = ("scatter_matrix", "pairplot", "scatter")
 
     def __init__(self, *, of: Value, columns: Sequence[str], **options: Unpack[Options]) -> None:
         shows = "all the rows for every pair of the variables"

@@ -85,8 +85,13 @@ class ScoresPlot(ScatterPlot):
             percent or n not in (1, 2) for n, percent in labelling.numbers_in(f"{first} {second}")
         ):
             found = {known.NO_SHARE_IN_LABELS}
+        stated_on = map(labelling.states, (first, second), right[0])
+        routines = (labelling.ACROSS, labelling.UP)[:: -1 if swapped else 1]
+        about = [
+            name for names, ok in zip(routines, stated_on, strict=True) if not ok for name in names
+        ]
         message = "The axis labels do not give the share of the variance on PC1 and on PC2."
-        return Wrong(message, found.pop() if len(found) == 1 else None)
+        return Wrong(message, found.pop() if len(found) == 1 else None, about=about)
 
 
 def _component_fault(first: str, second: str) -> Wrong | None:

@@ -2,8 +2,9 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import accumulate
 
@@ -11,6 +12,8 @@ from autograder.rebuild.python import MAGIC, parse
 
 ATOMS = (ast.Name, ast.Call, ast.Attribute, ast.Subscript, ast.Constant, ast.List, ast.ListComp)
 BLOCKS = ("body", "orelse")
+NUMPY = "__import__('numpy')"  # under whatever name the notebook has it
+TOKEN = re.compile(r"\.?\w+(?:\.\d+)?| *[-+*/@<>=!&|^]+ *|.", re.DOTALL)
 Placed = ast.expr | ast.stmt | ast.keyword
 
 
@@ -39,6 +42,15 @@ class Code:
     def parents(self) -> dict[ast.AST, ast.AST]:
         return {part: node for node in ast.walk(self.tree) for part in ast.iter_child_nodes(node)}
 
+    @cached_property
+    def aliases(self) -> list[frozenset[str]]:
+        found = []
+        for node in ast.walk(self.tree):
+            match node:
+                case ast.Assign([ast.Name(new)], ast.Name(old)):
+                    found.append(frozenset((new, old)))
+        return found
+
     def span(self, node: Placed) -> tuple[int, int]:
         end = self._offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
         return self._offset(node.lineno, node.col_offset), end
@@ -60,6 +72,11 @@ class Code:
     def atom(self, node: ast.expr) -> str:
         """Return its text in a form that can stand beside any operator."""
         return self.of(node) if isinstance(node, ATOMS) else f"({self.of(node)})"
+
+    def within(self, outer: Placed, part: Placed, text: str) -> str:
+        """Return the text of `outer`, with other text for one part of it."""
+        (start, end), (a, b) = self.span(outer), self.span(part)
+        return self.text[start:a] + text + self.text[b:end]
 
     def splice(self, node: Placed, text: str) -> Splice:
         return Splice(*self.span(node), text)
@@ -117,9 +134,28 @@ class Edit:
         return spliced(code.text, self.splices)
 
     def for_staff(self) -> str:
+        """Describe the edit without what it keeps, so that the same slip reads the same."""
         first = self.splices[0]
-        old, new = (quoted(text) for text in (self.code.text[first.start : first.end], first.text))
-        return self.summary or f"{old} → {new}"
+        old, new = _difference(self.code.text[first.start : first.end], first.text)
+        return self.summary or f"{quoted(old)} → {quoted(new.replace(NUMPY, 'np'))}"
+
+
+def _difference(old: str, new: str) -> tuple[str, str]:
+    """Return both texts with "…" for what they share."""
+    a, b = (TOKEN.findall(_tidied(text)) for text in (old, new))
+    sides: tuple[list[str], list[str]] = [], []
+    for kind, i, j, k, m in SequenceMatcher(None, a, b, autojunk=False).get_opcodes():
+        is_cut = kind == "equal" and "".join(a[i:j]).strip() not in ("", "(", ")", ",", ":")
+        for side, tokens in zip(sides, (a[i:j], b[k:m]), strict=True):
+            side.append("…" if is_cut else "".join(tokens))
+    return "".join(sides[0]), "".join(sides[1])
+
+
+def _tidied(text: str) -> str:
+    try:
+        return ast.unparse(ast.parse(text))
+    except SyntaxError:
+        return text
 
 
 def quoted(text: str, longest: int = 70) -> str:
@@ -132,3 +168,17 @@ def root_of(node: ast.AST) -> str:
     while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
         node = node.func if isinstance(node, ast.Call) else node.value
     return node.id if isinstance(node, ast.Name) else ""
+
+
+def assigned_by(node: ast.AST) -> set[str]:
+    names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+
+
+def with_aliases(names: Iterable[str], cells: Iterable[Code]) -> frozenset[str]:
+    """Return the names, and any that `a = b` has made a second name for the same table."""
+    found = frozenset(names)
+    for pair in (pair for code in cells for pair in code.aliases):
+        if pair & found:
+            found |= pair
+    return found

@@ -4,8 +4,9 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from autograder.judge.edits.code import Code, Edit, Placed, quoted, root_of
+from autograder.judge.edits.code import NUMPY, Code, Edit, Placed, quoted, root_of
 from autograder.judge.edits.vocabulary import LEFT_OUT, SIBLINGS_OF, Vocabulary
 
 OPERATORS: dict[type[ast.AST], tuple[str, tuple[str, ...]]] = {  # each, and those mistaken for it
@@ -35,11 +36,12 @@ OPERATORS: dict[type[ast.AST], tuple[str, tuple[str, ...]]] = {  # each, and tho
 # Steps that are often forgotten, each with its doubt. Only whole values are given them.
 FORGOTTEN = {
     "{}.T": 2.2, "abs({})": 2.6, "({} ** 2)": 2.6, "({} ** 0.5)": 2.6, "(-{})": 3.0,
-    "{}.copy()": 2.6, "__import__('numpy').asarray({})": 2.8, "{}.sort_index()": 2.8,
+    "{}.copy()": 2.6, NUMPY + ".asarray({})": 2.8, "{}.sort_index()": 2.8,
     "{}[::-1]": 3.2, "sorted({})": 3.2, "{}.sum()": 3.2, "{}.mean()": 3.4, "{}[:, None]": 3.2,
     "({} * 100)": 3.2, "({} / 100)": 3.4, "(1 - {})": 3.4, "len({})": 3.6,
-    "__import__('numpy').cumsum({})": 3.4, "__import__('numpy').log({})": 3.6,
+    NUMPY + ".cumsum({})": 3.4, NUMPY + ".log({})": 3.6,
 }  # fmt: skip
+KEEP_THE_VALUES = ("{}.T", "{}.copy()", NUMPY + ".asarray({})", "{}.sort_index()")
 BY_ONE = ("({} + 1)", "({} - 1)")
 PICKS = "check which rows or columns this picks."
 
@@ -64,15 +66,15 @@ def expression_edits(code: Code, words: Vocabulary) -> Iterator[Edit]:
             edit = Edit(code, (splice,), choice.node, choice.advice, choice.doubt)
             yield (edit := replace(edit, can_be_luck=choice.can_be_luck))
             if choice.doubt < 2.7:
-                alike[_difference(code.of(choice.node), choice.text)].append(edit)
+                alike[_change(code.of(choice.node), choice.text)].append(edit)
     for edits in alike.values():
         edits.sort(key=lambda edit: edit.splices[0].start)
         splices = [edit.splices[0] for edit in edits]
-        if len(edits) > 1 and all(a.end <= b.start for a, b in zip(splices, splices[1:])):  # noqa: B905, RUF007
+        if len(edits) > 1 and all(a.end <= b.start for a, b in pairwise(splices)):
             yield replace(edits[0], splices=tuple(splices), doubt=edits[0].doubt + 0.3)
 
 
-def _difference(old: str, new: str) -> tuple[str, str]:
+def _change(old: str, new: str) -> tuple[str, str]:
     """Return what an edit takes out and puts in, so that the same edit elsewhere is recognised."""
     if new in old:
         return old.replace(new, "", 1), ""
@@ -116,6 +118,7 @@ def _choices(code: Code, node: ast.AST, words: Vocabulary) -> Iterator[Choice]:
             yield _swapped(code, node, first, second)
     if isinstance(node, ast.expr) and _is_a_whole_value(code, node):
         yield from _further_steps(code, node)
+        yield from _asked_for(code, node, words)
 
 
 def _other_names(code: Code, node: ast.Name, words: Vocabulary) -> Iterator[Choice]:
@@ -175,6 +178,8 @@ def _other_constants(code: Code, node: ast.Constant, words: Vocabulary) -> Itera
     if isinstance(value, bool):
         yield Choice(node, str(not value), "check this setting.", 1.3)
     elif isinstance(value, str):
+        for sibling in SIBLINGS_OF.get(value, ()):
+            yield Choice(node, repr(sibling), "check this setting.", 1.3)
         if len(value) <= 40 and " " not in value:
             yield from (Choice(node, repr(w), "check this name.", 2.6) for w in words.words)
     elif isinstance(value, int | float):
@@ -184,7 +189,13 @@ def _other_constants(code: Code, node: ast.Constant, words: Vocabulary) -> Itera
         if isinstance(value, int):
             for step in (1, -1):
                 doubt = 1.0 if is_axis else 1.6 if is_place else 2.2
-                yield Choice(node, f"({value + step})", advice, doubt, not is_place)
+                yield Choice(
+                    node,
+                    f"({value + step})" if value + step < 0 else str(value + step),
+                    advice,
+                    doubt,
+                    not is_place,
+                )
         others = [*words.numbers, f"{value * 100:g}", f"{value / 100:g}"]
         for number in () if is_axis else others:
             if float(number) != value:
@@ -210,7 +221,7 @@ def _other_calls(code: Code, node: ast.Call) -> Iterator[Choice]:
         return Choice(node, f"{code.of(node.func)}({', '.join(texts)})", advice, doubt)
 
     for at, text in enumerate(given):
-        if at or text.partition("=")[0].isidentifier() and "=" in text:
+        if at or at >= len(node.args):
             advice = "check the axis." if text.startswith("axis") else arguments
             yield called_with(given[:at] + given[at + 1 :], advice, 2.2)
     for extra in LEFT_OUT.get(name, ()):
@@ -225,8 +236,14 @@ def _other_calls(code: Code, node: ast.Call) -> Iterator[Choice]:
         bounds = [code.atom(part) for part in node.args[:2]]
         start, stop = bounds if len(bounds) == 2 else ("0", bounds[0])
         for first, last in ((1, 1), (-1, -1), (0, 1), (0, -1), (1, 0)):
-            shifted = [f"{start} + {first}", f"{stop} + {last}", *given[2:]]
-            yield called_with(shifted, "check where this range starts and ends.", 2.0)
+            shifted = [_shifted(start, first), _shifted(stop, last), *given[2:]]
+            yield called_with(shifted, "check where this range starts and ends.", 1.3)
+
+
+def _shifted(bound: str, step: int) -> str:
+    if bound.isdecimal():
+        return str(int(bound) + step)
+    return f"{bound} {'+' if step > 0 else '-'} 1" if step else bound
 
 
 def _swapped(code: Code, node: ast.expr, first: ast.expr, second: ast.expr) -> Choice:
@@ -288,7 +305,7 @@ def _other_operators(code: Code, node: ast.BinOp | ast.BoolOp | ast.Compare) -> 
         yield Choice(node, f"({first} {other} {second})", f"check the {noun}.", 1.5 + 0.3 * rank)
     if isinstance(node, ast.Compare):
         if isinstance(code.parents[node], ast.If | ast.While):
-            same = f"__import__('numpy').array_equal({first}, {second})"
+            same = f"{NUMPY}.array_equal({first}, {second})"
             yield Choice(
                 node, same if sign == "==" else f"not {same}", "check the comparison.", 2.4
             )
@@ -298,15 +315,40 @@ def _other_operators(code: Code, node: ast.BinOp | ast.BoolOp | ast.Compare) -> 
         yield Choice(node, kept, advice, 2.0, isinstance(dropped, ast.Constant))
     if sign in ("-", "/", "@"):
         yield Choice(node, f"({second} {sign} {first})", "check the order of these.", 1.8)
+    if isinstance(node, ast.BinOp) and sign in "+-" and isinstance(right, ast.Constant):
+        for name in _names_near(code, node):
+            advice = "check whether this works for any input, or only for the one that you tried."
+            yield Choice(node, f"{name}[{first}]", advice, 2.2)
+    if isinstance(node, ast.BinOp) and sign == "+":
+        yield from _every_column(code, node)
     brackets = "check the order in which this is worked out."
-    if isinstance(left, ast.BinOp) and (inner := OPERATORS.get(type(left.op))):
-        text = f"({code.atom(left.left)} {inner[0]} ({code.atom(left.right)} {sign} {second}))"
-        yield Choice(node, text, brackets, 1.3)
-    if isinstance(right, ast.BinOp) and (inner := OPERATORS.get(type(right.op))):
-        text = f"(({first} {sign} {code.atom(right.left)}) {inner[0]} {code.atom(right.right)})"
-        yield Choice(node, text, brackets, 1.3)
+    inner = left
+    while isinstance(inner, ast.BinOp):  # as if a bracket opened at the last of its operands
+        inner = inner.right
+        joined = f"({code.atom(inner)} {sign} {second})"
+        yield Choice(node, f"({code.within(left, inner, joined)})", brackets, 1.3)
+    inner = right
+    while isinstance(inner, ast.BinOp):
+        inner = inner.left
+        joined = f"({first} {sign} {code.atom(inner)})"
+        yield Choice(node, f"({code.within(right, inner, joined)})", brackets, 1.3)
     if isinstance(left, ast.Call) and isinstance(node, ast.BinOp):
         yield from _moved_inside(code, node, left, f" {sign} {second}", brackets)
+
+
+def _every_column(code: Code, node: ast.BinOp) -> Iterator[Choice]:
+    """Yield a sum over all the columns, where two terms are written out for columns 0 and 1."""
+    is_longer = isinstance(node.left, ast.BinOp) and isinstance(node.left.op, ast.Add)
+    first = node.left.right if isinstance(node.left, ast.BinOp) and is_longer else node.left
+    term = ast.unparse(first)
+    if "0]" in term and term.replace("0]", "1]") == ast.unparse(node.right):
+        picks = (part for part in ast.walk(first) if isinstance(part, ast.Subscript))
+        table = next(ast.unparse(p.value) for p in picks if ast.unparse(p).endswith("0]"))
+        columns = f"range({NUMPY}.shape({table})[-1])"
+        total = f"sum({term.replace('0]', '_j]')} for _j in {columns})"
+        if isinstance(node.left, ast.BinOp) and is_longer:
+            total = f"({code.atom(node.left.left)} + {total})"
+        yield Choice(node, total, "check whether this works for any number of columns.", 0.5)
 
 
 def _moved_inside(
@@ -314,10 +356,8 @@ def _moved_inside(
 ) -> Iterator[Choice]:
     """Yield `f(x ** 2)` for `f(x) ** 2`, and `(x ** 2).f()` for `x.f() ** 2`."""
     insides = [*call.args[:1], *([call.func.value] if isinstance(call.func, ast.Attribute) else [])]
-    (start, end), text = code.span(call), code.text
     for inside in insides:
-        a, b = code.span(inside)
-        yield Choice(node, f"{text[start:a]}({code.atom(inside)}{step}){text[b:end]}", advice, 1.8)
+        yield Choice(node, code.within(call, inside, f"({code.atom(inside)}{step})"), advice, 1.8)
 
 
 def _other_signs(code: Code, node: ast.UnaryOp) -> Iterator[Choice]:
@@ -337,6 +377,14 @@ def _is_a_whole_value(code: Code, node: ast.expr) -> bool:
     return getattr(parent, "func", None) is not node and not is_library
 
 
+def _asked_for(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Choice]:
+    """Yield each variable that the question names, in place of a value taken from elsewhere."""
+    is_used = not isinstance(code.parents[node], ast.Attribute | ast.Subscript)
+    if is_used and isinstance(node, ast.Attribute | ast.Subscript):
+        for name in (name for name in words.words if name in words.sorts and name != root_of(node)):
+            yield Choice(node, name, "check that these are the values that you need here.", 2.4)
+
+
 def _further_steps(code: Code, node: ast.expr) -> Iterator[Choice]:
     atom, missing = code.atom(node), "check whether this needs one more step before it is used."
     if isinstance(code.parents[node], ast.If | ast.While):
@@ -344,7 +392,7 @@ def _further_steps(code: Code, node: ast.expr) -> Iterator[Choice]:
         return
     for step, doubt in FORGOTTEN.items():
         advice = "check which way round this table is." if step == "{}.T" else missing
-        yield Choice(node, step.format(atom), advice, doubt)
+        yield Choice(node, step.format(atom), advice, doubt, step not in KEEP_THE_VALUES)
     is_place = any(_is_index(code, part) for part in (node, *code.around(node)))
     for step in BY_ONE:
         advice = PICKS if is_place else "check whether this is one too many or one too few."

@@ -1,8 +1,9 @@
 """Put the likely edits first: those that make the code more like the model answer."""
 
+import ast
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from autograder.judge.edits.code import Code, Edit
@@ -12,26 +13,32 @@ from autograder.judge.edits.vocabulary import Vocabulary
 
 TOKEN = re.compile(r"axis *= *\d|\w+(?:\.\d+)?|\*\*|//|[<>=!+]=|[-+*/@<>&|~^]")
 UNTELLING = {"np", "pd", "numpy", "__import__"}
-ON_THE_ERROR = 0.6  # less doubt for an edit on the line of an error
+MOVED = 0.7
+SUSPECTED = 0.8  # less doubt for an edit on a suspected line
 
 
 def ranked_edits(
-    cells: Sequence[Code], model: str, words: Vocabulary, errors: Iterable[tuple[int, int]]
+    cells: Sequence[Code], model: str, words: Vocabulary, suspected: Collection[tuple[int, int]]
 ) -> list[Edit]:
-    """The model answer only orders the edits. No edit is made from its text."""
-    own, theirs = _tokens("\n".join(code.text for code in cells)), _tokens(model)
-    lines = set(errors)
+    """Return every edit. The model answer only orders them, and none is made from its text.
 
-    def doubt_of(edit: Edit) -> float:
+    `suspected` has the cell and the number of each line that is likely to be at fault.
+    """
+    own, theirs = _tokens("\n".join(code.text for code in cells)), _tokens(model)
+
+    def likeness(edit: Edit) -> float:
         first = edit.splices[0]
         old, new = _tokens(edit.code.text[first.start : first.end]), _tokens(first.text)
         added, removed = new - old, old - new
-        gains = [
-            0.9 if own[token] < theirs[token] else -0.3 * (not theirs[token]) for token in added
-        ]
-        losses = [0.4 if own[token] > theirs[token] else -0.3 for token in removed]
-        on_error = (edit.code.position, edit.spot.lineno) in lines
-        return edit.doubt - min(sum(gains), 1.2) - min(sum(losses), 0.5) - ON_THE_ERROR * on_error
+        gain = sum(0.9 if own[t] < theirs[t] else 0 if theirs[t] else -0.3 for t in added)
+        loss = sum(0.4 if own[t] > theirs[t] else -0.3 for t in removed)
+        return max(min(gain, 1.2), -0.3) + max(min(loss, 0.5), -0.3)
+
+    def doubt_of(edit: Edit) -> float:
+        is_suspected = (edit.code.position, edit.spot.lineno) in suspected
+        # A statement that is moved has the same words as before, so the model says nothing of it.
+        is_moved = isinstance(edit.spot, ast.stmt)
+        return edit.doubt - SUSPECTED * is_suspected - (MOVED if is_moved else likeness(edit))
 
     edits = [e for code in cells for e in (*statement_edits(code), *expression_edits(code, words))]
     return sorted((replace(edit, doubt=doubt_of(edit)) for edit in edits), key=lambda e: e.doubt)

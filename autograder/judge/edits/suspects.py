@@ -1,23 +1,19 @@
 """Narrow a fault that no small edit mends down to one statement.
 
-A statement is cleared if it is like one of the model answer's, or if an answer that passes rests on
-it. To clear more, one statement at a time is given a value from the model answer.
+A statement is cleared if it is like one of the model answer's, or if a right answer rests on it.
 """
 
 import ast
 import copy
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
-from autograder.judge.edits.code import Code, Edit, Splice, root_of
+from autograder.judge.edits.code import Code, assigned_by, quoted, root_of, with_aliases
 from autograder.rebuild.flow import flow_of
 
-PRIVATE = "_model_"
+LIBRARIES = {"np", "pd", "plt", "sns", "fig", "ax"}  # and the figure, which holds no values
 CONVERSIONS = {"array", "asarray", "copy", "to_numpy", "values", "tolist", "list", "float", "int"}
-CONVERSIONS |= {"zeros", "empty", "append", "DataFrame", "Series", "len", "range", "shape"}
-PIECES = (ast.Call, ast.BinOp, ast.Subscript, ast.Compare, ast.ListComp, ast.Attribute)
-OWN_SCOPES = (ast.ListComp, ast.DictComp, ast.GeneratorExp, ast.Lambda, ast.For, ast.While)
-MOST_PIECES = 14
+CONVERSIONS |= {"zeros", "empty", "append", "DataFrame", "Series", "len", "range", "subplots"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +37,8 @@ def parts_of(cells: Sequence[Code]) -> list[Part]:
             # What a function returns is read wherever its name is.
             functions = [o.name for o in code.around(node) if isinstance(o, ast.FunctionDef)]
             result = functions[:1] if isinstance(node, ast.Return) else []
-            parts.append(Part(code, node, head, flow.reads, flow.writes.union(result)))
+            writes = flow.writes | with_aliases(flow.writes - assigned_by(head), cells)
+            parts.append(Part(code, node, head, flow.reads, writes.union(result)))
     return parts
 
 
@@ -53,27 +50,59 @@ def _head_of(node: ast.stmt) -> ast.stmt:
     return ast.Pass() if hasattr(node, "body") else node
 
 
-def behind(parts: Sequence[Part], names: Collection[str], cut: Part | None = None) -> list[Part]:
-    """Return the parts that these names rest on. What `cut` reads is not followed."""
-    found: set[Part] = set()
-    wanted, size = set(names), -1
+def setting(parts: Sequence[Part], names: Collection[str]) -> list[Part]:
+    return [part for part in parts if not part.writes.isdisjoint(names)]
+
+
+def mentioning(parts: Sequence[Part], about: Collection[str]) -> list[Part]:
+    """Return the parts that set one of these columns or variables, or call one of these routines."""
+    found = []
+    for part in parts:
+        for node in ast.walk(part.head):
+            if value := next((v for name, v in _named_values(node) if name in about), None):
+                reads = flow_of(ast.Expr(value)).reads - part.writes
+                found.append(replace(part, head=ast.Expr(value), reads=reads, writes=frozenset()))
+                break
+    return found
+
+
+def _named_values(node: ast.AST) -> list[tuple[object, ast.expr]]:
+    match node:
+        case ast.Assign([ast.Subscript(_, ast.Constant(name)) | ast.Name(name)], value):
+            return [(name, value)]
+        case ast.Dict(keys, values):
+            return [(getattr(key, "value", ""), v) for key, v in zip(keys, values, strict=True)]
+        case ast.Call(ast.Attribute(_, "insert"), [_, ast.Constant(name), value]):
+            return [(name, value)]
+        case ast.Call(ast.Attribute(_, name) | ast.Name(name), _, keywords):
+            return [(name, node), *((keyword.arg, keyword.value) for keyword in keywords)]
+    return []
+
+
+def behind(parts: Sequence[Part], last: Collection[Part], cut: Part | None = None) -> list[Part]:
+    """Return the parts `last`, and those that they rest on. What `cut` reads is not followed."""
+    found, size = set(last), -1
+    others = [part for part in parts if all(part.node is not one.node for one in last)]
     while size < len(found):
         size = len(found)
+        wanted = {name for part in found - {cut} for name in part.reads} - LIBRARIES
         blocks = {outer for part in found for outer in part.code.around(part.node)}
-        found |= {part for part in parts if part.writes & wanted or part.node in blocks}
-        wanted.update(name for part in found - {cut} for name in part.reads)
-    return [part for part in parts if part in found]
+        found |= {part for part in others if part.writes & wanted or part.node in blocks}
+    return sorted(found, key=lambda part: (part.code.position, part.code.span(part.node)))
 
 
 def suspects(
-    parts: Sequence[Part], wrong: Collection[str], right: Collection[str], model: Sequence[Part]
+    parts: Sequence[Part], last: Sequence[Part], right: Collection[str], model: Sequence[Part]
 ) -> list[Part]:
-    """Return the parts behind the `wrong` answers that nothing clears."""
-    cleared = [p for p in behind(parts, right) if not p.writes & set(wrong)]
-    left = [part for part in behind(parts, wrong) if part not in cleared]
+    """Return the parts `last`, and those behind them, that nothing clears.
+
+    `right` names the question's answers that have passed.
+    """
+    cleared = set(behind(parts, setting(parts, right))) - set(last)
+    left = [part for part in behind(parts, last) if part not in cleared]
     telling = [part for part in left if not _is_plumbing(part.head)]
     if len(telling) <= 1:
-        return telling or left
+        return telling or [part for part in left if _is_plumbing(part.head) and part.reads] or left
     shapes = {_shape(part.head, model) for part in model}
     return [part for part in telling if _shape(part.head, parts) not in shapes]
 
@@ -84,14 +113,14 @@ def _is_plumbing(head: ast.AST) -> bool:
         if isinstance(node, ast.Call):
             if getattr(node.func, "attr", getattr(node.func, "id", "")) not in CONVERSIONS:
                 return False
-        elif isinstance(node, ast.BinOp | ast.Compare | ast.UnaryOp | ast.AugAssign | ast.Slice):
+        elif isinstance(node, ast.BinOp | ast.Compare | ast.Invert | ast.AugAssign | ast.Slice):
             return False
     return True
 
 
 def _shape(head: ast.AST, among: Sequence[Part]) -> str:
     """Return its text without the names of the code's own variables, and without its seeds."""
-    own = {name for part in among for name in _assigned(part.head)}
+    own = {name for part in among for name in assigned_by(part.head)}
     head = copy.deepcopy(getattr(head, "value", None) or head)
     for node in ast.walk(head):
         if isinstance(node, ast.Name) and node.id in own:
@@ -101,9 +130,13 @@ def _shape(head: ast.AST, among: Sequence[Part]) -> str:
     return ast.unparse(head)
 
 
-def _assigned(node: ast.AST) -> set[str]:
-    names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
-    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+def spot_of(part: Part) -> ast.expr | ast.stmt:
+    return getattr(part.head, "value", None) or part.node
+
+
+def lines_of(part: Part) -> range:
+    spot = spot_of(part)
+    return range(spot.lineno, (spot.end_lineno or spot.lineno) + 1)
 
 
 def advice_for(part: Part) -> str:
@@ -111,48 +144,12 @@ def advice_for(part: Part) -> str:
         return "look at this condition."
     if isinstance(part.node, ast.For):
         return "look at what this loop goes through."
-    if isinstance(part.node, ast.Assign) and (name := root_of(part.node.targets[0])):
+    if isinstance(part.node, ast.Return | ast.AugAssign):
+        return "look at what is worked out here."
+    if (
+        part.head is part.node
+        and isinstance(part.node, ast.Assign)
+        and (name := root_of(part.node.targets[0]))
+    ):
         return f"look at how `{name}` is worked out."
-    return "look at what is worked out here."
-
-
-def transplants(part: Part, model: Code) -> Iterator[Edit]:
-    """Yield the edits that give an assignment one of the values that the model answer works out."""
-    code, node = part.code, part.node
-    if not isinstance(node, ast.Assign):
-        return
-    functions = [outer for outer in code.around(node) if isinstance(outer, ast.FunctionDef)]
-    theirs, mine = model.tree.body, code.tree.body
-    renamed: dict[str, str] = {}
-    if functions:
-        same = (
-            n for n in theirs if isinstance(n, ast.FunctionDef) and n.name == functions[-1].name
-        )
-        if (twin := next(same, None)) is None:
-            return
-        pairs = zip(twin.args.args, functions[-1].args.args, strict=False)
-        theirs, mine, renamed = twin.body, functions[-1].body, {a.arg: b.arg for a, b in pairs}
-    block = copy.deepcopy(ast.Module(theirs, []))
-    renamed |= {name: PRIVATE + name for name in _assigned(block)}
-    for name in (name for name in ast.walk(block) if isinstance(name, ast.Name)):
-        name.id = renamed.get(name.id, name.id)
-    steps = [s for s in block.body if not any(isinstance(n, ast.Return) for n in ast.walk(s))]
-    start = code.in_place_of(mine[:1], steps)
-    margin = " " * mine[0].col_offset
-    first = Splice(start.start, start.start, f"{start.text}\n{margin}")
-    values = [
-        *(PRIVATE + name for name in sorted(_assigned(ast.Module(theirs, [])))),
-        *_pieces(block),
-    ]
-    for value in list(dict.fromkeys(values))[:MOST_PIECES]:
-        splices = (code.splice(node.value, f"({value})"), first)
-        yield Edit(code, splices, node, advice_for(part), 0, summary="this statement rewritten")
-
-
-def _pieces(node: ast.AST) -> Iterator[str]:
-    """Yield the expressions that have a value outside any loop."""
-    for part in ast.iter_child_nodes(node):
-        if isinstance(part, PIECES) and getattr(node, "func", None) is not part:
-            yield ast.unparse(part)
-        if not isinstance(part, OWN_SCOPES):
-            yield from _pieces(part)
+    return f"look at {quoted(part.code.of(spot_of(part)), 45)}."

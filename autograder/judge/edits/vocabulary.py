@@ -16,7 +16,7 @@ SIBLINGS = """
     log log10 log2 exp
     cov corr corrcoef
     loc iloc
-    index values columns
+    index columns values
     keys values
     unique nunique
     append extend
@@ -40,6 +40,9 @@ SIBLINGS = """
     set_xticklabels set_yticklabels
     bar barh plot scatter
     len sum max min
+    ward single complete average
+    pearson kendall spearman
+    maxclust distance
 """
 SIBLINGS_OF: dict[str, list[str]] = {}
 for _line in SIBLINGS.strip().splitlines():
@@ -63,6 +66,7 @@ LEFT_OUT: dict[str, tuple[str, ...]] = dict.fromkeys(ALONG_AN_AXIS.split(), AXES
     "zeros": ("dtype=int",),
     "zeros_like": ("dtype=float",),
     "empty_like": ("dtype=float",),
+    "crosstab": ("normalize='index'",),
     "enumerate": ("start=1",),
 }
 NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")

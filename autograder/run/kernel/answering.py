@@ -58,12 +58,9 @@ class Notebook:
         @functools.wraps(create)
         def create_and_keep(figure: Figure, *args: Any, **kwargs: Any) -> None:
             create(figure, *args, **kwargs)
-            self._keep(figure)
+            self.drawn.append(figure)
 
         Figure.__init__ = create_and_keep  # type: ignore[method-assign, assignment]
-
-    def _keep(self, figure: Figure) -> None:
-        self.drawn.append(figure)
 
     def defines(self, name: str) -> dict[str, Any]:
         return {"value": name in self.shell.user_ns}

@@ -14,7 +14,6 @@ from typing import IO, Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib import font_manager, get_data_path
-from matplotlib.figure import Figure
 
 from autograder.run import values
 from autograder.run.kernel import leftovers, older_libraries, rewinding, righting, skipping, work
@@ -76,10 +75,6 @@ class Kernel(Notebook):
         own = [(*self._cells[name], line) for name, line in lines if name in self._cells and line]
         return [(number, cut + line) for number, cut, line in own[-MOST_PLACES:]]
 
-    def _keep(self, figure: Figure) -> None:
-        self.meter.spend(work.FIGURE)
-        super()._keep(figure)
-
     def start(self, files: dict[str, bytes], released: list[str], seed: int) -> dict[str, Any]:
         """Write the files. A kernel that was copied after its opening cells is otherwise ready."""
         for name, content in files.items():
@@ -138,16 +133,20 @@ class Kernel(Notebook):
         rewinding.go_back(self.shell.user_ns, self._before[number])
         return {}
 
-    def sorts(self) -> dict[str, Any]:
+    def survey(self) -> dict[str, Any]:
+        """Describe the variables after a rerun, and give the work of the calls that it counted."""
         hidden = self.shell.user_ns_hidden
         own = {n: v for n, v in self.shell.user_ns.items() if n not in hidden and n[0] != "_"}
-        return {"value": {name: rewinding.sort_of(value) for name, value in own.items()}}
+        sorts = {name: rewinding.sort_of(value) for name, value in own.items()}
+        return {"value": sorts, "calls": self.meter.of_calls}
 
-    def rerun(self, start: int, cells: dict[int, str], allowed: float) -> dict[str, Any]:
+    def rerun(
+        self, start: int, cells: dict[int, str], allowed: float, counts_calls: bool
+    ) -> dict[str, Any]:
         """Run these cells on the variables from before the cell `start`, and count the work."""
         self.go_back(start)
         self.shell.outputs = Outputs(0)
-        self.meter.begin(allowed)
+        self.meter.begin(allowed, counts_calls)
         try:
             with self.meter.backstop(), self.shell.drawing(False):
                 for number, source in cells.items():

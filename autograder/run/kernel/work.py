@@ -23,10 +23,10 @@ METER = "_grader_meter"
 FOR_TURN = 0.005
 WHILE_TURN = 0.03
 MOST_WHILE_TURNS = 2_000  # of one edit, which has then made the loop endless
-FIGURE = 25
+CALL = 0.0004  # of any function, which is what the libraries spend most of their time on
 MOST_REMEMBERED = 300  # results of costly routines
 # These two stop work that is not counted, such as an edit that makes NumPy fill a huge table.
-MOST_CPU_SECONDS = 1.0
+MOST_CPU_SECONDS = 0.25  # more than the work that is allowed
 MOST_NEW_BYTES = 200 * 2**20
 
 
@@ -34,11 +34,16 @@ class TooMuchWork(BaseException):
     """Not an `Exception`, so that a student's own handler lets it through."""
 
 
+class Endless(BaseException):
+    """No larger allowance would help."""
+
+
 class Meter:
     """Counts only during a rerun. Before that, it only remembers what costly routines gave."""
 
     def __init__(self) -> None:
         self.spent = 0.0
+        self.of_calls = 0.0
         self._allowed = math.inf
         self._while_turns = 0
         self._results: dict[object, Any] = {}
@@ -47,10 +52,17 @@ class Meter:
     def is_counting(self) -> bool:
         return math.isfinite(self._allowed)
 
-    def begin(self, allowed: float) -> None:
+    def begin(self, allowed: float, counts_calls: bool) -> None:
+        """Counting calls is slow, so it is done once, to learn what the unchanged code costs."""
+        self.of_calls = 0.0
+        sys.setprofile(self._count_call if counts_calls else None)
         if not self.is_counting and sys.platform == "linux":
             _stop_growing()
         self.spent, self._allowed, self._while_turns = 0.0, allowed, 0
+
+    def _count_call(self, frame: object, event: str, argument: object) -> None:
+        if event in ("call", "c_call"):
+            self.of_calls += CALL
 
     def spend(self, units: float) -> None:
         if self.spent + units > self._allowed:
@@ -60,7 +72,7 @@ class Meter:
     def turn(self, of_while: bool) -> None:
         self._while_turns += of_while
         if self._while_turns > MOST_WHILE_TURNS:
-            raise TooMuchWork
+            raise Endless
         self.spend(WHILE_TURN if of_while else FOR_TURN)
 
     def once(self, key: object, units: float, compute: Callable[[], Any]) -> Any:
@@ -79,17 +91,17 @@ class Meter:
             yield
             return
         signal.signal(signal.SIGPROF, self._stop)
-        signal.setitimer(signal.ITIMER_PROF, MOST_CPU_SECONDS, 0.05)
+        signal.setitimer(signal.ITIMER_PROF, MOST_CPU_SECONDS + self._allowed / 400, 0.05)
         try:
             yield
         except MemoryError:
-            raise TooMuchWork from None
+            raise Endless from None
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
 
     def _stop(self, *_: object) -> None:
-        self.spent = self._allowed
-        raise TooMuchWork
+        self.spent += 1000 * MOST_CPU_SECONDS
+        raise Endless
 
 
 def _stop_growing() -> None:

@@ -139,14 +139,8 @@ def kmeans(points, start):
 """,
         },
     ),
-    Sample(
-        "clusters counted from 1",
-        {
-            "assign-answer": Swap("axis=0)", "axis=0) + 1"),
-            "update-answer": Swap("range(k)", "range(1, k + 1)"),
-            "inertia-answer": Swap("centroids[labels]", "centroids[labels - 1]"),
-        },
-    ),
+    Sample("labels in a list", {"assign-answer": Swap("axis=0)", "axis=0).tolist()")}),
+    Sample("labels as floats", {"assign-answer": Swap("axis=0)", "axis=0).astype(float)")}),
     Sample(
         "a search of every start, checked with scikit-learn",
         {

@@ -208,6 +208,28 @@ def kmeans(points, start):
         {"assign": known.LIBRARY_CALL, "update": known.MEDIAN_FOR_MEAN},
     ),
     Sample(
+        "assign alone counts from 1",
+        {"assign-answer": Swap("axis=0)", "axis=0) + 1")},
+        {"assign": slips.FROM_ONE},
+    ),
+    Sample(
+        "clusters counted from 1 throughout",
+        {
+            "assign-answer": Swap("axis=0)", "axis=0) + 1"),
+            "update-answer": Swap("range(k)", "range(1, k + 1)"),
+            "inertia-answer": Swap("centroids[labels]", "centroids[labels - 1]"),
+        },
+        {"assign": slips.FROM_ONE},
+    ),
+    Sample(
+        "centroids in an array like the points, and a pair the other way round",
+        {
+            "update-answer": Swap("range(k)])", "range(k)], points.dtype)"),
+            "loop-answer": Swap("return labels, centroids", "return centroids, labels"),
+        },
+        {"update": known.DECIMALS_LOST, "loop": known.ITEMS_SWAPPED},
+    ),
+    Sample(
         "keeps the worst run",
         {"restarts-answer": Swap("min(", "max(")},
         {"restarts": restarts.HIGHEST_KEPT},
