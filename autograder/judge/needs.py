@@ -18,13 +18,18 @@ def changed_by(source: str) -> frozenset[str]:
 
 
 def cells_behind(
-    steps: Sequence[Step], cells: Collection[int], settled: Collection[str] = ()
+    steps: Sequence[Step],
+    cells: Collection[int],
+    settled: Collection[str] = (),
+    also: Collection[str] = (),
 ) -> list[int]:
     """Return these cells, with each earlier one whose variables they use at any remove.
 
-    Where the `settled` variables come from is not followed.
+    Where the `settled` variables come from is not followed. `also` has further names that
+    are needed.
     """
     wanted = {name for position in cells for name in names_in(steps[position].source)[1]}
+    wanted.update(also)
     modules = imported_in(step.source for step in steps if step.cell_type == "code")
     found = set(cells)
     for position in reversed(range(max(cells, default=0))):

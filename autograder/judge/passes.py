@@ -43,10 +43,12 @@ class Question:
 
 def questions_of(running: Running) -> dict[int, Question]:
     questions, steps = {}, running.steps
+    owners: dict[int, list[int]] = {}  # an added cell between two questions goes with the first
     for test, step in enumerate(steps):
         if step.cell and step.cell.check:
             answers, end = running.answers_to(test), running.end_of_question(test)
-            cells = tuple(at for at in running.cells_of(answers) if at <= end)
+            near = (at for at in running.cells_of(answers) if at <= end)
+            cells = tuple(at for at in near if owners.setdefault(at, answers) == answers)
             model = "\n".join(cell.staff_source for at in answers if (cell := steps[at].cell))
             questions[test] = Question(test, step.cell, tuple(answers), cells, end, model)
     return questions

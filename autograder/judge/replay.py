@@ -4,26 +4,21 @@ The kernel goes forward only, so an answer is judged before anything right for i
 that it sends back, a student gets only a verdict: no output, error text or file.
 """
 
-import ast
 import math
 import time
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
-import numpy as np
-
-from autograder.checks.graph import is_labels
-from autograder.checks.guessing import SHORT_ROW, count_in
 from autograder.checks.memory import Memory
 from autograder.judge.edits.code import Edit, code_of
 from autograder.judge.faults import loose_in
 from autograder.judge.needs import cells_behind
 from autograder.judge.passes import Pass, Question
+from autograder.judge.right_answers import needed_by_the_model, right_answers
 from autograder.judge.running import Running
-from autograder.rebuild.flow import assigned_in
-from autograder.rebuild.python import IMPORTS, binds
+from autograder.rebuild.python import binds
+from autograder.run.replies import CellRun
 from autograder.run.session import Session, Stopped
 
 
@@ -46,158 +41,112 @@ class Curtain:
             time.sleep(max(self.deadline - time.monotonic(), 0))
 
 
-@dataclass
 class Replay:
-    real: Pass
-    session: Session
-    mends: Mapping[int, Edit]  # by test: edits that make a student's own wrong answer right
-    hopeless: Collection[int]  # tests that are put right without being tried
-    plain: bool  # right values come as NumPy arrays, and not in the student's own forms
-    curtain: Curtain | None
-    judged: Pass = field(init=False)  # has the verdicts on the student's own, unchanged answers
-    has_secrets: bool = False
-    ended_at: int | None = None  # the test at which the kernel died
+    """`mends` has, by test, an edit that makes the student's own wrong answer right.
 
-    def judge(self, targets: Collection[Question]) -> None:
+    The `hopeless` tests hang, and are put right without being tried. With `plain`, right values
+    come as NumPy arrays, and not in the student's own forms.
+    """
+
+    def __init__(
+        self,
+        real: Pass,
+        session: Session,
+        mends: Mapping[int, Edit],
+        hopeless: Collection[int],
+        plain: bool,
+        curtain: Curtain | None,
+    ) -> None:
+        self.real, self.session, self.plain = real, session, plain
+        self._mends, self._hopeless, self._curtain = mends, hopeless, curtain
+        self._run = self._new_pass()
+        self.judged = self._new_pass()  # has what was found of the targets, before any mending
+        self.has_secrets = False  # it was given an answer that the student has not got right
+        self.ended_at: int | None = None  # the test at which the kernel died
+        session.last_life(curtain.deadline if curtain else math.inf)
+
+    def _new_pass(self) -> Pass:
         real = self.real
         memory = Memory(real.memory.check_ids, drawn=real.memory.drawn)
-        run = Pass(real.rules, Running(self.session, real.steps), real.questions, memory)
-        self.judged = Pass(
-            real.rules, Running(self.session, real.steps), real.questions, memory.copy()
-        )
-        self.session.last_life(self.curtain.deadline if self.curtain else math.inf)
-        cells = cells_behind(real.steps, {at for question in targets for at in question.cells})
-        owners = {
-            at: q for q in real.questions.values() for at in q.cells if set(q.cells) & {*cells}
-        }
-        last = max(question.test for question in targets)
-        for position in sorted({*cells, *owners}):
-            if position not in owners:
-                if not real.running.runs[position].stopped:
-                    run.run(position)
-            elif position == owners[position].cells[-1]:
-                group = [q for q in real.questions.values() if q.cells == owners[position].cells]
+        return Pass(real.rules, Running(self.session, real.steps), real.questions, memory)
+
+    def judge(self, targets: Collection[Question]) -> None:
+        """Run the cells that the targets rest on, and the targets."""
+        real, own = self.real, {at for question in targets for at in question.cells}
+        needed = set(cells_behind(real.steps, own, also=needed_by_the_model(real, max(own))))
+        groups: dict[int, list[Question]] = {}  # the questions that share cells, by the first cell
+        for question in (q for q in real.questions.values() if needed.intersection(q.cells)):
+            groups.setdefault(question.cells[0], []).append(question)
+        others = needed.difference(*(group[0].cells for group in groups.values()))
+        for position in sorted({*others, *groups}):
+            if position in groups:
                 with suppress(Stopped):
-                    self._take(run, group, targets, is_last=group[-1].test >= last)
+                    self._take(groups[position], targets, is_last=position == max(groups))
                 if self.session.is_over:
-                    self.ended_at = group[0].test
+                    self.ended_at = groups[position][0].test
                     return
+            elif not real.running.runs.get(position, CellRun()).stopped:
+                self._run.run(position)
 
-    def _take(
-        self, run: Pass, group: list[Question], targets: Collection[Question], is_last: bool
-    ) -> None:
+    def _take(self, group: list[Question], targets: Collection[Question], is_last: bool) -> None:
         """Run and judge the questions that share some cells, and leave their answers right."""
-        real, start = self.real, run.memory.copy()
-        is_tried = not any(q.test in self.hopeless for q in group) and (
-            any(q in targets for q in group) or not any(map(real.has_lost, group))
-        )
-        if is_tried:
-            self._run(run, group, {})
-            for question in (question for question in group if question in targets):
-                self._record(run, question)
-        if is_last:
-            return
-        if not is_tried or any(map(run.has_lost, group)):
-            mends = [self.mends[q.test] for q in group if q.test in self.mends]
-            if mends or not is_tried:
-                if is_tried:
-                    self.session.ask("go_back", number=group[0].cells[0])
-                run.memory = start.copy()
-                self._run(run, group, {edit.code.position: self._mended(edit) for edit in mends})
-        faulty = [q for q in group if run.has_lost(q) or (self.plain and loose_in(real, q))]
-        if any([self._put_right(run, question) for question in faulty]):  # noqa: C419
-            run.memory = start
-            self._judge(run, group)
-
-    def _run(self, run: Pass, group: list[Question], changed: Mapping[int, str]) -> None:
-        is_hopeless = group[0].test in self.hopeless
-        for at in group[0].cells:
-            if at in changed or not is_hopeless:
-                run.run(at, changed.get(at))
-        if is_hopeless and not changed:
-            # Its cells or its functions hang, so what was found of them the first time stands.
-            for question in group:
-                run.verdicts[question.test] = self.real.verdicts[question.test]
-                run.wrong_answers[question.test] = self.real.wrong_answers[question.test]
+        real, run, before = self.real, self._run, self._run.memory.copy()
+        mends = [self._mends[q.test] for q in group if q.test in self._mends]
+        own_targets = [question for question in group if question in targets]
+        if group[0].test in self._hopeless and not mends:
+            for test in (question.test for question in group):
+                run.verdicts[test] = real.verdicts[test]
+                run.wrong_answers[test] = real.wrong_answers[test]
+        elif own_targets or not mends:
+            self._run_cells(group, ())
+            for question in own_targets:
+                self._record(question)
+            if mends and not is_last and any(map(run.has_lost, group)):
+                self.session.ask("go_back", number=group[0].cells[0])
+                run.memory = before.copy()
+                self._run_cells(group, mends)
         else:
-            self._judge(run, group)
+            self._run_cells(group, mends)
+        faulty = [q for q in group if run.has_lost(q) or (self.plain and loose_in(real, q))]
+        if not is_last and [question for question in faulty if self._put_right(question)]:
+            run.memory = before
+            self._judge(group)
 
-    def _judge(self, run: Pass, group: list[Question]) -> None:
+    def _run_cells(self, group: list[Question], mends: Collection[Edit]) -> None:
+        edits = {edit.code.position: edit for edit in mends}
+        for at in group[0].cells:
+            whole = code_of(at, self.real.steps[at].code) if at in edits else None
+            self._run.run(at, edits[at].text_on(whole) if whole else None)
+        self._judge(group)
+
+    def _judge(self, group: list[Question]) -> None:
         for question in group:
-            run.running.replies.pop(question.test, None)
-            run.judge(question)
+            self._run.running.replies.pop(question.test, None)
+            self._run.judge(question)
 
-    def _mended(self, edit: Edit) -> str:
-        whole = code_of(edit.code.position, self.real.steps[edit.code.position].code)
-        return edit.text_on(whole or edit.code)
-
-    def _record(self, run: Pass, question: Question) -> None:
-        test, judged = question.test, self.judged
+    def _record(self, question: Question) -> None:
+        test, run, judged = question.test, self._run, self.judged
         judged.verdicts[test], judged.before[test] = run.verdicts[test], run.before[test]
         judged.wrong_answers[test] = run.wrong_answers[test]
-        judged.memory.snapshots |= {
-            v: list(kept)
-            for v, kept in run.memory.snapshots.items()
-            if v.check == question.cell.check
-        }
+        for value, kept in run.memory.snapshots.items():
+            if value.check == question.cell.check:
+                judged.memory.snapshots[value] = list(kept)
         judged.running.asked[test] = run.running.asked.pop(test)
         judged.running.runs.update({at: run.running.runs[at] for at in question.cells})
 
-    def _put_right(self, run: Pass, question: Question) -> bool:
-        """Hand the kernel right answers, if they may be handed over. Say whether any were."""
-        real, early = self.real, self.real.rules.early
-        student = run.student(question, run.running, run.memory, False)
-        declared = [answer for answer in run.wrong_answers[question.test] if answer.name]
-        values = {
-            answer.name: _as_a_student_has_it(answer.right_value(student)) for answer in declared
-        }
-        values = {name: value for name, value in values.items() if value is not None}
-        read = real.running.asked[question.test]
-        names = sorted(read.names & binds(question.model) - self._right_names(run, question))
-        model = question.model
-        if early:
-            # A verdict can carry one bit, so nothing goes in that a few bits would give away.
-            secret = {a.name for a in declared if a.waits(student)}
-            values = {
-                n: v for n, v in values.items() if n not in secret and count_in(v) > SHORT_ROW
-            }
-            names = [name for name in names if name in read.results]
-            model = _definitions(model) if names else ""
-        if not values and not names:
+    def _put_right(self, question: Question) -> bool:
+        """Hand the kernel right answers, and say whether there were any that it may have."""
+        if not (right := right_answers(self.real, self._run, question)):
             return False
-        if run.has_lost(question):
+        # The model of one function may call the model of another, which the student has wrong.
+        earlier = (q for q in self.real.questions.values() if q.test < question.test)
+        if self._run.has_lost(question) or any(self._is_secret(q, right["model"]) for q in earlier):
             self.has_secrets = True
-            if self.curtain:
-                self.curtain.draw()
-                self.session.last_life(self.curtain.deadline)
-        bound = {name for at in question.cells for name in assigned_in(real.steps[at].source)}
-        self.session.ask(
-            "put_right",
-            values=values,
-            model=model,
-            names=names,
-            bound=sorted(bound),
-            results=read.results,
-            plain=self.plain,
-        )
-        run.running.stops.clear()
+            if self._curtain:
+                self._curtain.draw()
+                self.session.last_life(self._curtain.deadline)
+        self.session.ask("put_right", plain=self.plain, **right)
         return True
 
-    def _right_names(self, run: Pass, question: Question) -> set[str]:
-        """Return the question's declared variables that need no putting right."""
-        values = run.check(question).values
-        declared = {value.name for value in values if value.check == question.cell.check}
-        wrong = {answer.name for answer in run.wrong_answers[question.test]}
-        return declared - wrong - loose_in(self.real, question)
-
-
-def _as_a_student_has_it(value: Any) -> Any:
-    if is_labels(value):
-        return np.asarray(value)
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _definitions(source: str) -> str:
-    code = code_of(0, source)
-    body = code.tree.body if code else []
-    return "\n".join(ast.unparse(s) for s in body if isinstance(s, (*IMPORTS, ast.FunctionDef)))
+    def _is_secret(self, question: Question, handed: str) -> bool:
+        return self.real.has_lost(question) and bool(binds(question.model) & binds(handed))

@@ -50,7 +50,7 @@ def test_on_the_real_data(real_data, cli, tmp_path, monkeypatch):
         ("samples", '"sum"', '"median"', "should be diagnosed as 'Sum for mean'"),
         ("samples", 'Swap("mean"', 'Swap("mode"', "not in the model answer"),
         ("samples", '    Sample("nonsense"', "    # ", "No sample fails 'double'"),
-        ("checks", ", also=follows", "", "sums: offsets should have full marks"),
+        ("checks", ".vector(3)", ".vector(4)", "sums: offsets should have full marks"),
         (
             "checks",
             '"""Doubling"""',

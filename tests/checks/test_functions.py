@@ -48,8 +48,9 @@ def test_right_except_in_one_class_of_input_earns_half(body, says):
 def test_the_smallest_failing_input_is_shown_with_the_students_result_and_not_the_right_one():
     [finding] = grade(f"return {RIGHT} + x[0, 0] + 100")["wcss"].findings
     points, labels = cases(np.random.default_rng(0))[0]
-    assert "`labels = [0, 1, 0, 1]`" in finding.detail
-    assert f"returned `{inertia(points, labels) + points[0, 0] + 100:.4g}`" in finding.detail
+    pasted = finding.detail.split("`")[1]
+    assert str(eval(pasted, {"np": np, "wcss": lambda *x: x})) == str((points, labels))
+    assert f"returns `{inertia(points, labels) + points[0, 0] + 100:.4g}`" in finding.detail
     assert f"{inertia(points, labels):.4g}" not in str(finding)
 
 

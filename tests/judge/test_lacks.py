@@ -53,11 +53,11 @@ def saved_with(book, version):
 @pytest.mark.parametrize(
     ("answers", "expected"),
     [
-        ({"centre-answer": BY_PACKAGE}, {"centre", "offsets"}),
-        ({"centre-answer": "from their_stats.api import *\ncentre = mean(points)"}, {"centre", "offsets"}),
+        ({"centre-answer": BY_PACKAGE}, {"centre"}),
+        ({"centre-answer": "from their_stats.api import *\ncentre = mean(points)"}, {"centre"}),
         (
             {"centre-answer": "import their_stats\npoints['y'] = their_stats.f(points)\ncentre = points['y'].mean()"},
-            {"centre", "offsets"},
+            {"centre"},
         ),
         (
             {"double-answer": "def double(values):\n    import their_stats\n    return their_stats.twice(values)"},

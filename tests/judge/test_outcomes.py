@@ -32,11 +32,10 @@ def test_a_slip_that_cost_nothing_is_not_followed(template, grade):
     assert credits(grade(book)) == FULL | {"offsets": 0}
 
 
-def test_an_error_blocks_only_what_needs_it(template, grade):
+def test_an_error_costs_only_its_own_question(template, grade):
     result = grade(answered(template, {"centre-answer": 'centre = points["y"].mean()'}))
     assert "KeyError" in verdict(result, "centre").findings[0].message
-    assert verdict(result, "offsets").outcome is Outcome.BLOCKED
-    assert verdict(result, "double").outcome is Outcome.PASSED
+    assert credits(result) == FULL | {"centre": 0}
 
 
 def test_a_warning_or_a_reused_name_costs_nothing(template, grade):

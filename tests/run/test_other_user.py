@@ -33,7 +33,7 @@ def test_grade_refuses_while_the_course_is_open_and_then_confines(root, course, 
         path for path in (root / "tmp").iterdir() if ROOT.is_relative_to(f"/tmp/{path.name}")
     ]
     assert "confined with user" in in_container(root, *command, env=INSIDE)
-    assert [row["automatic"] for row in exported(cli).values()] == ["6", "6", "3"]
+    assert [row["automatic"] for row in exported(cli).values()] == ["6", "6", "4"]
     assert list((root / "tmp").iterdir()) == mounted
 
 

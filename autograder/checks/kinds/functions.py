@@ -4,7 +4,6 @@ import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import partial
 from operator import itemgetter
 from typing import Any, TypeAlias, Unpack
@@ -15,6 +14,7 @@ from autograder.checks import mistakes as known
 from autograder.checks.answers import Answer
 from autograder.checks.asked import Asked, Marks, Options
 from autograder.checks.caching import fingerprint
+from autograder.checks.calls import Arguments, Call
 from autograder.checks.failures import Blocked, Mistake, NotAttempted, Wrong
 from autograder.checks.forms import Form, Like, Part, Piece
 from autograder.checks.graph import Formula
@@ -30,7 +30,6 @@ from autograder.checks.memory import Slip, Version
 from autograder.checks.numeric import Numeric
 from autograder.checks.student import Student
 
-Arguments: TypeAlias = Sequence[Any]
 Cases: TypeAlias = Callable[[np.random.Generator], Iterable[Any]]  # a tuple, or one argument
 Adapter: TypeAlias = Callable[..., Arguments]  # takes the student, and then the arguments
 
@@ -38,50 +37,6 @@ Adapter: TypeAlias = Callable[..., Arguments]  # takes the student, and then the
 HARMLESS_AT_TIMES = {known.OUT_OF_ORDER, known.SIGNS_LOST, known.ROUNDED}
 # For a function that is right except in one class of input.
 PART_MARKS = 0.5
-
-
-@dataclass(frozen=True)
-class Call:
-    arguments: Arguments
-    result: Answer | Wrong
-    _expected: dict[Formula, Any] = field(default_factory=dict, init=False)
-
-    def expected(self, formula: Formula) -> Any:
-        if formula not in self._expected:
-            self._expected[formula] = formula(*self.arguments)
-        return self._expected[formula]
-
-    def passes(self, form: Form, formulas: Iterable[Formula]) -> bool:
-        result = self.result
-        return isinstance(result, Answer) and any(
-            form.passes(result, self.expected(formula)) for formula in formulas
-        )
-
-    def fault(self, part: Part, formula: Formula) -> Wrong:
-        if isinstance(self.result, Wrong):
-            return self.result
-        wrong = part.form.described(self.result, self.expected(formula), part.message)
-        return wrong or Wrong(part.message)
-
-    def has_form_of(self, formula: Formula) -> bool:
-        """Say whether any result has the types of the formula's, as other code may need."""
-        if isinstance(self.result, Wrong):
-            return True
-        return _outline(self.result.value) == _outline(self.expected(formula))
-
-    @property
-    def is_telling(self) -> bool:
-        """Say whether a transform would change the result: 0 and 1 stay as they are in many."""
-        value = self.result.value if isinstance(self.result, Answer) else None
-        return not (isinstance(value, int | float) and value in (0, 0.5, 1))
-
-
-def _outline(value: Any) -> object:
-    if isinstance(value, tuple):
-        return tuple(map(_outline, value))
-    if isinstance(value, np.ndarray) and value.ndim:
-        return value.ndim, value.dtype.kind
-    return "number" if isinstance(value, int | float | np.number) else type(value)
 
 
 class Function(Asked):

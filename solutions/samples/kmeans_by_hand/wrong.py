@@ -152,7 +152,7 @@ distances_ad = np.column_stack([((six - six.loc[name]) ** 2).sum(axis=1) for nam
             "update-answer": "def update(x, labels, k):\n    return np.zeros((k, x.shape[1]))",
             "loop-answer": "def kmeans(x, start):\n    return assign(x, start), 0 * start",
         },
-        dict.fromkeys(("assign", "update", "loop"), known.TYPED_IN) | {"local-minimum": None},
+        dict.fromkeys(("assign", "update"), known.TYPED_IN) | {"loop": None},
     ),
     Sample(
         "a ready-made routine in a helper of assign",
