@@ -85,6 +85,11 @@ class Value:
             self._references = files, (made := [self.derive(self.compute, case) for case in cases])
         return made
 
+    def prepare(self, files: Mapping[str, bytes]) -> None:
+        """Compute now what judging a right answer will need."""
+        for version in self.references(files):
+            version.value  # noqa: B018
+
     def versions(self, student: Student) -> list[Version]:
         """What a later answer may be worked out from. The student's own come first."""
         snapshots = student.memory.snapshots.get(self, [])

@@ -358,3 +358,6 @@ COLOURS_OUT_OF_STEP = Mistake(
     "labels must be in the same order: has one of them been sorted, or read afresh?",
     "colours-out-of-step",
 )
+
+# Other faults give these results too, so their lines are searched for as if they had no name.
+UNSURE = frozenset(mistake.id for mistake in (LOCAL_MINIMUM, OFF_BY_ONE))

@@ -69,7 +69,7 @@ def practice(
     fetch: Annotated[bool, typer.Option("--fetch", help="Download the real data.")] = False,
 ) -> None:
     """Get an assignment to work through alone. It needs no course."""
-    from autograder.authoring.one_file import write_practice
+    from autograder.authoring.practice import write_practice
 
     folder, notebook, synthetic = write_practice(assignment, folder, data or [], fetch=fetch)
     say(f"Made {folder}. Its README.md says how to open the notebook.")

@@ -2,6 +2,10 @@
 
 import re
 import secrets
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from autograder.course import data
@@ -59,3 +63,10 @@ def make_private_folder(root: Path) -> None:
 
 def course_id_for(root: Path) -> str:
     return re.sub(r"[^A-Za-z0-9_-]+", "-", root.resolve().name).strip("-") or "course"
+
+
+@contextmanager
+def shipped_course() -> Iterator[Course]:
+    """Give a temporary course with the shipped assignments, for those who have no course."""
+    with tempfile.TemporaryDirectory(prefix="clusterlab-") as holder:
+        yield replace(create_course(Path(holder, "practice"), "UTC"), seed="practice")

@@ -4,14 +4,17 @@ import contextlib
 import ctypes
 import functools
 import gc
+import os
 import platform
-from collections.abc import Callable, Generator, Iterable, Iterator
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
 
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
+from autograder.checks.verdicts import Check
 from autograder.course.assignment import Assignment
 from autograder.grading.pipeline import grade_submission
 from autograder.judge.registry import checks_of
@@ -46,6 +49,30 @@ def grade_here(
             iter(submissions),
             2 * jobs,
         )
+
+
+@contextlib.contextmanager
+def preparing(assignment: Assignment, checks: Mapping[str, Check]) -> Iterator[None]:
+    """Work out the reference values on another core, while one notebook's kernel starts and runs."""
+    is_done = threading.Event()
+
+    def prepare() -> None:
+        values = dict.fromkeys(value for check in checks.values() for value in check.values)
+        with contextlib.suppress(Exception):  # a check that needs the value will report it
+            for value in values:
+                if not is_done.is_set():
+                    value.prepare(assignment.files)
+
+    # As in the kernels, so that sums come out as they do in `grade`.
+    os.environ["OMP_NUM_THREADS"] = "1"
+    thread = threading.Thread(target=prepare)
+    with threadpool_limits(1):
+        thread.start()
+        try:
+            yield
+        finally:
+            is_done.set()
+            thread.join()
 
 
 @functools.cache

@@ -62,6 +62,7 @@ class Replay:
         self._run = self._new_pass()
         self.judged = self._new_pass()  # has what was found of the targets, before any mending
         self.has_secrets = False  # it was given an answer that the student has not got right
+        self.still_wrong: set[int] = set()  # the tests whose answers could not be put right
         self.ended_at: int | None = None  # the test at which the kernel died
         session.last_life(curtain.deadline if curtain else math.inf)
 
@@ -111,6 +112,7 @@ class Replay:
         if not is_last and [question for question in faulty if self._put_right(question)]:
             run.memory = before
             self._judge(group)
+        self.still_wrong.update(question.test for question in group if run.has_lost(question))
 
     def _run_cells(self, group: list[Question], mends: Collection[Edit]) -> None:
         edits = {edit.code.position: edit for edit in mends}

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from autograder.checks.failures import Wrong
 from autograder.checks.guessing import count_in
 from autograder.checks.kinds.choices import Choice
+from autograder.checks.mistakes import UNSURE
 from autograder.judge.edits.code import Code, Edit, code_of
 from autograder.judge.edits.ranking import ranked_edits
 from autograder.judge.edits.suspects import (
@@ -152,7 +153,12 @@ class Search:
         """Return, for each fault without a name, the parts that make what is wrong."""
         if not self.wrong:
             return [setting(parts, self.wrong_names)]
-        faults = [(a, w) for a, found in self.wrong.items() for w in found if not w.mistake]
+        faults = [
+            (a, w)
+            for a, found in self.wrong.items()
+            for w in found
+            if not w.mistake or w.mistake.id in UNSURE
+        ]
         causes = dict.fromkeys((answer.name, tuple(wrong.about)) for answer, wrong in faults)
         return [mentioning(parts, about) or setting(parts, [name]) for name, about in causes]
 

@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 from autograder.checks.forms import listed
+from autograder.checks.mistakes import UNSURE
 from autograder.judge.faults import Faults, faults_behind, loose_in
 from autograder.judge.passes import Pass, Question
 from autograder.judge.pointing import error_finding, error_in_replay, errors_of, with_lines
@@ -16,8 +17,8 @@ from autograder.model.results import Finding, Outcome, Verdict
 from autograder.rebuild.python import binds, names_in
 
 # The work that searches may do, in the units of `run/kernel/work.py`.
-FOR_A_QUESTION = 700
-FOR_A_NOTEBOOK = 2000
+FOR_A_QUESTION = 900
+FOR_A_NOTEBOOK = 3500
 FOR_HINTS = 1000  # for a notebook, while a student waits
 HINT_SECONDS = 1.5
 CURTAIN_SECONDS = 0.8
@@ -106,7 +107,7 @@ class SecondLook:
         hopeless = {q.test for q in real.questions.values() if self._hangs(q) and q not in targets}
         # Answers that have all passed can only be made plain.
         plain = not any(real.has_lost(q) for t in targets for q in self._faults[t.test].behind)
-        session = real.running.session
+        session, unsettled = real.running.session, {question.test for question in targets}
         for _ in range(MOST_KERNELS):
             with closing(session := session.another()):
                 replay = Replay(real, session, mends, hopeless, plain, curtain)
@@ -115,6 +116,10 @@ class SecondLook:
                 again = [q for q in judged if not plain and self._may_need_arrays(replay.judged, q)]
                 for question in judged:
                     self._take_verdict(replay, question, is_last=question not in again)
+                    if replay.still_wrong.isdisjoint(
+                        q.test for q in self._faults[question.test].behind
+                    ):
+                        unsettled.discard(question.test)
             if replay.ended_at is None:
                 targets, plain = again, True
             else:
@@ -122,8 +127,22 @@ class SecondLook:
                 targets = [question for question in targets if question.test > replay.ended_at]
             if not targets or session.is_late:
                 break
+        for test in unsettled if rules.early else ():
+            self._leave_unjudged(real.questions[test])
         if curtain:
             curtain.wait()
+
+    def _leave_unjudged(self, question: Question) -> None:
+        """An earlier answer could not be put right this early, so the fault may be that one's."""
+        verdict = self.verdicts[question.test]
+        if verdict.credit + verdict.waiting < 1 and _needs_a_line(self.real, question):
+            earlier = self._earlier_names(question)
+            told = Finding(f"This may go wrong only because of {earlier}, so mend that first.")
+            outcome = Outcome.PARTLY if verdict.credit else Outcome.ANSWERED
+            waits = replace(verdict, outcome=outcome, findings=(told,), waiting=1 - verdict.credit)
+            self.verdicts[question.test] = with_lines(
+                waits, error_finding(self.real, question, ()), ()
+            )
 
     def _hangs(self, question: Question) -> bool:
         running = self.real.running
@@ -202,4 +221,4 @@ def _needs_a_line(run: Pass, question: Question) -> bool:
     """Say whether something is wrong that no named mistake explains."""
     verdict = run.verdicts[question.test]
     is_unwritten = verdict.outcome is Outcome.NOT_ATTEMPTED
-    return not is_unwritten and any(not finding.mistake for finding in verdict.findings)
+    return not is_unwritten and any(f.mistake_id in {"", *UNSURE} for f in verdict.findings)

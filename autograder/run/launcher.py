@@ -22,8 +22,9 @@ from autograder.run.opening import Opening, Openings
 from autograder.run.sandbox import Sandbox
 from autograder.run.scratch import remove_tree
 
+# Collecting garbage among the libraries' new objects would slow their import by a tenth.
 BOOT = (
-    "import json, sys; plan = json.loads(sys.argv.pop()); sys.path[:] = plan['path'];"
+    "import gc, json, sys; gc.disable(); plan = json.loads(sys.argv.pop()); sys.path[:] = plan['path'];"
     "from autograder.run.parent import main; main(plan)"
 )
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")

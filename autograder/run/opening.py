@@ -5,8 +5,6 @@ import threading
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograder.run import values
-
 OPEN = b"open"  # asks for a second parent, where other requests name a mode of confinement
 MOST_KEPT = 6  # each is a process that holds a notebook's data
 LONGEST_SECONDS = 300
@@ -71,6 +69,8 @@ def _close(entry: _Entry) -> None:
 
 
 def _start(opening: Opening, first: socket.socket) -> SecondParent | None:
+    from autograder.run import values  # brings pandas, which must not delay the warm parent's start
+
     control, their_control = socket.socketpair(type=socket.SOCK_SEQPACKET)
     channel, their_channel = socket.socketpair()
     channel.settimeout(LONGEST_SECONDS)

@@ -56,6 +56,7 @@ def _fork_on_request(
     kernel: Kernel, view: paths.View, plan: dict[str, Any], control: socket.socket
 ) -> None:
     gc.freeze()  # or the first collection in each child copies the whole heap
+    gc.enable()
     while True:
         mode, descriptors, _, _ = socket.recv_fds(control, 32, 2)
         if not mode:
@@ -104,6 +105,7 @@ def _serve_cold(plan: dict[str, Any]) -> None:
     _silence_stdio()
     kernel = Kernel(warm_up())
     sys.path[:] = ["", *plan["libraries"]]
+    gc.enable()
     _move_into(Path.cwd())
     replies.write(b"\n")
     replies.flush()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from autograder.checks import Array, Labels
 from autograder.checks.maths import floats
@@ -16,7 +17,7 @@ class Round:
 
 def squared_distances(points: Array, centroids: Array) -> Array:
     """A row for each point, a column for each centroid."""
-    return np.asarray(((floats(points)[:, None] - floats(centroids)) ** 2).sum(axis=2))
+    return np.asarray(cdist(floats(points), floats(centroids), "sqeuclidean"))
 
 
 def assign(points: Array, centroids: Array) -> Labels:
@@ -25,9 +26,11 @@ def assign(points: Array, centroids: Array) -> Labels:
 
 def update(points: Array, labels: Labels, k: int) -> Array:
     """The mean of each cluster. Raises ValueError if one is empty."""
-    if not np.bincount(labels, minlength=k).all():
+    sizes = np.bincount(labels, minlength=k)
+    if not sizes.all():
         raise ValueError("A cluster is empty.")
-    return np.array([points[labels == cluster].mean(axis=0) for cluster in range(k)])
+    members = labels == np.arange(k)[:, None]
+    return np.asarray(members @ points / sizes[:, None])
 
 
 def inertia(points: Array, labels: Labels, centroids: Array) -> float:

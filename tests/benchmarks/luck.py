@@ -22,7 +22,7 @@ from autograder.model.limits import Limits
 from autograder.model.submission import Submission
 from autograder.rebuild.python import names_in
 from autograder.samples.simulate import handed_in
-from tests.checks.bench import SHIPPED, copy_of
+from tests.checks.bench import SHIPPED
 
 # One kernel answers for every draw.
 LONG = Limits(notebook_cpu_seconds=10**5, notebook_wall_seconds=10**5)
@@ -30,8 +30,9 @@ LONG = Limits(notebook_cpu_seconds=10**5, notebook_wall_seconds=10**5)
 
 def redrawn(student, memory, seed):
     """The same student at the same question, with other fresh inputs."""
-    work, memory = student.work, copy_of(memory)
+    work, memory = student.work, memory.copy()
     running = replace(work.running, replies={}, weights=[])
+    memory.drawn = {}
     return Student(Asker(running, work.test, work.finished), student.files, seed, memory)
 
 
@@ -52,16 +53,18 @@ def verdicts_by_draw(cases, launcher, draws):
     found, tried = defaultdict(list), set()
 
     def judge(check, student, code_seen):
-        before, state = copy_of(student.memory), student.rng.bit_generator.state
+        before, drawn = student.memory.copy(), len(student.memory.drawn)
+        state = student.rng.bit_generator.state
         verdict = run_check(check, student, code_seen)
         case = check.id, code_behind(student.work)
-        if student.rng.bit_generator.state != state and case not in tried:
+        has_drawn = student.rng.bit_generator.state != state or len(student.memory.drawn) > drawn
+        if has_drawn and case not in tried:
             tried.add(case)
             for seed in draws:
                 found[name, check.id].append(run_check(check, redrawn(student, before, seed)))
         return verdict
 
-    with patch("autograder.judge.runner.run_check", judge):
+    with patch("autograder.judge.passes.run_check", judge):
         for name, sample in cases.samples.items():
             work = Submission(name, handed_in(cases.assignment, sample))
             [(_, result)] = grade_here(cases.assignment, launcher, [work], 1)

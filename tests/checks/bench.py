@@ -1,7 +1,6 @@
 """Run an assignment's model answer in this process, with changes, and judge it as it goes."""
 
 import contextlib
-import copy
 import functools
 import io
 import warnings
@@ -64,17 +63,8 @@ class Sitting:
             if getattr(value, "__globals__", None) is self.variables:
                 variables[name] = type(value)(value.__code__, variables)
         if memory := self.author.memory:
-            other.author.memory = copy_of(memory)
+            other.author.memory = memory.copy()
         return other
-
-
-def copy_of(memory):
-    """A memory that later checks can add to without changing this one."""
-    other = copy.copy(memory)
-    for name, held in vars(memory).items():
-        setattr(other, name, copy.copy(held))
-    other.snapshots = {value: list(kept) for value, kept in memory.snapshots.items()}
-    return other
 
 
 def sit(declared, *cells):

@@ -41,8 +41,10 @@ class ScoresPlot(ScatterPlot):
         self.weights["labels"] = 3 if shares else self.weights["labels"]
 
     def _without_points(self, trial: Trial) -> dict[str, Wrong | None]:
+        if not self.shares:
+            return {}
         faults = [self._share_fault(trial, [panel], False) for panel in trial.answer.value]
-        return {"labels": None if None in faults else faults[-1]} if self.shares else {}
+        return {"labels": None if None in faults else faults[-1]}
 
     def _extras(self, trial: Trial, cloud: Cloud) -> dict[str, Wrong | None]:
         faults = super()._extras(trial, cloud)

@@ -13,7 +13,7 @@ from autograder.checks.asked import Asked, Options
 from autograder.checks.comparers import Array, Labels, close, summarise
 from autograder.checks.failures import Mistake, Wrong
 from autograder.checks.forms import Like
-from autograder.checks.graph import Formula, Inputs, Value, is_labels
+from autograder.checks.graph import Case, Formula, Inputs, Value, is_labels
 from autograder.checks.kinds.kmeans import KMeansRuns
 from autograder.checks.kinds.labelling import CLUSTER_NUMBER
 from autograder.checks.kinds.partitions import OWN_NAMES
@@ -21,6 +21,7 @@ from autograder.checks.kinds.quantities import Number
 from autograder.checks.layout import key
 from autograder.checks.maths import cross_table, floats, inertia, silhouettes
 from autograder.checks.numeric import TWO_DECIMALS, UNROUNDED, Numeric
+from autograder.checks.student import Student
 
 # Correct runs end within 0.3% of each other.
 SAME_INERTIA = 0.004
@@ -244,6 +245,12 @@ class ClusterCounts(Asked):
         super().__init__(
             name, counts, inputs, _Counts(), usual, "a count for each cluster", **options
         )
+
+    def cases(self, student: Student) -> list[Case]:
+        """Once the student's labels have passed, their own names for the clusters are the names."""
+        cases = super().cases(student)
+        passed = [v for v in student.memory.snapshots.get(self.inputs[0], ()) if not v.slip]
+        return [case for case in cases if case[0].own or not passed]
 
     def finish(self, result: Any, inputs: Sequence[Any]) -> Any:
         if isinstance(result, Like):

@@ -88,6 +88,8 @@ def _change(old: str, new: str) -> tuple[str, str]:
 def _is_editable(code: Code, node: ast.AST) -> bool:
     if not isinstance(node, ast.expr) or isinstance(node, ast.FormattedValue | ast.JoinedStr):
         return False
+    if getattr(code.parents[node], "arg", "") == "random_state" and isinstance(node, ast.Constant):
+        return False  # any seed is right, and another costs a whole clustering
     if any(isinstance(outer, ast.JoinedStr) for outer in code.around(node)):
         # Before Python 3.12, the places of what is inside an f-string are not always right.
         bare = "".join(code.of(node).replace('"', "'").split())
@@ -221,7 +223,7 @@ def _other_calls(code: Code, node: ast.Call) -> Iterator[Choice]:
         return Choice(node, f"{code.of(node.func)}({', '.join(texts)})", advice, doubt)
 
     for at, text in enumerate(given):
-        if at or at >= len(node.args):
+        if (at or not node.args) and not text.startswith("random_state"):
             advice = "check the axis." if text.startswith("axis") else arguments
             yield called_with(given[:at] + given[at + 1 :], advice, 2.2)
     for extra in LEFT_OUT.get(name, ()):

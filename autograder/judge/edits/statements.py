@@ -150,7 +150,7 @@ def _best_remembered(code: Code, test: ast.If) -> Iterator[Edit]:
                 summary = f"{quoted(ast.unparse(update[0]))} added"
                 changed = [_with_body(test, [*test.body, *update])]
                 if not code.of(test).startswith("elif"):
-                    yield _edit(code, [test], changed, test, advice, 1.4, summary)
+                    yield _edit(code, [test], changed, test, advice, 1.1, summary)
 
 
 def _returned(code: Code, function: ast.FunctionDef) -> Iterator[Edit]:

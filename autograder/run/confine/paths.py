@@ -47,7 +47,8 @@ def student_view(private: Iterable[str], shared: Iterable[str]) -> View:
     installs = [found for root in roots for pattern in patterns for found in root.glob(pattern)]
     hidden = {path.resolve() for path in (PACKAGE, *installs, *map(Path, private))}
     roots = {root for root in roots if root.resolve() not in hidden}
-    shown = dict(sorted(pair for root in roots for pair in _split(root, hidden)))
+    above = {parent for secret in hidden for parent in secret.parents}
+    shown = dict(sorted(pair for root in roots for pair in _split(root, hidden, above)))
     masks = {path for path, is_shown in shown.items() if not is_shown and not path.is_symlink()}
 
     def is_covered(root: Path) -> bool:
@@ -60,13 +61,13 @@ def student_view(private: Iterable[str], shared: Iterable[str]) -> View:
     )
 
 
-def _split(path: Path, hidden: set[Path]) -> Iterator[tuple[Path, bool]]:
+def _split(path: Path, hidden: set[Path], above: set[Path]) -> Iterator[tuple[Path, bool]]:
     """The largest parts of a tree that are wholly shown (True) or wholly hidden (False)."""
     real = path.resolve()
-    if not any(real in secret.parents for secret in hidden) or real in hidden:
+    if real not in above or real in hidden:
         yield path, real not in hidden
         return
     for child in path.iterdir():
         # A link back up would never end.
         if child.exists() and child.resolve() not in (real, *real.parents):
-            yield from _split(child, hidden)
+            yield from _split(child, hidden, above)

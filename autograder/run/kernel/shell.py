@@ -8,9 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import matplotlib
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.pylabtools import print_figure
+from matplotlib.figure import Figure
 from traitlets.config import Config
 
 MAX_STREAM_CHARACTERS = 50_000
@@ -151,4 +154,15 @@ def make_shell() -> Any:
     config.InteractiveShell.xmode = "Plain"
     shell = Shell.instance(config=config, displayhook_class=ResultHook, display_pub_class=Publisher)
     shell.enable_matplotlib()
+    formatters: Any = shell.display_formatter
+    formatters.formatters["image/png"].for_type(Figure, _as_png)
     return shell
+
+
+def _as_png(figure: Figure) -> Any:
+    """Return Jupyter's picture. That draws a figure twice, which only a layout engine needs."""
+    is_flat = all(axes.name in ("rectilinear", "polar") for axes in figure.axes)
+    if figure.get_layout_engine() or not figure.axes or not is_flat:
+        return print_figure(figure, "png", base64=True)
+    box = figure.get_tightbbox().padded(matplotlib.rcParams["savefig.pad_inches"])
+    return print_figure(figure, "png", bbox_inches=box, base64=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from autograder.checks import Array
 from autograder.checks.numeric import TWO_DECIMALS
@@ -78,7 +79,7 @@ def nudges(run: Run) -> Array:
     """
     margin = 2 * TWO_DECIMALS * np.sqrt(run.points.shape[1])
     every = np.array([run.start, *(state.centroids for state in run.rounds)])
-    distances = np.linalg.norm(run.points[:, None] - every[:, None], axis=3)
+    distances = np.array([cdist(run.points, centroids) for centroids in every])
     ranked, moves = np.sort(distances), np.zeros_like(run.points)
     for at, row in np.argwhere(ranked[..., 1] - ranked[..., 0] <= margin):
         nearest, second = every[at, distances[at, row].argsort()[:2]]

@@ -1,0 +1,96 @@
+"""A fault costs marks in its own question alone, whatever it passes through."""
+
+import json
+
+import pytest
+
+from autograder.samples import Swap
+from tests.judge.shipped import cases, graded, losses
+from tests.support import FULL, answered, credits, verdict
+
+IN_LISTS = {
+    "assign": "def assign(points, centroids):\n    return [int(np.argmax(((centroids - p) ** 2).sum(axis=1))) for p in points]",
+    "update": "def update(points, labels, k):\n    return np.array([np.mean([p for p, l in zip(points, labels) if l == j], axis=0) for j in range(k)])",
+    "loop": """def kmeans(points, start):
+    old, centroids = [], start
+    for _ in range(100):
+        labels = assign(points, centroids)
+        if labels == old:
+            break
+        old, centroids = labels, update(points, labels, len(start))
+    return labels, centroids""",
+}
+HELPER = {
+    "assign": """def gap(a, b):
+    return ((a - b) ** 3).sum()
+
+def assign(points, centroids):
+    return np.array([np.argmin([gap(p, c) for c in centroids]) for p in points])""",
+    "inertia": "def inertia(points, labels, centroids):\n    return sum(gap(p, centroids[l]) for p, l in zip(points, labels))",
+}
+RAISES = {"update": "def update(points, labels, k):\n    return np.ones(k, points.shape[1])"}
+TEN_ROWS = {"scores": "scores = np.cov(Z.T) @ np.asarray(loadings)[:, :3]"}
+SLIPS = {
+    "labels in a list": ("kmeans-by-hand", {"assign": Swap("axis=0)", "axis=0).tolist()")}, []),
+    "an error": ("kmeans-by-hand", RAISES, ["update"]),
+    "no answer": ("kmeans-by-hand", {"assign": "def assign(points, centroids):\n    raise NotImplementedError()"}, ["assign"]),
+    "later code needs the student's lists": ("kmeans-by-hand", IN_LISTS, ["assign"]),
+    "a helper": ("kmeans-by-hand", HELPER, ["assign"]),
+    "two faults in a chain": ("kmeans-by-hand", RAISES | {"restarts": Swap("min(", "max(")}, ["update", "restarts"]),
+    "ten rows": ("pca", TEN_ROWS, ["scores"]),
+    "a table that was never made": ("pca", {"standardise": "Z = StandardScaler().fit_transfrom(features)"}, ["standardise"]),
+    "a fitted model": ("pca", {"shares": Swap("PCA()", "PCA(2)")}, ["shares"]),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("slip", SLIPS)
+def test_only_the_question_with_the_fault_loses_marks(launch, slip):
+    name, answers, losing = SLIPS[slip]
+    assert list(losses(graded(launch(), name, answers, hints_only=True))) == losing
+
+
+@pytest.mark.slow
+def test_the_single_slips_that_the_checks_had_not_seen(launch, real_data):
+    for case in json.loads((real_data.parent / "cases/single-slips.json").read_text()):
+        answers = {cell.removesuffix("-answer"): code for cell, code in case["answers"].items()}
+        assert list(losses(graded(launch(), case["assignment"], answers))) == case["should_lose"]
+
+
+@pytest.mark.parametrize(("name", "answers"), [("kmeans-by-hand", RAISES), ("pca", TEN_ROWS)])
+def test_hints_charge_it_once_too(launch, name, answers):
+    result = graded(launch(), name, answers, early=True)
+    assert list(losses(result)) == list(answers)
+    assert any("It loses no marks for that." in note for note in result.repairs)
+
+
+@pytest.mark.parametrize("value", ["0", "np.zeros((10, 3))", "None"])
+def test_constants_earn_nothing_from_a_rerun(launch, value):
+    """Each answer names the one before it, so each is run again with that one put right."""
+    answers, last = {}, "features"
+    for check in cases("pca").checks.values():
+        names = [one.name for one in check.values if one.check == check.id and one.name]
+        answers[check.id] = "\n".join([last, *(f"{name} = {value}" for name in names)])
+        last = [last, *names][-1]
+    assert set(losses(graded(launch(), "pca", answers, hints_only=True)).items()) == {
+        (check, 0) for check in answers
+    }
+
+
+def test_a_function_that_hangs_is_charged_alone(template, grade, launch):
+    from tests.run.test_limits import TIGHT
+
+    book = answered(template, {"centre-answer": "while True:\n    centre = 0"})
+    assert credits(grade(book, launch(limits=TIGHT))) == FULL | {"centre": 0}
+
+
+def test_an_answer_with_its_own_fault_too_is_told_its_line(template, grade):
+    answers = {
+        "centre-answer": "centre = points.y.mean()",
+        "offsets-answer": "offsets = points.x + centre",
+    }
+    result = grade(answered(template, answers))
+    assert credits(result) == FULL | {"centre": 0, "offsets": 0}
+    assert [str(finding) for finding in verdict(result, "offsets").findings] == [
+        "With `centre` put right, this answer is still wrong.",
+        "Line 1: check the operator.",
+    ]
