@@ -1,7 +1,7 @@
 """The ways in which a check says no. Any other exception in a check is a fault of the grader."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
 
@@ -30,7 +30,7 @@ class Wrong(Exception):
         credit: float = 0.0,
         seen: str = "",
         detail: str = "",
-        about: Sequence[str] = (),
+        about: Sequence[Hashable] = (),
     ) -> None:
         if not 0 <= credit < 1:
             raise ValueError(f"A wrong answer's credit is at least 0 and below 1, not {credit}.")

@@ -77,7 +77,9 @@ class Numeric(Form):
             is_count = float(right).is_integer() and abs(right) < 10
             side = "" if is_count else f"It is too {'high' if got > right else 'low'}."
             detail = _plain_fact(got, right) or side
-        return Wrong(message, credit=credit, seen=summarise(got), detail=detail)
+        is_one_row = got.ndim == 2 and rows.sum() == 1
+        about = [(int(rows.argmax()), len(rows))] if is_one_row else []
+        return Wrong(message, credit=credit, seen=summarise(got), detail=detail, about=about)
 
     def transforms(self, answer: Answer, expected: Any, sizes: Iterable[int]) -> list[Mistake]:
         try:

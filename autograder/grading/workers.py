@@ -53,7 +53,7 @@ def grade_here(
 
 @contextlib.contextmanager
 def preparing(assignment: Assignment, checks: Mapping[str, Check]) -> Iterator[None]:
-    """Work out the reference values on another core, while one notebook's kernel starts and runs."""
+    """Work out the reference values on another core, while one notebook's kernel runs."""
     is_done = threading.Event()
 
     def prepare() -> None:

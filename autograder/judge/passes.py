@@ -1,4 +1,4 @@
-"""One pass through a notebook in one kernel: the real one, or one with earlier answers put right."""
+"""One pass through a notebook in one kernel: the real one, or one with answers put right."""
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence

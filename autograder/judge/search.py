@@ -37,6 +37,7 @@ from autograder.model.results import Finding
 from autograder.run.session import Stopped
 
 FOR_TRANSPLANTS = 0.25  # the share of the work that is kept for them
+FOR_LISTING = 0.03  # the work of making and ranking one edit
 LONGEST_CODE = 6_000  # characters, beyond which even listing the edits takes too long
 MOST_LINES = 4  # of a statement that is pointed at as a whole
 MOST_STATEMENTS = 3
@@ -68,6 +69,12 @@ class Search:
         self.may_transplant = not run.rules.early and "" not in self.wrong_names
 
     def find(self) -> Found | None:
+        try:
+            return self._find()
+        except (SyntaxError, ValueError, RecursionError):
+            return None  # code that the edits were not written for gets no line, and is graded
+
+    def _find(self) -> Found | None:
         steps, question = self.run.steps, self.question
         own = [code_of(at, steps[at].code) for at in question.cells if not steps[at].untouched]
         cells, model = list(filter(None, own)), code_of(0, question.model)
@@ -92,6 +99,7 @@ class Search:
         if trier.left <= 0 or trier.passes_unchanged():
             return None  # an edit that passes would then show nothing
         edits = self._edits(at_fault, model)
+        trier.left -= FOR_LISTING * len(edits)
         is_few = self._has_few_values()
         kept = trier.left * FOR_TRANSPLANTS if self.may_transplant else 0
         passing: list[Edit] = []
@@ -160,12 +168,16 @@ class Search:
             if not w.mistake or w.mistake.id in UNSURE
         ]
         causes = dict.fromkeys((answer.name, tuple(wrong.about)) for answer, wrong in faults)
-        return [mentioning(parts, about) or setting(parts, [name]) for name, about in causes]
+        found = []
+        for name, about in causes:
+            own = behind(parts, setting(parts, [name])) if name else parts
+            found.append(mentioning(own, about) or setting(parts, [name]))
+        return found
 
     def _transplant(
         self, parts: Sequence[Part], last: Sequence[Part], left: Sequence[Part], model: Code
     ) -> Edit | None:
-        """Return a transplant that passes, and after which the answer rests on all other suspects."""
+        """Return a transplant that passes, after which the answer still rests on the others."""
         self.trier.most_doubt = math.inf
         alone = (part for part in left if set(left) <= set(behind(parts, last, cut=part)))
         # A right value that is put in early may come through a faulty step unharmed.

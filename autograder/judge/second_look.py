@@ -57,7 +57,7 @@ class SecondLook:
         real = self.real
         if self._waits_for_the_replay(question):
             return False
-        # Only a mend puts a helper right. Before the deadline, it also keeps secrets out of a rerun.
+        # Only a mend puts a helper right. Before the deadline, it also spares the need of secrets.
         own = {name for at in question.cells for name in binds(real.steps[at].source)}
         if not real.rules.early:
             own -= real.running.asked[question.test].names
@@ -100,7 +100,7 @@ class SecondLook:
         return found.lines if found and _needs_a_line(run, question) else ()
 
     def _replay(self, targets: list[Question]) -> None:
-        """Try right values in the student's own forms, and then as plain arrays if that may help."""
+        """Try right values in the student's own forms, and then as arrays if that may help."""
         real, rules = self.real, self.real.rules
         curtain = Curtain(CURTAIN_SECONDS) if rules.early and rules.hints_only else None
         mends = {test: found.edit for test, found in self._found.items() if found.edit}

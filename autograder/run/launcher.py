@@ -24,8 +24,8 @@ from autograder.run.scratch import remove_tree
 
 # Collecting garbage among the libraries' new objects would slow their import by a tenth.
 BOOT = (
-    "import gc, json, sys; gc.disable(); plan = json.loads(sys.argv.pop()); sys.path[:] = plan['path'];"
-    "from autograder.run.parent import main; main(plan)"
+    "import gc, json, sys; gc.disable(); plan = json.loads(sys.argv.pop());"
+    "sys.path[:] = plan['path']; from autograder.run.parent import main; main(plan)"
 )
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # What Python and the numerical libraries need in order to start on this machine.

@@ -27,7 +27,7 @@ def blobs(seed):
 
 
 (FIRST, GROUPS), (SECOND, OTHER_GROUPS) = blobs(1), blobs(5)
-SQUARES = [np.array([[0, 0], [0, 1], [1, 1], [1, 0]]) + [at, at % 5] for at in range(len(FIRST))]
+SQUARES = [np.add([[0, 0], [0, 1], [1, 1], [1, 0]], [at, at % 5]) for at in range(len(FIRST))]
 SETUP = """
 import matplotlib.pyplot as plt, numpy as np, pandas as pd
 from matplotlib.collections import PolyCollection

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import accumulate
@@ -14,6 +14,7 @@ ATOMS = (ast.Name, ast.Call, ast.Attribute, ast.Subscript, ast.Constant, ast.Lis
 BLOCKS = ("body", "orelse")
 NUMPY = "__import__('numpy')"  # under whatever name the notebook has it
 TOKEN = re.compile(r"\.?\w+(?:\.\d+)?| *[-+*/@<>=!&|^]+ *|.", re.DOTALL)
+MOST_NAMES = 20
 Placed = ast.expr | ast.stmt | ast.keyword
 
 
@@ -29,6 +30,7 @@ class Code:
     position: int  # of its cell in the notebook
     text: str  # has the student's own lines and columns
     tree: ast.Module
+    _names: dict[ast.AST, list[str]] = field(default_factory=dict, init=False)  # by scope
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -94,6 +96,14 @@ class Code:
         while node in self.parents:
             yield (node := self.parents[node])
 
+    def names_near(self, node: ast.AST) -> list[str]:
+        """Return the names that the node's own function, or else its cell, sets or is given."""
+        functions = (outer for outer in self.around(node) if isinstance(outer, ast.FunctionDef))
+        if (scope := next(functions, self.tree)) not in self._names:
+            given = [part.arg for part in ast.walk(scope) if isinstance(part, ast.arg)]
+            self._names[scope] = list(dict.fromkeys([*given, *sorted(assigned_by(scope))]))
+        return self._names[scope][:MOST_NAMES]
+
     def without(self, statements: list[ast.stmt]) -> "Code":
         """Return the code with blanks for these statements, so that all else keeps its place."""
         blanks = (self.splice(s, re.sub(r"[^\n]", " ", self.of(s))) for s in statements)
@@ -117,6 +127,17 @@ def blocks_in(tree: ast.AST) -> Iterator[list[ast.stmt]]:
         for name in BLOCKS:
             if isinstance(block := getattr(node, name, None), list) and block:
                 yield block
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """Other text for one node."""
+
+    node: Placed
+    text: str
+    advice: str
+    doubt: float
+    can_be_luck: bool = False
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 
 from autograder.judge.edits.code import Code, Edit
 from autograder.judge.edits.expressions import expression_edits
@@ -13,6 +14,7 @@ from autograder.judge.edits.vocabulary import Vocabulary
 
 TOKEN = re.compile(r"axis *= *\d|\w+(?:\.\d+)?|\*\*|//|[<>=!+]=|[-+*/@<>&|~^]")
 UNTELLING = {"np", "pd", "numpy", "__import__"}
+MOST_EDITS = 8_000
 MOVED = 0.7
 SUSPECTED = 0.8  # less doubt for an edit on a suspected line
 
@@ -40,7 +42,8 @@ def ranked_edits(
         is_moved = isinstance(edit.spot, ast.stmt)
         return edit.doubt - SUSPECTED * is_suspected - (MOVED if is_moved else likeness(edit))
 
-    edits = [e for code in cells for e in (*statement_edits(code), *expression_edits(code, words))]
+    each = (chain(statement_edits(code), expression_edits(code, words)) for code in cells)
+    edits = islice(chain.from_iterable(each), MOST_EDITS)
     return sorted((replace(edit, doubt=doubt_of(edit)) for edit in edits), key=lambda e: e.doubt)
 
 

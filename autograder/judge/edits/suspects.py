@@ -5,7 +5,7 @@ A statement is cleared if it is like one of the model answer's, or if a right an
 
 import ast
 import copy
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 
 from autograder.judge.edits.code import Code, assigned_by, quoted, root_of, with_aliases
@@ -54,8 +54,8 @@ def setting(parts: Sequence[Part], names: Collection[str]) -> list[Part]:
     return [part for part in parts if not part.writes.isdisjoint(names)]
 
 
-def mentioning(parts: Sequence[Part], about: Collection[str]) -> list[Part]:
-    """Return the parts that set one of these columns or variables, or call one of these routines."""
+def mentioning(parts: Sequence[Part], about: Collection[Hashable]) -> list[Part]:
+    """Return the parts that set or call one of these. A typed row is (its place, the count)."""
     found = []
     for part in parts:
         for node in ast.walk(part.head):
@@ -70,6 +70,8 @@ def _named_values(node: ast.AST) -> list[tuple[object, ast.expr]]:
     match node:
         case ast.Assign([ast.Subscript(_, ast.Constant(name)) | ast.Name(name)], value):
             return [(name, value)]
+        case ast.List([ast.List() | ast.Tuple(), *_]):
+            return [((at, len(node.elts)), row) for at, row in enumerate(node.elts)]
         case ast.Dict(keys, values):
             return [(getattr(key, "value", ""), v) for key, v in zip(keys, values, strict=True)]
         case ast.Call(ast.Attribute(_, "insert"), [_, ast.Constant(name), value]):

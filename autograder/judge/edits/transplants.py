@@ -40,7 +40,7 @@ def transplants(part: Part, model: Code) -> Iterator[Edit]:
 
 
 def _bodies(part: Part, model: Code) -> tuple[list[ast.stmt], list[ast.stmt], dict[str, str]]:
-    """Return the model's statements, the student's that stand for them, and the parameters' names."""
+    """Return the model's statements, the student's own, and what each calls the parameters."""
     own = {f.name: f for f in part.code.around(part.node) if isinstance(f, ast.FunctionDef)}
     for twin in model.tree.body:
         if isinstance(twin, ast.FunctionDef) and twin.name in own:

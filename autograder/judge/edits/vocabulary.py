@@ -1,4 +1,4 @@
-"""What an edit may put into the code: the libraries' sibling names, and the question's own words."""
+"""What an edit may put into the code: the libraries' sibling names, and the question's words."""
 
 import re
 from collections.abc import Mapping

@@ -25,6 +25,7 @@ WHILE_TURN = 0.03
 MOST_WHILE_TURNS = 2_000  # of one edit, which has then made the loop endless
 CALL = 0.0004  # of any function, which is what the libraries spend most of their time on
 MOST_REMEMBERED = 300  # results of costly routines
+MOST_CELLS = 2_000_000  # of a table that they are remembered for
 # These two stop work that is not counted, such as an edit that makes NumPy fill a huge table.
 MOST_CPU_SECONDS = 0.25  # more than the work that is allowed
 MOST_NEW_BYTES = 200 * 2**20
@@ -165,9 +166,9 @@ def _copied(attributes: dict[str, Any]) -> dict[str, Any]:
 def _key_of(table: Any) -> object:
     """Return what tells one table of numbers from another, or None if it is no such table."""
     try:
+        if not 0 < np.size(table) <= MOST_CELLS or np.ndim(table) == 0:
+            return None
         numbers = np.ascontiguousarray(table, dtype=float)
     except (TypeError, ValueError):
-        return None
-    if np.ndim(table) == 0:
         return None
     return numbers.shape, zlib.crc32(numbers.data), tuple(map(str, getattr(table, "columns", ())))
