@@ -114,8 +114,8 @@ class Part:
     column: str = ""  # if it is one column of a table
 
     def own(self, wrong: Wrong | None) -> Wrong | None:
-        """Return the fault, which is about this part's column."""
-        if wrong and self.column:
+        """Return the fault, which is about this part's column unless the whole is malformed."""
+        if wrong and self.column and str(wrong) == self.message:
             wrong.about = (self.column,)
         return wrong
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from autograder.checks.asked import Asked
 from autograder.checks.failures import Wrong
+from autograder.checks.graph import Value
 from autograder.checks.memory import Memory
 from autograder.checks.student import Student
 from autograder.checks.verdicts import Check, run_check
@@ -14,7 +15,7 @@ from autograder.course.notebook import Cell
 from autograder.judge.running import Asker, Running
 from autograder.model.results import WAIVED, Verdict
 from autograder.rebuild.assemble import Step
-from autograder.rebuild.python import names_in
+from autograder.rebuild.python import binds, names_in
 from autograder.run.replies import CellRun
 
 
@@ -114,6 +115,17 @@ class Pass:
 
     def check(self, question: Question) -> Check:
         return self.rules.checks[question.cell.check or ""]
+
+    def declared(self, question: Question) -> list[Value]:
+        """Return the answers that the question's check declares. A check by hand has none."""
+        check = self.check(question)
+        return [value for value in check.values if value.check == check.id]
+
+    def asked_for(self, question: Question) -> set[str]:
+        """Return the variables and functions that answer the question."""
+        if declared := self.declared(question):
+            return {value.name for value in declared} - {""}
+        return self.running.asked[question.test].names & binds(question.model)
 
     def has_lost(self, question: Question) -> bool:
         verdict = self.verdicts[question.test]

@@ -24,9 +24,9 @@ def right_answers(real: Pass, replay: Pass, question: Question) -> dict[str, Any
     values = {answer.name: _as_a_student_has_it(answer.right_value(student)) for answer in wrong}
     values = {name: value for name, value in values.items() if value is not None}
     read = real.running.asked[question.test]
-    declared = {v.name for v in real.check(question).values if v.check == question.cell.check}
-    right = declared - {answer.name for answer in wrong} - loose_in(real, question)
-    names, model = (read.names & binds(question.model)) - right, question.model
+    names, model = real.asked_for(question), question.model
+    if real.declared(question):
+        names &= {answer.name for answer in wrong} | loose_in(real, question)
     if real.rules.early:
         # A verdict can carry a bit, so nothing goes in that a few bits would give away.
         waiting = {answer.name for answer in wrong if answer.waits(student)}

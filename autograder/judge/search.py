@@ -19,6 +19,7 @@ from autograder.judge.edits.suspects import (
     Part,
     advice_for,
     behind,
+    is_in_a_loop,
     lines_of,
     mentioning,
     parts_of,
@@ -41,7 +42,7 @@ FOR_LISTING = 0.03  # the work of making and ranking one edit
 LONGEST_CODE = 6_000  # characters, beyond which even listing the edits takes too long
 MOST_LINES = 4  # of a statement that is pointed at as a whole
 MOST_STATEMENTS = 3
-FEW_VALUES = 6
+FEW_VALUES = 12
 # Of several edits that pass, the first is believed if it is this much likelier than the next.
 CLEARLY_LIKELIER = 0.8
 
@@ -59,12 +60,12 @@ class Search:
         self.run, self.question = run, question
         self.trier = Trier(run, question, allowed)
         self.wrong = run.wrong_answers[question.test]
-        read = run.running.asked[question.test]
-        own = (v for v in run.check(question).values if v.check == question.cell.check)
-        declared = {value.name for value in own}
-        self.asked = declared - {""} or read.names
-        self.wrong_names = {answer.name for answer in self.wrong} if declared else set(read.names)
-        self.has_plot = read.for_plot
+        declared, self.asked = run.declared(question), run.asked_for(question)
+        self.wrong_names = {answer.name for answer in self.wrong} if declared else self.asked
+        # An answer that follows from a wrong one has passed, and yet it vouches for nothing.
+        sound = (v for v in declared if self.wrong.keys().isdisjoint([v, *v.ancestors()]))
+        self.right_names = {value.name for value in sound}
+        self.has_plot = run.running.asked[question.test].for_plot
         # Before the deadline, nothing of the model answer may reach this kernel.
         self.may_transplant = not run.rules.early and "" not in self.wrong_names
 
@@ -80,7 +81,7 @@ class Search:
         cells, model = list(filter(None, own)), code_of(0, question.model)
         if None in own or not model or sum(len(code.text) for code in cells) > LONGEST_CODE:
             return None
-        if not self.has_plot:
+        if self.asked and not self.has_plot:
             cells = statements_behind(cells, self.asked)
         self.trier.cells = at_fault = cells
         if self.wrong_names and "" not in self.wrong_names:
@@ -121,11 +122,11 @@ class Search:
         words = vocabulary_of("\n".join(asking), answer, self.trier.sorts)
         errors = filter(None, (own_place(run, question, e) for e in errors_of(run, question)))
         parts, theirs = parts_of(self.trier.cells), parts_of([model])
-        right = self.asked - self.wrong_names
+        right = self.right_names
         each = (suspects(parts, last, right, theirs) for last in self._last_parts(parts))
         left = (part for found in each if len(found) <= MOST_STATEMENTS for part in found)
         lines = {(part.code.position, line) for part in left for line in lines_of(part)}
-        return ranked_edits(at_fault, ast.unparse(model.tree), words, {*errors, *lines})
+        return ranked_edits(at_fault, ast.unparse(model.tree), words, {*errors, *lines}, self.asked)
 
     def _has_few_values(self) -> bool:
         running, test = self.run.running, self.question.test
@@ -139,7 +140,7 @@ class Search:
     def _statements(self, model: Code) -> Found | None:
         """Return each statement that is the only one left which could hold one of the faults."""
         parts, theirs = parts_of(self.trier.cells), parts_of([model])
-        right, lines, edit = self.asked - self.wrong_names, [], None
+        right, lines, edit = self.right_names, [], None
         for last in self._last_parts(parts):
             left = suspects(parts, last, right, theirs)
             if len(left) > 1 and self.may_transplant and not edit:
@@ -181,7 +182,7 @@ class Search:
         self.trier.most_doubt = math.inf
         alone = (part for part in left if set(left) <= set(behind(parts, last, cut=part)))
         # A right value that is put in early may come through a faulty step unharmed.
-        once = (part for part in alone if setting(parts, part.writes) == [part])
+        once = (p for p in alone if setting(parts, p.writes) == [p] and not is_in_a_loop(p))
         edits = [edit for part in once for edit in transplants(part, model)]
         with suppress(Stopped):
             return next(self.trier.mending(edits), None)

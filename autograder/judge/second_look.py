@@ -60,7 +60,7 @@ class SecondLook:
         # Only a mend puts a helper right. Before the deadline, it also spares the need of secrets.
         own = {name for at in question.cells for name in binds(real.steps[at].source)}
         if not real.rules.early:
-            own -= real.running.asked[question.test].names
+            own -= real.asked_for(question)
         users = (q for q in failing if question in self._faults[q.test].direct)
         used = {
             name for q in users for at in q.cells for name in names_in(real.steps[at].source)[1]
@@ -146,7 +146,7 @@ class SecondLook:
 
     def _hangs(self, question: Question) -> bool:
         running = self.real.running
-        names = running.asked[question.test].names & binds(question.model)
+        names = self.real.asked_for(question)
         return bool(names & running.stops.keys()) or any(
             running.runs[at].stopped for at in question.cells
         )
@@ -213,7 +213,7 @@ class SecondLook:
         names: list[str] = []
         for fault in [fault for fault in faults if real.has_lost(fault)] or faults:
             wrong = [answer.name for answer in real.wrong_answers[fault.test] if answer.name]
-            names += wrong or sorted(real.running.asked[fault.test].names & binds(fault.model))
+            names += wrong or sorted(real.asked_for(fault))
         return listed([f"`{name}`" for name in dict.fromkeys(names)] or ["earlier answers"])
 
 

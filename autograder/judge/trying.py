@@ -102,8 +102,7 @@ class Trier:
         """Most edits mend nothing, so the answers that were right are looked at last."""
         run, test = self.run, self.question.test
         wrong, memory = run.wrong_answers[test], run.before[test].copy()
-        check = run.check(self.question)
-        right = [v for v in check.values if v.check == check.id and v not in wrong]
+        right = [value for value in run.declared(self.question) if value not in wrong]
         memory.snapshots |= {v: list(run.memory.snapshots.get(v, ())) for v in right}
         if right and not self._has_full_marks(running, memory, right):
             return False

@@ -75,6 +75,8 @@ def other_picks(code: Code, node: ast.Subscript) -> Iterator[Rewrite]:
 
 
 def _other_indexes(part: ast.expr) -> list[str]:
+    if isinstance(part, ast.List) and len(part.elts) == 1:
+        part = part.elts[0]
     if not isinstance(part, ast.Slice):
         if isinstance(part, ast.Constant) and not isinstance(part.value, int):
             return []

@@ -4,7 +4,6 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import accumulate
 
@@ -13,7 +12,6 @@ from autograder.rebuild.python import MAGIC, parse
 ATOMS = (ast.Name, ast.Call, ast.Attribute, ast.Subscript, ast.Constant, ast.List, ast.ListComp)
 BLOCKS = ("body", "orelse")
 NUMPY = "__import__('numpy')"  # under whatever name the notebook has it
-TOKEN = re.compile(r"\.?\w+(?:\.\d+)?| *[-+*/@<>=!&|^]+ *|.", re.DOTALL)
 MOST_NAMES = 20
 Placed = ast.expr | ast.stmt | ast.keyword
 
@@ -162,21 +160,44 @@ class Edit:
 
 
 def _difference(old: str, new: str) -> tuple[str, str]:
-    """Return both texts with "…" for what they share."""
-    a, b = (TOKEN.findall(_tidied(text)) for text in (old, new))
-    sides: tuple[list[str], list[str]] = [], []
-    for kind, i, j, k, m in SequenceMatcher(None, a, b, autojunk=False).get_opcodes():
-        is_cut = kind == "equal" and "".join(a[i:j]).strip() not in ("", "(", ")", ",", ":")
-        for side, tokens in zip(sides, (a[i:j], b[k:m]), strict=True):
-            side.append("…" if is_cut else "".join(tokens))
-    return "".join(sides[0]), "".join(sides[1])
-
-
-def _tidied(text: str) -> str:
+    """Return both texts, with "…" for each expression that they share."""
     try:
-        return ast.unparse(ast.parse(text))
+        trees = ast.parse(old), ast.parse(new)
     except SyntaxError:
-        return text
+        return old, new
+    first, second = (
+        {ast.unparse(n) for n in ast.walk(tree) if isinstance(n, ast.expr)} for tree in trees
+    )
+    before, after = (ast.unparse(_Elided(first & second).visit(tree)) for tree in trees)
+    return (old, new) if before == after else (before, after)
+
+
+class _Elided(ast.NodeTransformer):
+    def __init__(self, shared: set[str]) -> None:
+        self.shared = shared
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        is_shared = isinstance(node, ast.expr) and ast.unparse(node) in self.shared
+        return (
+            ast.Name("…")
+            if is_shared and not isinstance(node, ast.Constant)
+            else super().visit(node)
+        )
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        """The routine's name stays."""
+        routine = node.func
+        self.generic_visit(node)
+        is_method = isinstance(routine, ast.Attribute) and root_of(routine) not in (
+            "np",
+            "pd",
+            "plt",
+        )
+        if isinstance(routine, ast.Name | ast.Attribute):
+            node.func = routine
+            if is_method:
+                self.generic_visit(routine)
+        return node
 
 
 def quoted(text: str, longest: int = 70) -> str:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from autograder.judge.edits.arguments import PICKS, other_calls, other_picks, swapped
 from autograder.judge.edits.code import NUMPY, Code, Edit, Rewrite, root_of
-from autograder.judge.edits.operators import other_operators, other_signs
+from autograder.judge.edits.operators import ANY_INPUT, other_operators, other_signs
 from autograder.judge.edits.vocabulary import SIBLINGS_OF, Vocabulary
 
 # Steps that are often forgotten, each with its doubt. Only whole values are given them.
@@ -110,6 +110,8 @@ def _other_names(code: Code, node: ast.Name, words: Vocabulary) -> Iterator[Rewr
     loop = next((outer for outer in code.around(node) if isinstance(outer, ast.For)), None)
     if not is_set and loop and isinstance(loop.target, ast.Name) and loop.target.id != node.id:
         yield Rewrite(node, f"{node.id}[{loop.target.id}]", PICKS, 3.0)
+        for name in (name for name, other in words.sorts.items() if other[0] == "dict"):
+            yield Rewrite(node, f"{name}[{loop.target.id}]", advice, 2.2)
     for name in near if not is_set else ():
         if name != node.id:
             yield Rewrite(node, f"{node.id}[{name}]", PICKS, 3.5)
@@ -155,10 +157,18 @@ def _other_constants(code: Code, node: ast.Constant, words: Vocabulary) -> Itera
                     doubt,
                     not is_place,
                 )
+        if isinstance(value, int) and value > 1 and not is_axis:
+            for name in code.names_near(node):
+                for size in (f"len({name})", f"len(set({name}))", f"{NUMPY}.shape({name})[1]"):
+                    yield Rewrite(node, size, ANY_INPUT, 2.0 if _is_in_range(code, node) else 3.0)
         others = [*words.numbers, f"{value * 100:g}", f"{value / 100:g}"]
         for number in () if is_axis else others:
             if float(number) != value:
                 yield Rewrite(node, number, advice, 2.7, not is_place)
+
+
+def _is_in_range(code: Code, node: ast.AST) -> bool:
+    return root_of(code.parents[node]) == "range"
 
 
 def _is_index(code: Code, node: ast.AST) -> bool:
@@ -176,10 +186,11 @@ def _is_a_whole_value(code: Code, node: ast.expr) -> bool:
 
 
 def _asked_for(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Rewrite]:
-    """Yield each variable that the question names, in place of a value taken from elsewhere."""
+    """Yield each variable of the question or the code, in place of a value taken from elsewhere."""
     is_used = not isinstance(code.parents[node], ast.Attribute | ast.Subscript)
     if is_used and isinstance(node, ast.Attribute | ast.Subscript):
-        for name in (name for name in words.words if name in words.sorts and name != root_of(node)):
+        named = [*(name for name in words.words if name in words.sorts), *code.names_near(node)]
+        for name in (name for name in named if name != root_of(node)):
             yield Rewrite(node, name, "check that these are the values that you need here.", 2.4)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from autograder.judge.edits.code import NUMPY, Code, Rewrite, quoted
 
+ANY_INPUT = "check whether this works for any input, or only for the one that you tried."
 OPERATORS: dict[type[ast.AST], tuple[str, tuple[str, ...]]] = {  # each, and those mistaken for it
     ast.Add: ("+", ("-", "*")),
     ast.Sub: ("-", ("+", "/")),
@@ -60,8 +61,7 @@ def other_operators(code: Code, node: ast.BinOp | ast.BoolOp | ast.Compare) -> I
         yield Rewrite(node, f"({second} {sign} {first})", "check the order of these.", 1.8)
     if isinstance(node, ast.BinOp) and sign in "+-" and isinstance(right, ast.Constant):
         for name in code.names_near(node):
-            advice = "check whether this works for any input, or only for the one that you tried."
-            yield Rewrite(node, f"{name}[{first}]", advice, 2.2)
+            yield Rewrite(node, f"{name}[{first}]", ANY_INPUT, 2.2)
     if isinstance(node, ast.BinOp) and sign == "+":
         yield from _every_column(code, node)
     brackets = "check the order in which this is worked out."

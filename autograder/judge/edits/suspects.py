@@ -102,11 +102,20 @@ def suspects(
     """
     cleared = set(behind(parts, setting(parts, right))) - set(last)
     left = [part for part in behind(parts, last) if part not in cleared]
-    telling = [part for part in left if not _is_plumbing(part.head)]
+    own = {name for part in parts for name in assigned_by(part.head)}
+    telling = [p for p in left if not _is_plumbing(p.head) and not _only_shows(p.head, own)]
     if len(telling) <= 1:
         return telling or [part for part in left if _is_plumbing(part.head) and part.reads] or left
     shapes = {_shape(part.head, model) for part in model}
     return [part for part in telling if _shape(part.head, parts) not in shapes]
+
+
+def _only_shows(head: ast.AST, own: Collection[str]) -> bool:
+    """Say whether it is a call such as `imshow(table)`, of a table that the cell has just made."""
+    match head:
+        case ast.Expr(ast.Call(_, [ast.Name(table)])):
+            return table in own
+    return False
 
 
 def _is_plumbing(head: ast.AST) -> bool:
@@ -115,6 +124,8 @@ def _is_plumbing(head: ast.AST) -> bool:
         if isinstance(node, ast.Call):
             if getattr(node.func, "attr", getattr(node.func, "id", "")) not in CONVERSIONS:
                 return False
+            if any(isinstance(argument, ast.Constant) for argument in node.args):
+                return False  # a size that is typed in, as in `range(4)`
         elif isinstance(node, ast.BinOp | ast.Compare | ast.Invert | ast.AugAssign | ast.Slice):
             return False
     return True
@@ -130,6 +141,10 @@ def _shape(head: ast.AST, among: Sequence[Part]) -> str:
         elif isinstance(node, ast.Call):
             node.keywords = [k for k in node.keywords if k.arg != "random_state"]
     return ast.unparse(head)
+
+
+def is_in_a_loop(part: Part) -> bool:
+    return any(isinstance(outer, ast.For | ast.While) for outer in part.code.around(part.node))
 
 
 def spot_of(part: Part) -> ast.expr | ast.stmt:

@@ -24,6 +24,7 @@ FOR_TURN = 0.005
 WHILE_TURN = 0.03
 MOST_WHILE_TURNS = 2_000  # of one edit, which has then made the loop endless
 CALL = 0.0004  # of any function, which is what the libraries spend most of their time on
+MOST_STARTS = 12  # of k-means after an edit, which nearly always find a good enough clustering
 MOST_REMEMBERED = 300  # results of costly routines
 MOST_CELLS = 2_000_000  # of a table that they are remembered for
 # These two stop work that is not counted, such as an edit that makes NumPy fill a huge table.
@@ -139,13 +140,15 @@ def meter_costly_routines(meter: Meter) -> None:
     @functools.wraps(fit)
     def fit_once(model: KMeans, X: Any, *args: Any, **kwargs: Any) -> Any:
         def fitted() -> dict[str, Any]:
+            if meter.is_counting and isinstance(model.n_init, int):
+                model.n_init = starts
             return _copied(vars(fit(model, X, *args, **kwargs)))
 
         table, settings = _key_of(X), model.get_params()
         is_plain = isinstance(model.init, str) and isinstance(model.n_clusters, int | np.integer)
         if not (table and is_plain) or kwargs.get("sample_weight") is not None or args[1:]:
             return fit(model, X, *args, **kwargs)
-        starts = model.n_init if isinstance(model.n_init, int) else 1
+        starts = min(model.n_init, MOST_STARTS) if isinstance(model.n_init, int) else 1
         units = starts * (0.5 + len(X) * model.n_clusters / 10_000)
         vars(model).update(_copied(meter.once((table, repr(settings)), units, fitted)))
         return model

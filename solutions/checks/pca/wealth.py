@@ -23,6 +23,12 @@ COUNTED_ASSETS = Mistake(
     "This adds up the columns with equal weights. Let the first component choose the weights.",
     "assets-counted",
 )
+ALL_POSITIVE = Mistake(
+    "Every loading made positive",
+    "A sign of hardship must lower the index, so its loading stays negative. Turn the component "
+    "round as a whole, and only if the first column's loading is negative.",
+    "loadings-all-positive",
+)
 ASSETS = ("fridge", "car", "computer", "washing_machine", "internet", "water_heater")
 HARDSHIPS = ("earth_floor", "no_piped_water", "open_fire", "leaking_roof")
 # A function that leaves the sign to its library must not get them all right by luck.
@@ -63,16 +69,22 @@ def with_either_sign(index: Callable[[Array, int], Array]) -> list[Callable[[pd.
     return [partial(result, ddof=ddof) for ddof in (0, 1)]
 
 
+def with_positive_loadings(assets: Array, ddof: int) -> Array:
+    z = standardise(assets, ddof)
+    return np.asarray(z @ np.abs(principal_components(z).loadings[:, 0]))
+
+
 WRONG_INDEXES: dict[Mistake, Callable[[Array, int], Array]] = {
     WRONG_WAY_UP: lambda x, ddof: -wealth_index(x, ddof),
     RESCALED_SCORES: lambda x, ddof: standardise(wealth_index(x, ddof), ddof),
     NOT_SCALED: lambda x, _: principal_components(x).scores[:, 0],
     SMALLEST_FIRST: lambda x, ddof: principal_components(standardise(x, ddof)).scores[:, -1],
+    ALL_POSITIVE: with_positive_loadings,
     COUNTED_ASSETS: lambda x, _: x.sum(axis=1),
 }
 wealth = Function(
     "wealth_index", wealth_index, asset_tables, check="wealth-index", returns=Numeric(ROUNDED),
     holds="the index that is described", also=[partial(wealth_index, ddof=1)],
     mistakes={mistake: with_either_sign(index) for mistake, index in WRONG_INDEXES.items()},
-    credit={WRONG_WAY_UP: 0.5, RESCALED_SCORES: 0.5},
+    credit={WRONG_WAY_UP: 0.5, RESCALED_SCORES: 0.5, ALL_POSITIVE: 0.5},
 )
