@@ -57,6 +57,11 @@ class Numeric(Form):
     def same(self, got: Array, expected: Any) -> bool:
         return got.shape == np.shape(expected) and not self._differs(got, floats(expected)).any()
 
+    def resembles(self, got: Array, expected: Any) -> bool:
+        """A tolerance is for rounding, so one number with all its digits has no claim to it."""
+        is_unrounded = got.size == 1 and not self.relative and not close(got, got.round(4), 1e-12)
+        return self.exactly(got, expected) if is_unrounded else self.same(got, expected)
+
     def exactly(self, got: Array, expected: Any) -> bool:
         """One or two numbers can fit by chance, so they must agree in the digits that they show."""
         if got.size > 2 or not self.same(got, expected):

@@ -19,19 +19,22 @@ class Faults:
     behind: list[Question]
     direct: list[Question]  # reached by a helper, a function or a value that checks cannot follow
     has_function: bool  # one of the direct ones is a function
+    trusted: list[Question]  # functions that have passed, which its function calls on new inputs
 
 
 def faults_behind(real: Pass, question: Question) -> Faults:
     earlier = [q for q in real.questions.values() if q.end < question.cells[0]]
     faulty = [q for q in earlier if real.has_lost(q) or loose_in(real, q)]
-    used = set(cells_behind(real.steps, question.cells)) if faulty else set()
+    used = set(cells_behind(real.steps, question.cells))
+    others = [q for q in earlier if q not in faulty and used & set(q.cells)]
+    trusted = [q for q in others if functions_of(real, q) and functions_of(real, question)]
     if not (behind := [q for q in faulty if used & set(q.cells)]):
-        return Faults([], [], False)
+        return Faults([], [], False, trusted)
     values = real.check(question).values
     followed = {value.name for value in values if _is_followed(real, question, value)}
     used = set(cells_behind(real.steps, question.cells, followed))
     direct = [q for q in behind if used & set(q.cells)]
-    return Faults(behind, direct, any(_functions_of(real, q) for q in direct))
+    return Faults(behind, direct, any(functions_of(real, q) for q in direct), trusted)
 
 
 def _is_followed(real: Pass, question: Question, value: Value) -> bool:
@@ -52,7 +55,7 @@ def _outline(value: Any) -> object:
     return np.shape(value), clusters, list(getattr(value, "columns", ()))
 
 
-def _functions_of(real: Pass, question: Question) -> dict[str, Any]:
+def functions_of(real: Pass, question: Question) -> dict[str, Any]:
     """Return each function that the question asks for, with one of its results."""
     results = real.running.asked[question.test].results
     return {name: results[name] for name in results.keys() & binds(question.model)}
@@ -61,7 +64,7 @@ def _functions_of(real: Pass, question: Question) -> dict[str, Any]:
 def loose_in(real: Pass, question: Question) -> set[str]:
     """Return its functions whose results other code might not take, such as labels in a list."""
     is_usual = real.memory.is_usual
-    functions = _functions_of(real, question)
+    functions = functions_of(real, question)
     return {name for name, result in functions.items() if not is_usual.get(name, _is_plain(result))}
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from autograder.checks.memory import Memory
 from autograder.judge.edits.code import Edit, code_of
-from autograder.judge.faults import loose_in
+from autograder.judge.faults import functions_of
 from autograder.judge.needs import cells_behind
 from autograder.judge.passes import Pass, Question
 from autograder.judge.right_answers import needed_by_the_model, right_answers
@@ -45,7 +45,7 @@ class Replay:
     """`mends` has, by test, an edit that makes the student's own wrong answer right.
 
     The `hopeless` tests hang, and are put right without being tried. With `plain`, right values
-    come as NumPy arrays, and not in the student's own forms.
+    come as NumPy arrays, and the model's functions replace even those that have passed.
     """
 
     def __init__(
@@ -108,7 +108,7 @@ class Replay:
                 self._run_cells(group, mends)
         else:
             self._run_cells(group, mends)
-        faulty = [q for q in group if run.has_lost(q) or (self.plain and loose_in(real, q))]
+        faulty = [q for q in group if run.has_lost(q) or (self.plain and functions_of(real, q))]
         if not is_last and [question for question in faulty if self._put_right(question)]:
             run.memory = before
             self._judge(group)

@@ -7,7 +7,7 @@ import numpy as np
 
 from autograder.checks.graph import is_labels
 from autograder.checks.guessing import SHORT_ROW, count_in
-from autograder.judge.faults import loose_in
+from autograder.judge.faults import functions_of
 from autograder.judge.passes import Pass, Question
 from autograder.rebuild.flow import assigned_in, flow_of
 from autograder.rebuild.python import IMPORTS, binds, names_in, parse
@@ -26,7 +26,7 @@ def right_answers(real: Pass, replay: Pass, question: Question) -> dict[str, Any
     read = real.running.asked[question.test]
     names, model = real.asked_for(question), question.model
     if real.declared(question):
-        names &= {answer.name for answer in wrong} | loose_in(real, question)
+        names &= {answer.name for answer in wrong} | functions_of(real, question).keys()
     if real.rules.early:
         # A verdict can carry a bit, so nothing goes in that a few bits would give away.
         waiting = {answer.name for answer in wrong if answer.waits(student)}

@@ -111,8 +111,8 @@ class Search:
                 trier.most_doubt = edit.doubt + CLEARLY_LIKELIER
             passing.append(edit)
         # A few numbers can come right by luck, so edits in different places prove nothing.
-        places = {(edit.code.position, edit.spot.lineno) for edit in passing}
-        return passing[0] if len(places) == 1 else None
+        is_one_place = all(edit.touches(passing[0]) for edit in passing)
+        return passing[0] if passing and is_one_place else None
 
     def _edits(self, at_fault: Sequence[Code], model: Code) -> list[Edit]:
         run, question = self.run, self.question

@@ -34,6 +34,8 @@ class SecondLook:
     _until: float = math.inf
     _found: dict[int, Found] = field(default_factory=dict)  # by test
     _faults: dict[int, Faults] = field(default_factory=dict)
+    _searched_again: set[int] = field(default_factory=set)
+    _unsearched: set[int] = field(default_factory=set)  # an edit had ended the real kernel
 
     def take(self) -> None:
         real = self.real
@@ -49,7 +51,9 @@ class SecondLook:
         self._search(real, [q for q in failing if self._is_worth_a_search(q, failing)])
         for question in failing:
             self.verdicts[question.test] = self._pointed(real, question)
-        if targets := [question for question in failing if self._may_be_inherited(question)]:
+        if targets := [
+            q for q in failing if self._may_be_inherited(q) or q.test in self._unsearched
+        ]:
             self._replay(targets)
 
     def _is_worth_a_search(self, question: Question, failing: Sequence[Question]) -> bool:
@@ -76,10 +80,17 @@ class SecondLook:
         """A mistake that is known, on inputs that the checks have followed, is its own."""
         faults, found = self._faults[question.test], self._found.get(question.test)
         is_known = not _needs_a_line(self.real, question) or bool(found and found.edit)
-        return bool(faults.direct or (faults.behind and not is_known))
+        is_mended = bool(found and found.edit) or self._hangs(question)
+        return bool(
+            faults.direct or (faults.behind and not is_known) or (faults.trusted and not is_mended)
+        )
 
     def _search(self, run: Pass, questions: Sequence[Question]) -> None:
+        could_search = not run.running.session.is_over
         for done, question in enumerate(questions):
+            if could_search and run.running.session.is_over:
+                self._unsearched.add(question.test)
+                continue
             # Most searches end early, so each may take more than its even share.
             allowed = min(FOR_A_QUESTION, self._left / (len(questions) - done) ** 0.7)
             if time.monotonic() > self._until:
@@ -113,13 +124,13 @@ class SecondLook:
                 replay = Replay(real, session, mends, hopeless, plain, curtain)
                 replay.judge(targets)
                 judged = [q for q in targets if q.test in replay.judged.verdicts]
-                again = [q for q in judged if not plain and self._may_need_arrays(replay.judged, q)]
                 for question in judged:
-                    self._take_verdict(replay, question, is_last=question not in again)
+                    self._take_verdict(replay, question)
                     if replay.still_wrong.isdisjoint(
                         q.test for q in self._faults[question.test].behind
                     ):
                         unsettled.discard(question.test)
+                again = [q for q in judged if not plain and self._may_need_arrays(replay.judged, q)]
             if replay.ended_at is None:
                 targets, plain = again, True
             else:
@@ -155,10 +166,13 @@ class SecondLook:
         if not judged.has_lost(question):
             return False
         own, later = (errors_of(run, question)[:1] for run in (self.real, judged))
-        is_loose = any(loose_in(self.real, q) for q in self._faults[question.test].direct)
+        faults = self._faults[question.test]
+        is_loose = any(loose_in(self.real, q) for q in faults.direct)
+        if faults.trusted and not self._found.get(question.test, Found(())).edit:
+            return True
         return is_loose or bool(later and later != own)
 
-    def _take_verdict(self, replay: Replay, question: Question, *, is_last: bool) -> None:
+    def _take_verdict(self, replay: Replay, question: Question) -> None:
         judged, test = replay.judged, question.test
         credit, so_far = judged.verdicts[test].credit, self.verdicts[test].credit
         # Plain arrays may break code that was right for the student's own lists.
@@ -170,10 +184,12 @@ class SecondLook:
         # Which line passes is a signal too, so it waits for the deadline if there is a secret.
         may_point = not (self.real.rules.early and replay.has_secrets)
         differs = self._differs(judged, question)
-        if differs or self._waits_for_the_replay(question):
-            self._found.pop(test, None)
-            if may_point and is_last and _needs_a_line(judged, question):
-                self._search(judged, [question])
+        if differs or self._waits_for_the_replay(question) or test in self._unsearched:
+            if credit > so_far or test not in self._searched_again:
+                self._found.pop(test, None)
+                if may_point and _needs_a_line(judged, question):
+                    self._searched_again.add(test)
+                    self._search(judged, [question])
             if differs:
                 self.verdicts[test] = self._from_replay(judged, question, may_point)
             else:
@@ -209,9 +225,10 @@ class SecondLook:
         return with_lines(told, error, self._lines_for(judged, question))
 
     def _earlier_names(self, question: Question) -> str:
-        real, faults = self.real, self._faults[question.test].behind
+        real, faults = self.real, self._faults[question.test]
         names: list[str] = []
-        for fault in [fault for fault in faults if real.has_lost(fault)] or faults:
+        lost = [fault for fault in faults.behind if real.has_lost(fault)]
+        for fault in lost or faults.behind or faults.trusted:
             wrong = [answer.name for answer in real.wrong_answers[fault.test] if answer.name]
             names += wrong or sorted(real.asked_for(fault))
         return listed([f"`{name}`" for name in dict.fromkeys(names)] or ["earlier answers"])

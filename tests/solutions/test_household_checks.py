@@ -36,7 +36,7 @@ def every_way(function):
 
 def test_each_mistake_with_hours_is_told_apart():
     for rng in generators(40):
-        table = features.fresh_heads(rng)
+        table = features.fresh_heads(rng, rng.integers(11, 13))
         results = {tuple(way(table)) for way in every_way(features.clean_hours)}
         assert len(results) == len(every_way(features.clean_hours))
 

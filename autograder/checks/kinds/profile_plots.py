@@ -23,6 +23,7 @@ from autograder.checks.panels import Plot
 from autograder.checks.trial import Trial
 
 SAME_ANGLE = 0.02  # in radians
+UNEVEN = 0.3  # between the widest and the narrowest gap of two spokes
 
 
 def _same_rows(cells: Array, means: Array) -> bool:
@@ -153,6 +154,12 @@ class _Outline:
         directions = np.exp(1j * self.angles).round(3) + 0
         return len(np.unique(directions)) if self.panel.polar else len(self.angles)
 
+    @property
+    def is_even(self) -> bool:
+        """Say whether the spokes are spread evenly. In x and y, a corner may have no direction."""
+        gaps = np.diff(np.sort(self.angles % (2 * np.pi)))
+        return not self.panel.polar or bool(np.ptp(gaps) < UNEVEN if len(gaps) else True)
+
 
 def _outlines(panel: Plot, corners: int) -> Iterator[_Outline]:
     for line in panel.lines:
@@ -208,6 +215,9 @@ class RadarChart(_OfAProfile):
     def finish_fault(self, got: list[list[_Outline]], means: pd.DataFrame) -> Wrong | None:
         if not all(any(o.spokes == means.shape[1] for o in outlines) for outlines in got):
             message = "Two variables share a spoke. The angles 0 and 2π are the same direction."
+            return Wrong(message, credit=0.5)
+        if not all(any(outline.is_even for outline in outlines) for outlines in got):
+            message = "The spokes are not spread evenly. Polar axes take their angles in radians."
             return Wrong(message, credit=0.5)
         for outlines, (_, row) in zip(got, means.iterrows(), strict=True):
             if not any(self._is_named_truly(outline, row, floats(means)) for outline in outlines):

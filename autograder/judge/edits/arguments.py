@@ -31,10 +31,17 @@ def other_calls(code: Code, node: ast.Call) -> Iterator[Rewrite]:
         if not any(text.startswith(extra.partition("=")[0]) for text in given):
             advice = "check the axis." if extra.startswith("axis") else arguments
             yield called_with([*given, extra], advice, 1.4)
+    if name in ("min", "max") and len(given) == len(node.args) == 1:
+        yield called_with([*given, f"key={code.atom(node.args[0])}.get"], arguments, 2.0)
+    if name == "reshape" and isinstance(node.func, ast.Attribute):
+        yield Rewrite(node, f"{code.atom(node.func.value)}.T", needless, 1.4)
     if len(node.args) > 1:
         yield swapped(code, node, *node.args[:2])
     if len(node.args) > 2:
         yield swapped(code, node, *node.args[1:3])
+    match node:
+        case ast.Call(ast.Name("range"), [ast.Call(ast.Name("len"), [items])]):
+            yield Rewrite(node, code.atom(items), "look at what this loop goes through.", 1.6)
     if name in ("range", "arange") and node.args:
         bounds = [code.atom(part) for part in node.args[:2]]
         start, stop = bounds if len(bounds) == 2 else ("0", bounds[0])

@@ -152,6 +152,14 @@ class Edit:
         """Return the edited text of this code, which may have statements that were left blank."""
         return spliced(code.text, self.splices)
 
+    def touches(self, other: "Edit") -> bool:
+        """Say whether both edits point at one line, or change one."""
+        return self.code is other.code and bool(self._lines() & other._lines())
+
+    def _lines(self) -> set[int]:
+        later = (self.code.place(splice.start)[0] for splice in self.splices[1:])
+        return {self.spot.lineno, *later}
+
     def for_staff(self) -> str:
         """Describe the edit without what it keeps, so that the same slip reads the same."""
         first = self.splices[0]
@@ -169,7 +177,8 @@ def _difference(old: str, new: str) -> tuple[str, str]:
         {ast.unparse(n) for n in ast.walk(tree) if isinstance(n, ast.expr)} for tree in trees
     )
     before, after = (ast.unparse(_Elided(first & second).visit(tree)) for tree in trees)
-    return (old, new) if before == after else (before, after)
+    # A text that stands alone would be written out as a docstring.
+    return (old, new) if before == after or '"""' in before + after else (before, after)
 
 
 class _Elided(ast.NodeTransformer):

@@ -1,6 +1,7 @@
 """Edits within one expression: another name, operator, number or axis, and a step more or fewer."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,6 +10,7 @@ from itertools import pairwise
 from autograder.judge.edits.arguments import PICKS, other_calls, other_picks, swapped
 from autograder.judge.edits.code import NUMPY, Code, Edit, Rewrite, root_of
 from autograder.judge.edits.operators import ANY_INPUT, other_operators, other_signs
+from autograder.judge.edits.roles import Roles
 from autograder.judge.edits.vocabulary import SIBLINGS_OF, Vocabulary
 
 # Steps that are often forgotten, each with its doubt. Only whole values are given them.
@@ -23,11 +25,11 @@ KEEP_THE_VALUES = ("{}.T", "{}.copy()", NUMPY + ".asarray({})", "{}.sort_index()
 BY_ONE = ("({} + 1)", "({} - 1)")
 
 
-def expression_edits(code: Code, words: Vocabulary) -> Iterator[Edit]:
+def expression_edits(code: Code, words: Vocabulary, roles: Roles) -> Iterator[Edit]:
     """Yield each edit, and then each again in all the places where the same slip would fit."""
     alike: dict[tuple[str, str], list[Edit]] = defaultdict(list)
     for node in (node for node in ast.walk(code.tree) if _is_editable(code, node)):
-        for rewrite in _rewrites(code, node, words):
+        for rewrite in _rewrites(code, node, words, roles):
             splice = code.splice(rewrite.node, rewrite.text)
             edit = Edit(code, (splice,), rewrite.node, rewrite.advice, rewrite.doubt)
             yield (edit := replace(edit, can_be_luck=rewrite.can_be_luck))
@@ -46,9 +48,11 @@ def _change(old: str, new: str) -> tuple[str, str]:
         return old.replace(new, "", 1), ""
     if old in new:
         return "", new.replace(old, "", 1)
-    same = next(at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
-    start = max(old.rfind(mark, 0, same) for mark in ".(, ") + 1
-    return old[start:], new[start:]
+    first, second = (re.findall(r"\w+|\S", text) for text in (old, new))
+    for end in (0, -1):
+        while first and second and first[end] == second[end]:
+            del first[end], second[end]
+    return " ".join(first), " ".join(second)
 
 
 def _is_editable(code: Code, node: ast.AST) -> bool:
@@ -63,10 +67,10 @@ def _is_editable(code: Code, node: ast.AST) -> bool:
     return not isinstance(code.parents[node], ast.Expr) or not isinstance(node, ast.Constant)
 
 
-def _rewrites(code: Code, node: ast.AST, words: Vocabulary) -> Iterator[Rewrite]:
+def _rewrites(code: Code, node: ast.AST, words: Vocabulary, roles: Roles) -> Iterator[Rewrite]:
     match node:
         case ast.Name():
-            yield from _other_names(code, node, words)
+            yield from _other_names(code, node, words, roles)
         case ast.Attribute():
             yield from _other_attributes(code, node)
         case ast.Constant():
@@ -84,12 +88,14 @@ def _rewrites(code: Code, node: ast.AST, words: Vocabulary) -> Iterator[Rewrite]
             yield Rewrite(node, text, "check which of the two is taken when.", 1.5)
         case ast.Tuple([first, second]) | ast.List([first, second]):
             yield swapped(code, node, first, second)
+            if isinstance(first, ast.Subscript) and root_of(first) == root_of(second):
+                yield Rewrite(node, code.atom(first.value), ANY_INPUT, 1.5)
     if isinstance(node, ast.expr) and _is_a_whole_value(code, node):
-        yield from _further_steps(code, node)
-        yield from _asked_for(code, node, words)
+        yield from _further_steps(code, node, roles)
+        yield from _asked_for(code, node, words, roles)
 
 
-def _other_names(code: Code, node: ast.Name, words: Vocabulary) -> Iterator[Rewrite]:
+def _other_names(code: Code, node: ast.Name, words: Vocabulary, roles: Roles) -> Iterator[Rewrite]:
     sort = words.sorts.get(node.id, ("", 0))
     if getattr(code.parents[node], "func", None) is node:
         for sibling in SIBLINGS_OF.get(node.id, ()):
@@ -100,21 +106,29 @@ def _other_names(code: Code, node: ast.Name, words: Vocabulary) -> Iterator[Rewr
     advice = f"check that `{node.id}` is the variable that you need here."
     is_set = not isinstance(node.ctx, ast.Load)
     near = code.names_near(node)
-    for name in near:
-        if name != node.id and _are_alike(sort, words.sorts.get(name, ("", 0))):
-            yield Rewrite(node, name, advice, 2.9 if is_set else 1.9)
+    ready = [name for name in near if name != node.id and (is_set or roles.is_ready(name, node))]
     in_function = any(isinstance(outer, ast.FunctionDef) for outer in code.around(node))
+    # A function that reads the notebook's variables, or a number that another cell has left.
+    is_foreign = node.id not in (*near, *words.words) and (in_function or sort[0] == "number")
+    for name in (name for name in ready if roles.could_swap(node.id, name)):
+        if _are_alike(sort, words.sorts.get(name, ("", 0))):
+            yield Rewrite(node, name, advice, 2.9 if is_set else 0.9 if is_foreign else 1.9)
     for name, other in () if is_set or (in_function and node.id in near) else words.sorts.items():
         if name != node.id and name not in near and _are_alike(sort, other):
             yield Rewrite(node, name, advice, 1.6 if name in words.words else 2.5)
     loop = next((outer for outer in code.around(node) if isinstance(outer, ast.For)), None)
-    if not is_set and loop and isinstance(loop.target, ast.Name) and loop.target.id != node.id:
+    if is_set or node.id in roles.numbers:
+        for name in (name for name in ready if name in roles.containers and not is_set):
+            yield Rewrite(node, f"{name}[{node.id}]", PICKS, 2.4)
+            yield Rewrite(node, f"len({name})", advice, 3.0)
+        return
+    if loop and isinstance(loop.target, ast.Name) and loop.target.id != node.id:
         yield Rewrite(node, f"{node.id}[{loop.target.id}]", PICKS, 3.0)
         for name in (name for name, other in words.sorts.items() if other[0] == "dict"):
             yield Rewrite(node, f"{name}[{loop.target.id}]", advice, 2.2)
-    for name in near if not is_set else ():
-        if name != node.id:
-            yield Rewrite(node, f"{node.id}[{name}]", PICKS, 3.5)
+    for name in ready:
+        yield Rewrite(node, f"{node.id}[{name}]", PICKS, 3.5)
+        if name not in roles.numbers:
             yield Rewrite(node, f"len({name})", advice, 3.7)
 
 
@@ -182,24 +196,31 @@ def _is_a_whole_value(code: Code, node: ast.expr) -> bool:
     if not isinstance(getattr(node, "ctx", ast.Load()), ast.Load) or isinstance(parent, ast.Expr):
         return False
     is_library = isinstance(node, ast.Name | ast.Attribute) and root_of(node) in ("np", "pd", "plt")
-    return getattr(parent, "func", None) is not node and not is_library
+    is_indexer = isinstance(node, ast.Attribute) and node.attr in ("loc", "iloc", "at", "iat")
+    return getattr(parent, "func", None) is not node and not is_library and not is_indexer
 
 
-def _asked_for(code: Code, node: ast.expr, words: Vocabulary) -> Iterator[Rewrite]:
+def _asked_for(code: Code, node: ast.expr, words: Vocabulary, roles: Roles) -> Iterator[Rewrite]:
     """Yield each variable of the question or the code, in place of a value taken from elsewhere."""
     is_used = not isinstance(code.parents[node], ast.Attribute | ast.Subscript)
     if is_used and isinstance(node, ast.Attribute | ast.Subscript):
         named = [*(name for name in words.words if name in words.sorts), *code.names_near(node)]
-        for name in (name for name in named if name != root_of(node)):
+        for name in (
+            name for name in named if name != root_of(node) and roles.is_ready(name, node)
+        ):
             yield Rewrite(node, name, "check that these are the values that you need here.", 2.4)
 
 
-def _further_steps(code: Code, node: ast.expr) -> Iterator[Rewrite]:
+def _further_steps(code: Code, node: ast.expr, roles: Roles) -> Iterator[Rewrite]:
     atom, missing = code.atom(node), "check whether this needs one more step before it is used."
     if isinstance(code.parents[node], ast.If | ast.While):
         yield Rewrite(node, f"not {atom}", "check when this condition holds.", 1.8)
         return
-    for step, doubt in FORGOTTEN.items():
+    is_number = isinstance(node, ast.Name) and node.id in roles.numbers
+    if isinstance(node, ast.Name) and isinstance(code.parents[node], ast.Assign):
+        advice = "check whether this makes a copy, or only a second name for the same thing."
+        yield Rewrite(node, f"{atom}.copy()", advice, 1.0)
+    for step, doubt in () if is_number else FORGOTTEN.items():
         advice = "check which way round this table is." if step == "{}.T" else missing
         yield Rewrite(node, step.format(atom), advice, doubt, step not in KEEP_THE_VALUES)
     is_place = any(_is_index(code, part) for part in (node, *code.around(node)))

@@ -64,6 +64,10 @@ def other_operators(code: Code, node: ast.BinOp | ast.BoolOp | ast.Compare) -> I
             yield Rewrite(node, f"{name}[{first}]", ANY_INPUT, 2.2)
     if isinstance(node, ast.BinOp) and sign == "+":
         yield from _every_column(code, node)
+    if sign == "*" and isinstance(left, ast.List) and len(left.elts) == 1:
+        text = f"[{code.of(left.elts[0])} for _ in range({second})]"
+        if not isinstance(left.elts[0], ast.Constant):
+            yield Rewrite(node, text, "check whether these rows are separate from each other.", 0.2)
     brackets = "check the order in which this is worked out."
     inner = left
     while isinstance(inner, ast.BinOp):  # as if a bracket opened at the last of its operands

@@ -3,12 +3,14 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 
+from autograder.judge.edits.blocks import block_edits
 from autograder.judge.edits.code import Code, Edit, assigned_by
 from autograder.judge.edits.expressions import expression_edits
+from autograder.judge.edits.roles import roles_in
 from autograder.judge.edits.statements import statement_edits
 from autograder.judge.edits.vocabulary import Vocabulary
 
@@ -51,9 +53,15 @@ def ranked_edits(
         is_moved = isinstance(edit.spot, ast.stmt)
         return edit.doubt - SUSPECTED * is_suspected - (MOVED if is_moved else likeness(edit))
 
-    each = (chain(statement_edits(code), expression_edits(code, words)) for code in cells)
-    edits = islice(chain.from_iterable(each), MOST_EDITS)
+    edits = islice((edit for code in cells for edit in _edits_to(code, words)), MOST_EDITS)
     return sorted((replace(edit, doubt=doubt_of(edit)) for edit in edits), key=_order)
+
+
+def _edits_to(code: Code, words: Vocabulary) -> Iterator[Edit]:
+    roles = roles_in(code)
+    yield from statement_edits(code, roles)
+    yield from block_edits(code)
+    yield from expression_edits(code, words, roles)
 
 
 def _order(edit: Edit) -> tuple[float, int]:
@@ -65,7 +73,7 @@ def _unused_in(code: Code) -> set[str]:
     nodes = list(ast.walk(code.tree))
     given = {node.arg for node in nodes if isinstance(node, ast.arg)}
     read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
-    return (given | assigned_by(code.tree)) - read - {"_"}
+    return (given | assigned_by(code.tree)) - read - {"_", "fig"}
 
 
 def _tokens(text: str) -> Counter[str]:

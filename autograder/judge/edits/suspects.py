@@ -90,7 +90,16 @@ def behind(parts: Sequence[Part], last: Collection[Part], cut: Part | None = Non
         wanted = {name for part in found - {cut} for name in part.reads} - LIBRARIES
         blocks = {outer for part in found for outer in part.code.around(part.node)}
         found |= {part for part in others if part.writes & wanted or part.node in blocks}
+        found |= {part for part in others if _loop_cut_short_by(part) in blocks}
     return sorted(found, key=lambda part: (part.code.position, part.code.span(part.node)))
+
+
+def _loop_cut_short_by(part: Part) -> ast.AST | None:
+    if not isinstance(part.node, ast.Break | ast.Continue):
+        return None
+    return next(
+        (o for o in part.code.around(part.node) if isinstance(o, ast.For | ast.While)), None
+    )
 
 
 def suspects(
@@ -103,9 +112,14 @@ def suspects(
     cleared = set(behind(parts, setting(parts, right))) - set(last)
     left = [part for part in behind(parts, last) if part not in cleared]
     own = {name for part in parts for name in assigned_by(part.head)}
-    telling = [p for p in left if not _is_plumbing(p.head) and not _only_shows(p.head, own)]
+    own |= {a.arg for part in parts for a in ast.walk(part.node) if isinstance(a, ast.arg)}
+    telling = [p for p in left if not _is_plumbing(p.head, own) and not _only_shows(p.head, own)]
     if len(telling) <= 1:
-        return telling or [part for part in left if _is_plumbing(part.head) and part.reads] or left
+        return (
+            telling
+            or [part for part in left if _is_plumbing(part.head, own) and part.reads]
+            or left
+        )
     shapes = {_shape(part.head, model) for part in model}
     return [part for part in telling if _shape(part.head, parts) not in shapes]
 
@@ -118,7 +132,7 @@ def _only_shows(head: ast.AST, own: Collection[str]) -> bool:
     return False
 
 
-def _is_plumbing(head: ast.AST) -> bool:
+def _is_plumbing(head: ast.AST, own: Collection[str]) -> bool:
     """Say whether it only imports, makes room for results, or hands a value on."""
     for node in ast.walk(head):
         if isinstance(node, ast.Call):
@@ -128,6 +142,8 @@ def _is_plumbing(head: ast.AST) -> bool:
                 return False  # a size that is typed in, as in `range(4)`
         elif isinstance(node, ast.BinOp | ast.Compare | ast.Invert | ast.AugAssign | ast.Slice):
             return False
+        elif isinstance(index := getattr(node, "slice", None), ast.Name) and index.id not in own:
+            return False  # an index that another cell has left behind
     return True
 
 

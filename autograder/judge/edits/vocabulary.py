@@ -68,6 +68,8 @@ LEFT_OUT: dict[str, tuple[str, ...]] = dict.fromkeys(ALONG_AN_AXIS.split(), AXES
     "empty_like": ("dtype=float",),
     "crosstab": ("normalize='index'",),
     "enumerate": ("start=1",),
+    "array": ("dtype=float",),
+    "full": ("dtype=float",),
 }
 NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
 WORD = re.compile(r"""["'`]([\w -]{1,40})["'`]""")

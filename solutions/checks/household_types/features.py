@@ -48,14 +48,14 @@ TASKS = {"a": "supervised", "b": "unsupervised", "c": "unsupervised", "d": "supe
 HOURS, SCHOOLING = "head_weekly_hours", "head_schooling_years"
 
 
-def fresh_heads(rng: np.random.Generator) -> pd.DataFrame:
+def fresh_heads(rng: np.random.Generator, workers: int) -> pd.DataFrame:
     """Synthetic heads with both kinds of blank and some −88s, on which each mistake shows."""
-    known = 10.0 + 2 * np.sort(rng.choice(20, 11, replace=False))
+    known = 10.0 + 2 * np.sort(rng.choice(20, workers, replace=False))
     known[-1] = 130  # keeps the mean away from the median
     if known.mean() < np.median(known) + 1:
-        return fresh_heads(rng)
+        return fresh_heads(rng, workers)
     hours = np.concatenate([known, [UNKNOWN] * 2, [np.nan] * 9])
-    activity = np.repeat(["employed", "inactive", "unemployed"], [15, 4, 3])
+    activity = np.repeat(["employed", "inactive", "unemployed"], [workers + 4, 4, 3])
     order = rng.permutation(len(hours))
     return pd.DataFrame({"head_activity": activity[order], HOURS: hours[order]})
 
@@ -86,7 +86,9 @@ learning = [
     for pair in ("ab", "cd")
 ]
 clean_hours = Function(
-    "clean_hours", weekly_hours, lambda rng: [fresh_heads(rng) for _ in range(3)], check="hours",
+    "clean_hours", weekly_hours, lambda rng: [fresh_heads(rng, n) for n in (11, 12, 11)],
+    check="hours",
+    classes={"an even number of hours is known": lambda t: t[HOURS].gt(0).sum() % 2 == 0},
     holds="the right hours, on a table with blanks and −88s", returns=Numeric(1e-6),
     mistakes={
         UNKNOWN_AS_ZERO: hours_from(lambda _, known, works: known.fillna(0).where(works, 0)),

@@ -26,6 +26,17 @@ def unsorted_clusters(rng: np.random.Generator) -> Iterator[tuple[Array, Labels,
         yield run.points, (labels - labels[0] + 1) % k, k
 
 
+def points_and_starts(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+    """Distances may be in the millions, or all below 1. Two decimals still tell them apart."""
+    runs = short_runs(rng)
+    yield from ((run.points, run.start) for run in runs)
+    yield 1000 * runs[1].points, 1000 * runs[1].start
+    points, start = runs[5].points / 10, runs[5].start / 10
+    squares = np.sort(steps.squared_distances(points, start))[:, :2]
+    gaps = np.minimum(np.diff(squares), np.diff(np.sqrt(squares)))
+    yield points[gaps[:, 0] > 0.011], start
+
+
 def nearest_by(distances: Callable[[Array, Array], Array]) -> Callable[[Array, Array], Labels]:
     return lambda points, centroids: np.asarray(distances(points, centroids).argmin(axis=1))
 
@@ -40,11 +51,15 @@ WRONG_INERTIAS = {mistake: total_of(wrong) for mistake, wrong in slips.DISTANCES
 }
 
 assign = Function(
-    "assign", steps.assign, lambda rng: [(run.points, run.start) for run in short_runs(rng)],
+    "assign", steps.assign, points_and_starts,
     check="assign", holds="the row number of each point's nearest centroid", own_code=True,
     mistakes={m: nearest_by(wrong) for m, wrong in slips.DISTANCES.items() if m != NOT_SQUARED}
     | {slips.FARTHEST: nearest_by(lambda *x: -steps.squared_distances(*x))}
     | {slips.FROM_ONE: lambda *x: steps.assign(*x) + 1},
+    classes={
+        "the points lie far apart": lambda x, _: np.ptp(x) > 100,
+        "the points lie close together": lambda x, _: np.ptp(x) < 2,
+    },
     credit={slips.FROM_ONE: 0.5},
 )
 update = Function(

@@ -73,6 +73,12 @@ def restarts(student: Student) -> None:
         raise Wrong(message, next((cause for cause in picks if picks[cause] == kept), None))
     if is_swapped and not student.lost("loop"):
         raise Wrong("`best_of` returns the centroids before the labels.", ITEMS_SWAPPED, credit=0.5)
+    runs = cases[0]
+    try:
+        student.call_own_code("best_of", runs[0].points, [run.start for run in (*runs, *runs)])
+    except Wrong as wrong:
+        detail = "It goes wrong only when two runs tie."
+        raise Wrong(str(wrong), credit=0.5, detail=detail) from None
 
 
 def _cases(rng: np.random.Generator) -> list[list[Run]]:
