@@ -8,10 +8,12 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from autograder.checks.failures import Wrong
-from autograder.checks.guessing import count_in
+from autograder.checks.guessing import can_be_guessed
 from autograder.checks.kinds.choices import Choice
+from autograder.checks.maths import floats
 from autograder.checks.mistakes import UNSURE
 from autograder.judge.edits.code import Code, Edit, code_of
 from autograder.judge.edits.ranking import ranked_edits
@@ -42,7 +44,6 @@ FOR_LISTING = 0.03  # the work of making and ranking one edit
 LONGEST_CODE = 6_000  # characters, beyond which even listing the edits takes too long
 MOST_LINES = 4  # of a statement that is pointed at as a whole
 MOST_STATEMENTS = 3
-FEW_VALUES = 12
 # Of several edits that pass, the first is believed if it is this much likelier than the next.
 CLEARLY_LIKELIER = 0.8
 
@@ -134,7 +135,7 @@ class Search:
             return False
         work = Asker(Running(running.session, self.run.steps), test, False)
         with suppress(Wrong):
-            return sum(count_in(work.fetch(name)) for name in self.wrong_names) <= FEW_VALUES
+            return all(can_be_guessed(_as_numbers(work.fetch(name))) for name in self.wrong_names)
         return False
 
     def _statements(self, model: Code) -> Found | None:
@@ -187,3 +188,9 @@ class Search:
         with suppress(Stopped):
             return next(self.trier.mending(edits), None)
         return None
+
+
+def _as_numbers(value: Any) -> Any:
+    with suppress(TypeError, ValueError):
+        return floats(value)
+    return value

@@ -22,6 +22,7 @@ FOR_A_ROW = 2e-5  # of the longest table, for each call in the code
 FOR_A_PLOT = 15
 OF_AN_ERROR = 0.5  # the share of the usual work that is done before an edit raises one
 CHEAP = 30  # an edit that adds more work than this waits until the cheap ones have been tried
+FAVOURITES = 1  # so many of the likeliest edits never wait
 FOR_CHEAP_EDITS = 0.5  # the share of the work that they may use while others wait
 
 
@@ -53,11 +54,12 @@ class Trier:
         """Yield the edits after which the answer passes. The work `kept` is not used."""
         costly: list[Edit] = []
         reserved = (self.left - kept) * (1 - FOR_CHEAP_EDITS)
-        for edit in edits:
+        for rank, edit in enumerate(edits):
             if self.left <= kept + reserved * bool(costly) or edit.doubt > self.most_doubt:
                 break
             if changed := self._new_text(edit):
-                passes, _ = self._try(changed, min(self.left, 2 * self._usual + CHEAP))
+                most = math.inf if rank < FAVOURITES else 2 * self._usual + CHEAP
+                passes, _ = self._try(changed, min(self.left, most))
                 if passes is None:
                     costly.append(edit)
                 elif passes:

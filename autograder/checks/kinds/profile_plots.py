@@ -11,7 +11,7 @@ from autograder.checks import mistakes as known
 from autograder.checks.answers import Answer
 from autograder.checks.asked import Marks, Options
 from autograder.checks.comparers import Array, close, match_rows
-from autograder.checks.failures import Wrong
+from autograder.checks.failures import Mistake, Wrong
 from autograder.checks.forms import Form
 from autograder.checks.graph import Value
 from autograder.checks.kinds import labelling
@@ -23,7 +23,15 @@ from autograder.checks.panels import Plot
 from autograder.checks.trial import Trial
 
 SAME_ANGLE = 0.02  # in radians
-UNEVEN = 0.3  # between the widest and the narrowest gap of two spokes
+UNEVEN = 0.2  # by which the gap between two spokes may be off
+FULL_TURN = Mistake(
+    "Spoke drawn twice", "The angles 0 and 2π are the same direction.", "spoke-drawn-twice"
+)
+UNEVEN_SPOKES = Mistake(
+    "Uneven spokes",
+    "The gaps between the spokes differ. Polar axes take their angles in radians.",
+    "uneven-spokes",
+)
 
 
 def _same_rows(cells: Array, means: Array) -> bool:
@@ -157,8 +165,8 @@ class _Outline:
     @property
     def is_even(self) -> bool:
         """Say whether the spokes are spread evenly. In x and y, a corner may have no direction."""
-        gaps = np.diff(np.sort(self.angles % (2 * np.pi)))
-        return not self.panel.polar or bool(np.ptp(gaps) < UNEVEN if len(gaps) else True)
+        gaps, even = np.diff(np.sort(self.angles % (2 * np.pi))), 2 * np.pi / len(self.angles)
+        return not self.panel.polar or close(gaps, np.full_like(gaps, even), UNEVEN)
 
 
 def _outlines(panel: Plot, corners: int) -> Iterator[_Outline]:
@@ -214,11 +222,9 @@ class RadarChart(_OfAProfile):
 
     def finish_fault(self, got: list[list[_Outline]], means: pd.DataFrame) -> Wrong | None:
         if not all(any(o.spokes == means.shape[1] for o in outlines) for outlines in got):
-            message = "Two variables share a spoke. The angles 0 and 2π are the same direction."
-            return Wrong(message, credit=0.5)
+            return Wrong("Two variables share a spoke.", FULL_TURN, credit=0.5)
         if not all(any(outline.is_even for outline in outlines) for outlines in got):
-            message = "The spokes are not spread evenly. Polar axes take their angles in radians."
-            return Wrong(message, credit=0.5)
+            return Wrong("The spokes are not spread round the circle.", UNEVEN_SPOKES, credit=0.5)
         for outlines, (_, row) in zip(got, means.iterrows(), strict=True):
             if not any(self._is_named_truly(outline, row, floats(means)) for outline in outlines):
                 return Wrong(
