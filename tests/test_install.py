@@ -58,4 +58,4 @@ def test_an_ordinary_user_is_confined_and_the_installed_template_is_hidden(
         folder.chmod(0o755)
         command = [sys.executable, ROOT / "tests/as_nobody.py", folder, tmp_path, "--", *command]
     assert f"confined with {mode}" in shell(*command, cwd=course, env=ENV | {"HOME": str(tmp_path)})
-    assert [row["automatic"] for row in exported(cli).values()] == ["6", "3", "3"]
+    assert [row["automatic"] for row in exported(cli).values()] == ["6", "4", "4"]

@@ -2,6 +2,7 @@
 
 from autograder.checks import maths, mistakes
 from autograder.checks.answers import Answer
+from autograder.checks.asked import Asked, Marks, Options
 from autograder.checks.caching import once
 from autograder.checks.comparers import (
     Array,
@@ -16,7 +17,7 @@ from autograder.checks.comparers import (
     within,
 )
 from autograder.checks.failures import Blocked, Mistake, NotAttempted, Wrong
-from autograder.checks.forms import Like
+from autograder.checks.forms import Form, Like
 from autograder.checks.graph import Column, Either, File, Given, Value
 from autograder.checks.kinds.charts import BarPlot, CurvePlot, Dendrogram
 from autograder.checks.kinds.choices import Choice
@@ -41,15 +42,17 @@ from autograder.checks.kinds.summaries import (
 from autograder.checks.numeric import Numeric
 from autograder.checks.panels import Plot
 from autograder.checks.student import Student
+from autograder.checks.trial import Trial
 from autograder.checks.verdicts import check
 
 __all__ = [
-    "AdjustedRand", "Answer", "AreaMap", "Array", "BarPlot", "Blocked", "Choice", "ClusterCounts",
-    "Column", "CrossTable", "CurvePlot", "DBSCANLabels", "Dendrogram", "Either", "Features", "File",
-    "Function", "Given", "Groups", "Heatmap", "Inertias", "KMeansLabels", "KMeansRuns", "Labels",
-    "Like", "Loadings", "Mistake", "NotAttempted", "Number", "Numeric", "PairPlot", "Partition",
-    "Percentages", "Plot", "Profile", "ProfileFunction", "RadarChart", "ScatterPlot", "Scores",
-    "ScoresPlot", "Silhouettes", "Student", "Table", "Tree", "Value", "VarianceShares", "Wrong",
-    "ZScores", "check", "close", "expect", "match_columns", "match_rows", "maths", "mistakes",
-    "once", "same_columns", "same_partition", "same_rows", "within",
+    "AdjustedRand", "Answer", "AreaMap", "Array", "Asked", "BarPlot", "Blocked", "Choice",
+    "ClusterCounts", "Column", "CrossTable", "CurvePlot", "DBSCANLabels", "Dendrogram", "Either",
+    "Features", "File", "Form", "Function", "Given", "Groups", "Heatmap", "Inertias",
+    "KMeansLabels", "KMeansRuns", "Labels", "Like", "Loadings", "Marks", "Mistake", "NotAttempted",
+    "Number", "Numeric", "Options", "PairPlot", "Partition", "Percentages", "Plot", "Profile",
+    "ProfileFunction", "RadarChart", "ScatterPlot", "Scores", "ScoresPlot", "Silhouettes",
+    "Student", "Table", "Tree", "Trial", "Value", "VarianceShares", "Wrong", "ZScores", "check",
+    "close", "expect", "match_columns", "match_rows", "maths", "mistakes", "once", "same_columns",
+    "same_partition", "same_rows", "within",
 ]  # fmt: skip

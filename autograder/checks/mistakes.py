@@ -329,6 +329,14 @@ RESCALED_PROFILE = Mistake(
     "they are.",
     "rescaled-profile",
 )
+FULL_TURN = Mistake(
+    "Spoke drawn twice", "The angles 0 and 2π are the same direction.", "spoke-drawn-twice"
+)
+UNEVEN_SPOKES = Mistake(
+    "Uneven spokes",
+    "The gaps between the spokes differ. Polar axes take their angles in radians.",
+    "uneven-spokes",
+)
 WRONG_NAMES = Mistake(
     "Names in the wrong places",
     "The values are right, but a reader would take them for something else. Take the names from "

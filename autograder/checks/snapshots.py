@@ -8,6 +8,7 @@ import pandas as pd
 
 from autograder.checks.answers import Answer
 from autograder.checks.caching import fingerprint
+from autograder.checks.comparers import close
 from autograder.checks.forms import Like
 from autograder.checks.graph import MISFITS, Value, is_labels
 from autograder.checks.maths import floats
@@ -63,6 +64,7 @@ def _is_identical(kept: Any, other: Any) -> bool:
         return False
     if isinstance(kept, pd.DataFrame) and not kept.columns.equals(other.columns):
         return False
-    return np.shape(kept) == np.shape(other) and bool(
-        np.abs(floats(kept) - floats(other)).max() < 1e-9
-    )
+    try:
+        return np.shape(kept) == np.shape(other) and close(floats(kept), floats(other), 1e-9)
+    except MISFITS:  # a kind's values need not be numbers
+        return False

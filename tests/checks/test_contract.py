@@ -16,6 +16,7 @@ from autograder.checks.declarations import assemble_checks
 from autograder.checks.memory import Memory
 from autograder.checks.student import Student
 from tests.checks.bench import Sitting, lost, sit
+from tests.support import ROOT
 
 
 def blobs(seed):
@@ -169,6 +170,7 @@ def trial(request):
 def test_no_kind_and_no_option_is_left_out():
     public = (getattr(c, name) for name in c.__all__)
     assert {k for k in public if inspect.isclass(k) and issubclass(k, Asked)} == {
+        Asked,
         *KINDS,
         *FUNCTIONS,
     }
@@ -272,3 +274,15 @@ def test_counts_must_stand_on_their_own_clusters(code, passes):
     counts = c.ClusterCounts("n", lambda t: t.a > 0, c.Given(lambda: FIRST), by=labels, check="n")
     verdicts = sit([counts], ("labels", f"labels = np.array({GROUPS.tolist()})"), ("n", code))
     assert (verdicts["n"].credit == 1) is passes
+
+
+@pytest.mark.parametrize(
+    ("code", "credit"),
+    [("['c', 'a', 'b']", 1), ("['c', 'b', 'a']", 0.5), ("['b', 'a', 'c']", 0.25), ("['a', 'b', 'c']", 0)],
+)  # fmt: skip
+def test_the_new_kind_in_the_docs(code, credit):
+    guide = (ROOT / "docs/writing-checks.md").read_text().partition("## A new kind")[2]
+    exec(guide.split("```")[1].removeprefix("python"), made := {})
+    table = c.Given(lambda: pd.DataFrame({"a": [0, 2], "b": [0, 1], "c": [0, 3]}))
+    order = made["Ranking"]("order", of=table, check="order", credit={made["REVERSED"]: 0.25})
+    assert sit([order], ("order", f"order = {code}"))["order"].credit == credit

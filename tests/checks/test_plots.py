@@ -92,6 +92,7 @@ AXES = "plt.xlabel('edad'); plt.ylabel('alquiler')"
         ("radar", RADAR + "ax.set_xticks(a[:3], m.columns)", None),
         ("radar", RADAR + "ax.set_xticks(a, [*m.columns, 'age'])", None),
         ("radar", RADAR + "ax.set_xticks(a[:3], ['edad', 'alquiler', 'horas'])", None),
+        ("radar", RADAR.replace("plot(a,", "plot(np.degrees(a),"), {"uneven-spokes"}),
         ("radar", RADAR + "ax.set_xticks(a[:3], sorted(m.columns))", {"wrong-names"}),
         (
             "radar",

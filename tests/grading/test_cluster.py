@@ -49,4 +49,4 @@ def test_a_worker_is_killed_midway_and_every_score_is_still_right(course, cli, t
             "grade", "mini", "--scheduler", address
         )
     assert done_at_kill[0] < 10
-    assert [row["automatic"] for row in exported(cli).values()] == [*"646464646", "3"]
+    assert [row["automatic"] for row in exported(cli).values()] == [*"646464646", "4"]

@@ -30,7 +30,14 @@ def assign(points, centroids):
 }
 RAISES = {"update": "def update(points, labels, k):\n    return np.ones(k, points.shape[1])"}
 TEN_ROWS = {"scores": "scores = np.cov(Z.T) @ np.asarray(loadings)[:, :3]"}
+# It passes, because no case of its own has a hundred points, and then fails inside `kmeans`.
+UNSEEN = {"assign": "def assign(points, centroids):\n    return ((points[:50, None] - centroids) ** 2).sum(axis=2).argmin(axis=1)"}  # fmt: skip
+WHOLE_DISTANCES = {"assign": "def assign(points, centroids):\n    return ((points[:, None] - centroids) ** 2).sum(axis=2).astype(int).argmin(axis=1)"}  # fmt: skip
+TIE = {"restarts": "def best_of(points, starts):\n    ends = [kmeans(points, start) for start in starts]\n    return min((inertia(points, *end), *end) for end in ends)[1:]"}  # fmt: skip
 SLIPS = {
+    "a fault that its own check cannot see": ("kmeans-by-hand", UNSEEN, []),
+    "distances cut to whole numbers": ("kmeans-by-hand", WHOLE_DISTANCES, ["assign"]),
+    "an error when two runs tie": ("kmeans-by-hand", TIE, ["restarts"]),
     "labels in a list": ("kmeans-by-hand", {"assign": Swap("axis=0)", "axis=0).tolist()")}, []),
     "an error": ("kmeans-by-hand", RAISES, ["update"]),
     "no answer": ("kmeans-by-hand", {"assign": "def assign(points, centroids):\n    raise NotImplementedError()"}, ["assign"]),

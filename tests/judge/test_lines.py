@@ -37,6 +37,18 @@ for k in range(2, 7):
     labels_by_k[k] = model.labels_
     inertias.append(first.inertia_)"""
 CORRELATION = 'both = features[["head_age", "head_schooling_years"]]\nr_age_schooling = both.corr().iloc[1, 1]\nshare_age_schooling = pc1_share(r_age_schooling)'
+LAST_CENTROIDS = """def best_of(points, starts):
+    lowest = np.inf
+    for start in starts:
+        labels, centroids = kmeans(points, start)
+        if inertia(points, labels, centroids) < lowest:
+            lowest, kept = inertia(points, labels, centroids), labels
+    return kept, centroids"""
+SMALL_START = ASSIGN.replace("    best = np.inf\n", "").replace("        for j", "        best = 100\n        for j")  # fmt: skip
+SHARED_ROWS = """distances_ad = [[0, 0]] * 6
+for i, house in enumerate(six.values):
+    for j, name in enumerate("AD"):
+        distances_ad[i][j] = ((house - six.loc[name].values) ** 2).sum()"""
 slow = pytest.mark.slow
 
 
@@ -47,6 +59,9 @@ slow = pytest.mark.slow
         ("kmeans-by-hand", "inertia", INERTIA.replace("    return", "        return"), "Line 5: check the indentation.", "return total"),
         ("kmeans-by-hand", "assign", ASSIGN, "Line 3: check how often `best` should be set afresh.", "best = np.inf"),
         ("kmeans-by-hand", "assign", OVERWRITTEN, "Line 5: look at how `gaps` is updated.", "gaps = "),
+        ("kmeans-by-hand", "assign", SMALL_START, "Line 4: check the value that `best` starts with.", "best = 100"),
+        ("kmeans-by-hand", "restarts", LAST_CENTROIDS, "Line 7: check which turn of the loop", "centroids"),
+        ("kmeans-by-hand", "distances", SHARED_ROWS, "Line 1: check whether these rows are separate", "[[0, 0]]"),
         ("pca", "age-schooling", CORRELATION, "Line 2: check which rows or columns this picks.", "1"),
         ("pca", "scores", "# é\nleft, sizes, _ = np.linalg.svd(features, full_matrices=False)\nscores = left[:, :3] * sizes[:3]", "Line 2: check that `features` is", "features"),
         ("pca", "scores", "right = np.linalg.svd(Z, full_matrices=False)[2]\nscores = (Z @ right)[:, :3]", "check which way round this table is.", ""),
@@ -134,3 +149,12 @@ def test_a_line_of_an_added_cell_says_so(template, grade):
 def test_an_edit_that_hangs_or_ends_the_kernel_harms_nothing(template, grade, body):
     result = grade(answered(template, {"double-answer": f"def double(values):\n    {body}"}))
     assert not result.stops and [g.verdict.credit for g in result.graded[:3]] == [1, 0, 1]
+
+
+def test_a_later_line_is_found_after_an_edit_has_ended_the_kernel(template, grade):
+    answers = {
+        "double-answer": "import os\ndef double(values):\n    if len(values) < 0:\n        os._exit(0)\n    return values ** 3 + 7",
+        "offsets-answer": 'offsets = points["x"] + centre',
+    }
+    result = grade(answered(template, answers))
+    assert verdict(result, "offsets").findings[-1].message == "Line 1: check the operator."

@@ -193,11 +193,12 @@ def test_a_tick_taken_back_leaves_no_mark(site, cli, page):
 
 
 def test_an_override_comes_back_when_an_earlier_answer_unblocks_it(course, cli, page):
-    submit(course, "s1", {"centre-answer": "raise ValueError", "why": ""})
+    later = {"offsets-answer": 'offsets = points["x"] - middle', "why": ""}
+    submit(course, "s1", later | {"centre-answer": "raise ValueError"})
     cli("grade", "mini")
     mark_in_formgrader("s1", "offsets", 0.5)
     assert exported(cli)["s1"]["total"] == "3.5"
-    submit(course, "s1", {"why": ""})
+    submit(course, "s1", later | {"centre-answer": 'middle = centre = points["x"].mean()'})
     cli("grade", "mini")
     assert exported(cli)["s1"]["total"] == ""
     notes = " ".join(cli("status", "mini").split())  # the table wraps them

@@ -11,7 +11,7 @@ from autograder.checks import mistakes as known
 from autograder.checks.answers import Answer
 from autograder.checks.asked import Marks, Options
 from autograder.checks.comparers import Array, close, match_rows
-from autograder.checks.failures import Mistake, Wrong
+from autograder.checks.failures import Wrong
 from autograder.checks.forms import Form
 from autograder.checks.graph import Value
 from autograder.checks.kinds import labelling
@@ -24,14 +24,6 @@ from autograder.checks.trial import Trial
 
 SAME_ANGLE = 0.02  # in radians
 UNEVEN = 0.2  # by which the gap between two spokes may be off
-FULL_TURN = Mistake(
-    "Spoke drawn twice", "The angles 0 and 2π are the same direction.", "spoke-drawn-twice"
-)
-UNEVEN_SPOKES = Mistake(
-    "Uneven spokes",
-    "The gaps between the spokes differ. Polar axes take their angles in radians.",
-    "uneven-spokes",
-)
 
 
 def _same_rows(cells: Array, means: Array) -> bool:
@@ -222,9 +214,11 @@ class RadarChart(_OfAProfile):
 
     def finish_fault(self, got: list[list[_Outline]], means: pd.DataFrame) -> Wrong | None:
         if not all(any(o.spokes == means.shape[1] for o in outlines) for outlines in got):
-            return Wrong("Two variables share a spoke.", FULL_TURN, credit=0.5)
+            return Wrong("Two variables share a spoke.", known.FULL_TURN, credit=0.5)
         if not all(any(outline.is_even for outline in outlines) for outlines in got):
-            return Wrong("The spokes are not spread round the circle.", UNEVEN_SPOKES, credit=0.5)
+            return Wrong(
+                "The spokes are not spread round the circle.", known.UNEVEN_SPOKES, credit=0.5
+            )
         for outlines, (_, row) in zip(got, means.iterrows(), strict=True):
             if not any(self._is_named_truly(outline, row, floats(means)) for outline in outlines):
                 return Wrong(

@@ -167,7 +167,7 @@ SAMPLES = [
             Swap("imshow(profile_6,", "imshow(profile_6 / profile_6.max(),"),
             known.RESCALED_PROFILE,
         ),
-        radar=(Swap("ax.plot(angles,", "ax.plot(np.linspace(0, 2.5 * np.pi, 6),"), None),
+        radar=(Swap("ax.plot(angles,", "ax.plot(np.linspace(0, 2.5 * np.pi, 6),"), known.FULL_TURN),
         dbscan=("labels_dbscan = DBSCAN().fit_predict(two)", known.OTHER_DENSITY),
         reference_sample=(
             Swap(UNIFORM, "rng.normal(points.mean(0), points.std(0), points.shape)"),
