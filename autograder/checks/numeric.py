@@ -97,6 +97,8 @@ class Numeric(Form):
                 return [known.ROWS_DROPPED] if len(expected) > 20 else []
         right = floats(expected)
         found = explaining(got, right, sizes, self.exactly)
+        if found == [known.OFF_BY_ONE] and isinstance(expected, float):
+            return []  # a measurement that happens to be whole, and no count
         if found == [known.OUT_OF_ORDER] and self.relative:
             # Values that lie within a wide tolerance of each other fit in many orders by chance.
             return explaining(

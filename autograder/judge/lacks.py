@@ -2,7 +2,7 @@
 
 import re
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 
 from rapidfuzz.distance import DamerauLevenshtein
@@ -46,13 +46,23 @@ def hold_for_staff(
 
 
 def _held(verdict: Verdict, lack: Lack) -> Verdict:
-    told = Finding(
+    told = (
         f"Staff mark this, because it needs {lack.cause}. That costs you nothing. For an automatic "
         "check, use only the packages that the assignment's README names."
     )
-    seen = " ".join([f"Without that it earned {verdict.credit:.0%}.", *map(str, verdict.findings)])
-    note = f"It needs {lack.cause}. {lack.remedy}\n{seen}"
-    return Verdict(Outcome.HELD, title=verdict.title, findings=(told,), staff_note=note)
+    return _for_staff(verdict, told, f"It needs {lack.cause}. {lack.remedy}")
+
+
+def held_for_a_helper(verdict: Verdict, helper: str) -> Verdict:
+    cause = f"calls `{helper}`, which an earlier wrong answer rests on"
+    told = f"Staff mark this, because it {cause}. A fault in `{helper}` costs marks only once."
+    held = _for_staff(verdict, told, f"It {cause}. Give its marks if the only fault is there.")
+    return replace(held, findings=(*held.findings, *(f for f in verdict.findings if not f.line)))
+
+
+def _for_staff(verdict: Verdict, told: str, why: str) -> Verdict:
+    seen = " ".join([f"As it ran, it earned {verdict.credit:.0%}.", *map(str, verdict.findings)])
+    return Verdict(Outcome.HELD, 0, verdict.title, (Finding(told),), staff_note=f"{why}\n{seen}")
 
 
 def _lack_of_question(

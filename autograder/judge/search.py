@@ -5,16 +5,19 @@ It runs when the marks and messages of a pass are in, so nothing that it does ca
 
 import ast
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from autograder.checks.asked import Asked
 from autograder.checks.failures import Wrong
 from autograder.checks.guessing import can_be_guessed
 from autograder.checks.kinds.choices import Choice
 from autograder.checks.maths import floats
-from autograder.checks.mistakes import UNSURE
+from autograder.checks.mistakes import OFF_BY_ONE, UNSURE
 from autograder.judge.edits.code import Code, Edit, code_of
 from autograder.judge.edits.ranking import ranked_edits
 from autograder.judge.edits.suspects import (
@@ -65,7 +68,8 @@ class Search:
         self.wrong_names = {answer.name for answer in self.wrong} if declared else self.asked
         # An answer that follows from a wrong one has passed, and yet it vouches for nothing.
         sound = (v for v in declared if self.wrong.keys().isdisjoint([v, *v.ancestors()]))
-        self.right_names = {value.name for value in sound}
+        self.right_names = {value.name for value in sound} | _right_columns(self.wrong)
+        self.few_values: list[Any] = []
         self.has_plot = run.running.asked[question.test].for_plot
         # Before the deadline, nothing of the model answer may reach this kernel.
         self.may_transplant = not run.rules.early and "" not in self.wrong_names
@@ -90,6 +94,9 @@ class Search:
             [model] = statements_behind([model], self.wrong_names)
         is_choice = bool(self.wrong) and all(isinstance(answer, Choice) for answer in self.wrong)
         with suppress(Stopped):
+            self.few_values = self._guessable_values()
+            # A value of the model's may also come right by luck, as through a `min`.
+            self.may_transplant &= not self.few_values
             if not is_choice and (edit := self._small_edit(at_fault, model)):
                 return Found(
                     (at_node(steps, edit.code, edit.spot, edit.advice, edit.for_staff()),), edit
@@ -102,18 +109,22 @@ class Search:
             return None  # an edit that passes would then show nothing
         edits = self._edits(at_fault, model)
         trier.left -= FOR_LISTING * len(edits)
-        is_few = self._has_few_values()
+        is_round = bool(self.few_values) and all(map(_is_round, self.few_values))
+        # An answer that is off by one has many mends. Those that may be luck are kept as rivals.
+        if is_round and not any(w.mistake == OFF_BY_ONE for ws in self.wrong.values() for w in ws):
+            edits = [edit for edit in edits if not edit.can_be_luck]
         kept = trier.left * FOR_TRANSPLANTS if self.may_transplant else 0
         passing: list[Edit] = []
-        for edit in trier.mending([e for e in edits if not (is_few and e.can_be_luck)], kept):
-            if not is_few:
+        for edit in trier.mending(edits, kept):
+            if not self.few_values:
                 return edit
             if not passing:
                 trier.most_doubt = edit.doubt + CLEARLY_LIKELIER
             passing.append(edit)
         # A few numbers can come right by luck, so edits in different places prove nothing.
         is_one_place = all(edit.touches(passing[0]) for edit in passing)
-        return passing[0] if passing and is_one_place else None
+        telling = (edit for edit in passing if not (is_round and edit.can_be_luck))
+        return next(telling, None) if is_one_place else None
 
     def _edits(self, at_fault: Sequence[Code], model: Code) -> list[Edit]:
         run, question = self.run, self.question
@@ -129,14 +140,16 @@ class Search:
         lines = {(part.code.position, line) for part in left for line in lines_of(part)}
         return ranked_edits(at_fault, ast.unparse(model.tree), words, {*errors, *lines}, self.asked)
 
-    def _has_few_values(self) -> bool:
+    def _guessable_values(self) -> list[Any]:
+        """Return the wrong answers, if they are so small that an edit may mend them by luck."""
         running, test = self.run.running, self.question.test
         if "" in self.wrong_names or self.wrong_names & running.asked[test].results.keys():
-            return False
+            return []
         work = Asker(Running(running.session, self.run.steps), test, False)
         with suppress(Wrong):
-            return all(can_be_guessed(_as_numbers(work.fetch(name))) for name in self.wrong_names)
-        return False
+            values = [_as_numbers(work.fetch(name)) for name in self.wrong_names]
+            return values if all(map(can_be_guessed, values)) else []
+        return []
 
     def _statements(self, model: Code) -> Found | None:
         """Return each statement that is the only one left which could hold one of the faults."""
@@ -194,3 +207,18 @@ def _as_numbers(value: Any) -> Any:
     with suppress(TypeError, ValueError):
         return floats(value)
     return value
+
+
+def _is_round(value: Any) -> bool:
+    """Say whether it looks typed in or counted, so that a step of one may reach the right value."""
+    return not isinstance(value, np.ndarray) or np.allclose(value, value.round(2), 0, 1e-9)
+
+
+def _right_columns(wrong: Mapping[Asked, Sequence[Wrong]]) -> set[str]:
+    """Return the columns that have passed, in tables where each fault is one column's."""
+    right = set()
+    for answer, faults in wrong.items():
+        if all(fault.about for fault in faults):
+            at_fault = {column for fault in faults for column in fault.about}
+            right |= {part.column for part in answer.parts if part.column not in ("", *at_fault)}
+    return right

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 
 from autograder.checks.forms import listed
 from autograder.checks.mistakes import UNSURE
-from autograder.judge.faults import Faults, faults_behind, loose_in
+from autograder.judge.faults import Faults, faults_behind, loose_in, suspect_helpers
+from autograder.judge.lacks import held_for_a_helper
 from autograder.judge.passes import Pass, Question
 from autograder.judge.pointing import error_finding, error_in_replay, errors_of, with_lines
 from autograder.judge.replay import Curtain, Replay
@@ -23,6 +24,7 @@ FOR_HINTS = 1000  # for a notebook, while a student waits
 HINT_SECONDS = 1.5
 CURTAIN_SECONDS = 0.8
 MOST_KERNELS = 4
+NONE = Found(())
 
 
 @dataclass
@@ -55,6 +57,26 @@ class SecondLook:
             q for q in failing if self._may_be_inherited(q) or q.test in self._unsearched
         ]:
             self._replay(targets)
+        for question in failing:
+            self._doubt_helpers(question)
+
+    def _doubt_helpers(self, question: Question) -> None:
+        """A helper has no right value. Unless an edit mends it, its fault may be all that shows."""
+        test, verdict = question.test, self.verdicts[question.test]
+        is_named = any(finding.mistake for finding in verdict.findings)
+        if is_named or not verdict.findings or verdict.waiting or errors_of(self.real, question):
+            return
+        has_edit, helpers = any(finding.edit for finding in verdict.findings), []
+        for earlier in self._faults[test].direct:
+            mend = self._found.get(earlier.test, NONE).edit
+            if mend.is_guess if mend else not has_edit:
+                helpers += suspect_helpers(self.real, earlier, question)
+        if not helpers:
+            return
+        if self.real.rules.early:
+            self._leave_unjudged(question)
+        else:
+            self.verdicts[test] = held_for_a_helper(verdict, helpers[0])
 
     def _is_worth_a_search(self, question: Question, failing: Sequence[Question]) -> bool:
         """Say whether it needs its line, or a later answer needs it mended."""
@@ -104,6 +126,9 @@ class SecondLook:
         """Return the real verdict with the line of its error, and that of the mistake in `run`."""
         verdict = self.real.verdicts[question.test]
         error = error_finding(self.real, question, verdict.findings)
+        if error and self.real.running.asked[question.test].for_plot:
+            # A figure that was left half drawn resembles mistakes that were never made.
+            verdict = replace(verdict, findings=tuple(Finding(f.message) for f in verdict.findings))
         return with_lines(verdict, error, self._lines_for(run, question))
 
     def _lines_for(self, run: Pass, question: Question) -> Sequence[Finding]:
@@ -168,7 +193,7 @@ class SecondLook:
         own, later = (errors_of(run, question)[:1] for run in (self.real, judged))
         faults = self._faults[question.test]
         is_loose = any(loose_in(self.real, q) for q in faults.direct)
-        if faults.trusted and not self._found.get(question.test, Found(())).edit:
+        if faults.trusted and not self._found.get(question.test, NONE).edit:
             return True
         return is_loose or bool(later and later != own)
 

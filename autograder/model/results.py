@@ -12,7 +12,7 @@ class Outcome(StrEnum):
     NOT_ATTEMPTED = "not attempted"
     BLOCKED = "blocked by an earlier answer"
     FOR_STAFF = "marked by staff"
-    HELD = "held for staff"  # it may have lost marks only for what the grader lacks
+    HELD = "held for staff"  # it may have lost marks through no fault of its own
     ANSWERED = "answered"  # and not judged before the deadline
 
 

@@ -21,6 +21,7 @@ from threadpoolctl import threadpool_limits
 from autograder.authoring.verify import cases_of, own_launcher
 from autograder.course.folder import open_course
 from autograder.grading.pipeline import grade_submission
+from autograder.model.results import Outcome
 from autograder.model.submission import Submission
 from autograder.samples import Sample
 from autograder.samples.simulate import handed_in
@@ -41,6 +42,8 @@ def sorted_into(verdict, fault):
     """Return what one question was told. `fault` is None if it has no mistake of its own."""
     if verdict.credit + verdict.waiting > 0.999:
         return None if fault is None else "waits" if verdict.waiting else "missed"
+    if verdict.outcome is Outcome.HELD:
+        return "held for staff"
     if fault is None:
         return "charged without a mistake"
     at_fault = fault["lines"] if isinstance(fault, dict) else None

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from autograder.model.results import Outcome
 from autograder.samples import Swap
 from tests.judge.shipped import cases, graded, losses
 from tests.support import FULL, answered, credits, verdict
@@ -101,3 +102,24 @@ def test_an_answer_with_its_own_fault_too_is_told_its_line(template, grade):
         "With `centre` put right, this answer is still wrong.",
         "Line 1: check the operator.",
     ]
+
+
+def with_helper(body):
+    return HELPER | {"assign": HELPER["assign"].replace("((a - b) ** 3).sum()", body)}
+
+
+def test_a_helper_that_no_edit_of_one_line_mends_is_replaced_whole(launch):
+    result = graded(
+        launch(), "kmeans-by-hand", with_helper("max(abs(x - y) for x, y in zip(a, b))")
+    )
+    assert list(losses(result)) == ["assign"]
+    assert verdict(result, "assign").findings[-1].message.startswith("Line 2: check that `gap`")
+
+
+def test_staff_decide_where_a_helper_cannot_be_mended(launch):
+    answers = with_helper("max(abs(x - y) for x, y in zip(a, b))")
+    answers["assign"] = answers["assign"].replace("gap(a, b)", "gap(a, b, unused=0)")
+    held = verdict(graded(launch(), "kmeans-by-hand", answers), "inertia")
+    assert held.outcome is Outcome.HELD and held.staff_note.startswith("It calls `gap`")
+    early = verdict(graded(launch(), "kmeans-by-hand", answers, early=True), "inertia")
+    assert early.waiting == 1 and "because of `assign`" in early.findings[0].message

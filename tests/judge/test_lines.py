@@ -158,3 +158,9 @@ def test_a_later_line_is_found_after_an_edit_has_ended_the_kernel(template, grad
     }
     result = grade(answered(template, answers))
     assert verdict(result, "offsets").findings[-1].message == "Line 1: check the operator."
+
+
+def test_a_plot_that_an_error_left_half_drawn_is_given_no_name(launch):
+    code = "fig, ax = plt.subplots()\nax.scatter(scores[:, 1], scores[:, 0])\nax.xlabel('PC1')"
+    findings = verdict(graded(launch(), "pca", {"scores-plot": code}), "scores-plot").findings
+    assert findings[-1].line == 3 and not any(finding.mistake for finding in findings)

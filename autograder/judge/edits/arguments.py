@@ -45,7 +45,7 @@ def other_calls(code: Code, node: ast.Call) -> Iterator[Rewrite]:
     if name in ("range", "arange") and node.args:
         bounds = [code.atom(part) for part in node.args[:2]]
         start, stop = bounds if len(bounds) == 2 else ("0", bounds[0])
-        for first, last in ((1, 1), (-1, -1), (0, 1), (0, -1), (1, 0)):
+        for first, last in ((1, 1), (-1, -1), (0, 1), (0, -1), (1, 0), (-1, 0)):
             shifted = [_shifted(start, first), _shifted(stop, last), *given[2:]]
             yield called_with(shifted, "check where this range starts and ends.", 1.3)
 
@@ -77,6 +77,8 @@ def other_picks(code: Code, node: ast.Subscript) -> Iterator[Rewrite]:
         for other in _other_indexes(part):
             index = ", ".join([*texts[:at], other, *texts[at + 1 :]])
             yield Rewrite(node, f"{table}[{index}]", PICKS, 2.4)
+        if isinstance(part, ast.Slice) and part.upper:  # a slice leaves out its end
+            yield Rewrite(part.upper, _shifted(code.atom(part.upper), 1), PICKS, 0.9)
     if len(parts) == 2 and all(isinstance(part, ast.Constant | ast.Slice) for part in parts):
         yield Rewrite(node, f"{table}[{texts[1]}, {texts[0]}]", PICKS, 1.8)
 

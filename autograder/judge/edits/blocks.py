@@ -139,6 +139,6 @@ def _kept_with_the_best(code: Code, test: ast.If) -> Iterator[Edit]:
 
 def _loop_left(code: Code, test: ast.If) -> Iterator[Edit]:
     if isinstance(code.parents[test], LOOPS) and not isinstance(test.body[-1], ast.Break):
-        advice = "check what the loop should do once this holds."
+        advice = "check what the loop should do after this line."
         changed = [with_body(test, [*test.body, ast.Break()])]
-        yield edit_of(code, [test], changed, test, advice, 1.7, "`break` added")
+        yield edit_of(code, [test], changed, test.body[-1], advice, 1.7, "`break` added")

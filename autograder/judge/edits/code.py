@@ -147,6 +147,7 @@ class Edit:
     doubt: float  # edits with less are tried first
     can_be_luck: bool = False  # it moves a number by a little, so it reaches small ones by chance
     summary: str = ""  # for staff, where the old and the new text would not do
+    is_guess: bool = False  # it replaces a whole helper, perhaps not as the student meant it
 
     def text_on(self, code: Code) -> str:
         """Return the edited text of this code, which may have statements that were left blank."""

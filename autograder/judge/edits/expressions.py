@@ -91,7 +91,7 @@ def _rewrites(code: Code, node: ast.AST, words: Vocabulary, roles: Roles) -> Ite
             if isinstance(first, ast.Subscript) and root_of(first) == root_of(second):
                 yield Rewrite(node, code.atom(first.value), ANY_INPUT, 1.5)
     if isinstance(node, ast.expr) and _is_a_whole_value(code, node):
-        yield from _further_steps(code, node, roles)
+        yield from _further_steps(code, node, words, roles)
         yield from _asked_for(code, node, words, roles)
 
 
@@ -162,7 +162,8 @@ def _other_constants(code: Code, node: ast.Constant, words: Vocabulary) -> Itera
         is_place = is_axis or any(_is_index(code, part) for part in (node, *code.around(node)))
         advice = "check the axis." if is_axis else PICKS if is_place else "check this number."
         if isinstance(value, int):
-            for step in (1, -1):
+            is_bound = isinstance(parent, ast.Slice) or _is_in_range(code, node)
+            for step in (1,) if is_bound and not value else (1, -1):
                 doubt = 1.0 if is_axis else 1.6 if is_place else 2.2
                 yield Rewrite(
                     node,
@@ -174,7 +175,8 @@ def _other_constants(code: Code, node: ast.Constant, words: Vocabulary) -> Itera
         if isinstance(value, int) and value > 1 and not is_axis:
             for name in code.names_near(node):
                 for size in (f"len({name})", f"len(set({name}))", f"{NUMPY}.shape({name})[1]"):
-                    yield Rewrite(node, size, ANY_INPUT, 2.0 if _is_in_range(code, node) else 3.0)
+                    is_size = _is_in_range(code, node)
+                    yield Rewrite(node, size, ANY_INPUT, 2.0 if is_size else 3.0, not is_size)
         others = [*words.numbers, f"{value * 100:g}", f"{value / 100:g}"]
         for number in () if is_axis else others:
             if float(number) != value:
@@ -211,7 +213,9 @@ def _asked_for(code: Code, node: ast.expr, words: Vocabulary, roles: Roles) -> I
             yield Rewrite(node, name, "check that these are the values that you need here.", 2.4)
 
 
-def _further_steps(code: Code, node: ast.expr, roles: Roles) -> Iterator[Rewrite]:
+def _further_steps(
+    code: Code, node: ast.expr, words: Vocabulary, roles: Roles
+) -> Iterator[Rewrite]:
     atom, missing = code.atom(node), "check whether this needs one more step before it is used."
     if isinstance(code.parents[node], ast.If | ast.While):
         yield Rewrite(node, f"not {atom}", "check when this condition holds.", 1.8)
@@ -220,7 +224,10 @@ def _further_steps(code: Code, node: ast.expr, roles: Roles) -> Iterator[Rewrite
     if isinstance(node, ast.Name) and isinstance(code.parents[node], ast.Assign):
         advice = "check whether this makes a copy, or only a second name for the same thing."
         yield Rewrite(node, f"{atom}.copy()", advice, 1.0)
+    is_flat = words.sorts.get(code.of(node), ("", 0))[0] in ("number", "row")
     for step, doubt in () if is_number else FORGOTTEN.items():
+        if is_flat and step == "{}.T":
+            continue
         advice = "check which way round this table is." if step == "{}.T" else missing
         yield Rewrite(node, step.format(atom), advice, doubt, step not in KEEP_THE_VALUES)
     is_place = any(_is_index(code, part) for part in (node, *code.around(node)))

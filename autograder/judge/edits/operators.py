@@ -48,6 +48,10 @@ def other_operators(code: Code, node: ast.BinOp | ast.BoolOp | ast.Compare) -> I
     for rank, other in enumerate(others):
         yield Rewrite(node, f"({first} {other} {second})", f"check the {noun}.", 1.5 + 0.3 * rank)
     if isinstance(node, ast.Compare):
+        if second.lower().rpartition(".")[2] in ("nan", "none"):
+            is_blank = f"__import__('pandas').isna({first})"
+            text = is_blank if sign in ("==", "is") else f"({is_blank} == False)"
+            yield Rewrite(node, text, "check how a blank can be recognised.", 0)
         if isinstance(code.parents[node], ast.If | ast.While):
             same = f"{NUMPY}.array_equal({first}, {second})"
             yield Rewrite(

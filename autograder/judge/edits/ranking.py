@@ -10,6 +10,7 @@ from itertools import islice
 from autograder.judge.edits.blocks import block_edits
 from autograder.judge.edits.code import Code, Edit, assigned_by
 from autograder.judge.edits.expressions import expression_edits
+from autograder.judge.edits.helpers import helper_edits
 from autograder.judge.edits.roles import roles_in
 from autograder.judge.edits.statements import statement_edits
 from autograder.judge.edits.vocabulary import Vocabulary
@@ -53,14 +54,15 @@ def ranked_edits(
         is_moved = isinstance(edit.spot, ast.stmt)
         return edit.doubt - SUSPECTED * is_suspected - (MOVED if is_moved else likeness(edit))
 
-    edits = islice((edit for code in cells for edit in _edits_to(code, words)), MOST_EDITS)
+    edits = islice((edit for code in cells for edit in _edits_to(code, words, asked)), MOST_EDITS)
     return sorted((replace(edit, doubt=doubt_of(edit)) for edit in edits), key=_order)
 
 
-def _edits_to(code: Code, words: Vocabulary) -> Iterator[Edit]:
+def _edits_to(code: Code, words: Vocabulary, asked: Collection[str]) -> Iterator[Edit]:
     roles = roles_in(code)
     yield from statement_edits(code, roles)
     yield from block_edits(code)
+    yield from helper_edits(code, asked)
     yield from expression_edits(code, words, roles)
 
 
@@ -77,4 +79,5 @@ def _unused_in(code: Code) -> set[str]:
 
 
 def _tokens(text: str) -> Counter[str]:
-    return Counter(token for token in TOKEN.findall(text) if token not in UNTELLING)
+    tokens = (token.removeprefix("set_") for token in TOKEN.findall(text))
+    return Counter(token for token in tokens if token not in UNTELLING)

@@ -107,9 +107,10 @@ def suspects(
 ) -> list[Part]:
     """Return the parts `last`, and those behind them, that nothing clears.
 
-    `right` names the question's answers that have passed.
+    `right` names the question's answers that have passed, and the columns that have.
     """
-    cleared = set(behind(parts, setting(parts, right))) - set(last)
+    vouching = [*setting(parts, right), *mentioning(parts, right)]
+    cleared = set(behind(parts, vouching)) - set(last)
     left = [part for part in behind(parts, last) if part not in cleared]
     own = {name for part in parts for name in assigned_by(part.head)}
     own |= {a.arg for part in parts for a in ast.walk(part.node) if isinstance(a, ast.arg)}

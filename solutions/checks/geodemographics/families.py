@@ -19,12 +19,19 @@ from autograder.checks import (
 from autograder.checks.mistakes import OTHER_LINKAGE
 from solutions.checks.geodemographics.first_steps import two
 from solutions.reference.families import bagged_labels
+from solutions.reference.kmeans_steps import assign, update
 
 GROUPED_POINTS = Mistake(
     "Merged the points, not the centres",
     "This is Ward's clustering of the points themselves. Merge the centres, then give each point "
     "its nearest centre's group.",
     "grouped-points",
+)
+NEAREST_MEAN = Mistake(
+    "Nearest group mean",
+    "Each point has gone to the group whose mean is nearest. It should take the group of the one "
+    "centre that is nearest.",
+    "nearest-group-mean",
 )
 FAMILIES = ("centroid", "hierarchical", "density", "bagged")
 NEEDS = {
@@ -42,11 +49,17 @@ def of_the_points(points: Array, _: Array, k: int) -> Labels:
     return bagged_labels(points, points, k)
 
 
+def by_group_means(points: Array, centres: Array, k: int) -> Labels:
+    means = update(centres, bagged_labels(centres, centres, k) - 1, k)
+    return assign(points, means)
+
+
 def fresh_pool(rng: np.random.Generator, columns: int, k: int) -> tuple[Array, Array, int]:
     """Points and centres on which every reading of the task gives another clustering."""
     while True:
         case = rng.uniform(0, 100, (60, columns)), rng.uniform(0, 100, (30, columns)), k
-        readings = [bagged_labels(*case), of_the_points(*case), *(way(*case) for way in LINKAGES)]
+        readings = [bagged_labels(*case), of_the_points(*case), by_group_means(*case)]
+        readings += [way(*case) for way in LINKAGES]
         if not any(same_partition(a, b) for a, b in combinations(readings, 2)):
             return case
 
@@ -65,5 +78,5 @@ bagged = Function(
     "bagged_labels", bagged_labels,
     lambda rng: [fresh_pool(rng, *sizes) for sizes in ((2, 4), (2, 5), (3, 4), (3, 5))],
     check="bagged", holds="the Ward group of each point's nearest centre", returns=Partition(),
-    mistakes={GROUPED_POINTS: of_the_points, OTHER_LINKAGE: LINKAGES},
+    mistakes={GROUPED_POINTS: of_the_points, NEAREST_MEAN: by_group_means, OTHER_LINKAGE: LINKAGES},
 )

@@ -30,6 +30,11 @@ NOT_SEEDED = Mistake(
     "Nobody could repeat this result. Make a generator from `seed`, and draw from that generator.",
     "not-seeded",
 )
+SAME_DRAWS = Mistake(
+    "Same draws for each column",
+    "Draw the columns independently, from one generator that is seeded once.",
+    "same-draws",
+)
 NO_REPLACEMENT = Mistake(
     "Resampled without replacement",
     "Every row comes exactly once, so this is the same data. Draw with replacement.",
@@ -98,10 +103,7 @@ def expect_reference(points: Array, sample: Array) -> None:
             detail="The values bunch." if is_in_box(sample, *box) else "Some lie outside it.",
         )
     if np.abs(np.triu(np.corrcoef(sample.T), 1)).max() > INDEPENDENT:
-        raise Wrong(
-            "The columns that `reference_sample` returns are correlated. Draw them independently, "
-            "from one generator that is seeded once."
-        )
+        raise Wrong("The columns that `reference_sample` returns are correlated.", SAME_DRAWS)
 
 
 @check("reference-sample")
