@@ -198,6 +198,8 @@ def _workers(
         prove_confinement(launcher)
         where = "unconfined" if launcher.mode == "unconfined" else f"confined with {launcher.mode}"
         with contextlib.closing(
-            grade_here(assignment, launcher, submissions, options.jobs, early=early)
+            grade_here(
+                assignment, launcher, submissions, options.jobs, early=early, skips_closing=True
+            )
         ) as results:
             yield where, results

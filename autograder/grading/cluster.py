@@ -104,4 +104,6 @@ def _grade(submission: Submission, early: bool, job: _Job) -> Result:
     with _starting:
         launcher = _launcher(job.sandbox)
     with threadpool_limits(1, "openmp"):
-        return grade_submission(job.assignment, checks, launcher, submission, early=early)
+        return grade_submission(
+            job.assignment, checks, launcher, submission, early=early, skips_closing=True
+        )

@@ -30,14 +30,15 @@ def grade_submission(
     *,
     early: bool = False,
     hints_only: bool = False,
+    skips_closing: bool = False,
 ) -> Result:
     """Return the result, and never raise for one submission's sake.
 
     `early` leaves unjudged what could be guessed. With `hints_only`, a student is waiting, and the
-    result has no notebooks.
+    result has no notebooks. With `skips_closing`, given cells after the last answer are not run.
     """
     try:
-        return _grade(assignment, checks, launcher, submission, early, hints_only)
+        return _grade(assignment, checks, launcher, submission, early, hints_only, skips_closing)
     except Ungradable as reason:
         return Result(problem=str(reason))
     except Exception as error:
@@ -51,6 +52,7 @@ def _grade(
     submission: Submission,
     early: bool,
     hints_only: bool,
+    skips_closing: bool,
 ) -> Result:
     chosen = choose_notebooks(assignment, submission)
     files = _working_folder(assignment, submission, chosen.sources)
@@ -75,7 +77,7 @@ def _grade(
             is_seen=not hints_only,
         )
         with contextlib.closing(session):
-            rules = Rules(checks, assignment.files, fresh, early, hints_only)
+            rules = Rules(checks, assignment.files, fresh, early, hints_only, skips_closing)
             return judge_notebook(rebuilt, session, rules, own_modules)
 
     for rebuilt in chosen.notebooks:

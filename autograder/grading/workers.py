@@ -33,22 +33,24 @@ def grade_here(
     jobs: int | None,
     *,
     early: bool = False,
+    skips_closing: bool = False,
 ) -> Graded:
     """In the order they finish. Only a few submissions are in memory at a time."""
-    checks = checks_of(assignment)
+    grade = functools.partial(
+        grade_submission,
+        assignment,
+        checks_of(assignment),
+        launcher,
+        early=early,
+        skips_closing=skips_closing,
+    )
     _tune_memory()
     jobs = jobs or cpu_count()  # which respects CPU affinity and a container's quota
     # With one numerical thread each, sums come out the same for any number of jobs.
     pool = ThreadPoolExecutor(jobs, initializer=threadpool_limits, initargs=(1, "openmp"))
     with threadpool_limits(1), contextlib.ExitStack() as stack:
         stack.callback(pool.shutdown, wait=False, cancel_futures=True)
-        yield from _in_window(
-            lambda one: pool.submit(
-                grade_submission, assignment, checks, launcher, one, early=early
-            ),
-            iter(submissions),
-            2 * jobs,
-        )
+        yield from _in_window(lambda one: pool.submit(grade, one), iter(submissions), 2 * jobs)
 
 
 @contextlib.contextmanager

@@ -28,6 +28,7 @@ class Rules:
     seed_for: Callable[[str], int]
     early: bool  # before the deadline, so what could be guessed is left unjudged
     hints_only: bool  # a student waits for the hints, and nobody will see the notebook
+    skips_closing: bool  # given cells after the last answer are not run, since no mark needs them
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,7 @@ def _run_in_order(real: Pass, has_own_modules: bool) -> dict[int, dict[str, str]
     """Run each cell, and judge each question at its end. Return the written answers' tables."""
     steps, session, rules = real.steps, real.running.session, real.rules
     needed = _tests_that_work_needs(steps, list(real.questions))
-    unneeded = only_for_show(steps) if rules.hints_only and not needed else set()
+    unneeded = set() if needed else _unneeded(steps, rules)
     previews, is_setup = {}, not has_own_modules
     for position, step in enumerate(steps):
         is_setup = is_setup and _is_the_courses(step)
@@ -88,6 +88,16 @@ def _run_in_order(real: Pass, has_own_modules: bool) -> dict[int, dict[str, str]
             if question.end == position:
                 real.judge(question)
     return previews
+
+
+def _unneeded(steps: Sequence[Step], rules: Rules) -> set[int]:
+    """Return the given cells whose output nobody needs. A marker sees those before an answer."""
+    if rules.hints_only:
+        return only_for_show(steps)
+    if not rules.skips_closing:
+        return set()
+    last = max((at for at, step in enumerate(steps) if step.kind in GRADED), default=0)
+    return {position for position in only_for_show(steps) if position > last}
 
 
 def _run_plain_test(running: Running, position: int) -> Verdict:

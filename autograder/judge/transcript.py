@@ -46,6 +46,8 @@ def _outputs(step: Step, position: int, judged: Judged) -> list[dict[str, Any]]:
     outputs = [_safe(output) for output in run.outputs] if run and not hidden else []
     if run and run.stopped and step.kind is not Kind.TEST:
         outputs.append(_printed(f"This cell {run.stopped}.", "stderr"))
+    if not run and step.kind is Kind.GIVEN:
+        outputs.append(_printed("This cell comes after the last answer, so it was not run."))
     if step.cell and step.kind is Kind.TEST:
         outputs.append(_printed(_in_words(judged.graded[position].verdict)))
     return outputs
