@@ -9,7 +9,7 @@ OneOrAll = Annotated[
     str | None, typer.Argument(metavar="[ID]", help="An assignment. Without it: all of them.")
 ]
 Jobs = Annotated[
-    int | None, typer.Option(min=1, help="Notebooks to run at once. Without it: one for each core.")
+    int | None, typer.Option(min=1, help="Notebooks to run at once. The cores decide without it.")
 ]
 AllowUnmarked = Annotated[
     bool,

@@ -45,7 +45,8 @@ def grade_here(
         skips_closing=skips_closing,
     )
     _tune_memory()
-    jobs = jobs or cpu_count()  # which respects CPU affinity and a container's quota
+    # The count respects a container's quota. One more keeps the cores busy while a kernel closes.
+    jobs = jobs or cpu_count() + 1
     # With one numerical thread each, sums come out the same for any number of jobs.
     pool = ThreadPoolExecutor(jobs, initializer=threadpool_limits, initargs=(1, "openmp"))
     with threadpool_limits(1), contextlib.ExitStack() as stack:
