@@ -172,7 +172,7 @@ class Trial:
         repeated = {(paid.mistake, paid.variable) for paid in self.asked.paid_slips(self.student)}
         if (slip.mistake, slip.variable) in repeated and self._passes(form, self.matched):
             return self._charge_changes(self.matched, message)
-        detail = ""
+        wrong = Wrong(message, slip.mistake)
         if isinstance(slip.input, Value) and slip.version:
             used = list(dict.fromkeys(s.variable for s, _ in found if s.variable))
             if not (used := used or self._names_of(slip)):
@@ -180,14 +180,21 @@ class Trial:
                 used = [name for name, version in lookalikes if is_held_by(slip.version, version)]
                 slip = replace(slip, lasting=bool(used))
             if used and slip.input.name:
-                names = listed([f"`{name}`" for name in used], "or")
-                detail = (
-                    f"This {self.asked.verb} {names}. The question asks for `{slip.input.name}`."
-                )
+                wrong = self._from_another(slip, used, message)
         elif isinstance(self.matched.value, Like):
-            detail = self._located(form, message).detail
+            wrong.detail = self._located(form, message).detail
         self.slips.append(slip)
-        return Wrong(message, slip.mistake, detail=detail)
+        return wrong
+
+    def _from_another(self, slip: Slip, used: list[str], message: str) -> Wrong:
+        """Say which variables give this answer, and blame them only if the code has one."""
+        assert isinstance(slip.input, Value)
+        names = listed([f"`{name}`" for name in used], "or")
+        asks = f"The question asks for `{slip.input.name}`."
+        is_in_code = any(self.student.work.may_use(name.partition(".")[0]) for name in used)
+        if slip.mistake == known.WRONG_INPUT and not is_in_code:
+            return Wrong(message, detail=f"It is what {names} would give. {asks}")
+        return Wrong(message, slip.mistake, detail=f"This {self.asked.verb} {names}. {asks}")
 
     def _names_of(self, slip: Slip) -> list[str]:
         """The assignment's own variables that hold the wrong input."""

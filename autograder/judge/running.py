@@ -9,7 +9,7 @@ from typing import Any
 from autograder.checks.failures import Blocked, NotAttempted, Wrong
 from autograder.course.notebook import ANSWERS, GRADED, Kind
 from autograder.rebuild.assemble import Step
-from autograder.rebuild.python import binds
+from autograder.rebuild.python import binds, names_in
 from autograder.run import values
 from autograder.run.replies import (
     CellRun,
@@ -128,6 +128,13 @@ class Asker:
 
     def ignores_an_argument(self, name: str) -> bool:
         return self._survey("ignores_an_argument", name=name).get("value") is True
+
+    def may_use(self, name: str) -> bool:
+        """Say whether the question's cells set or read this variable, or cannot be seen."""
+        running = self.running
+        cells = running.cells_of(running.answers_to(self.test))
+        names = (set().union(*names_in(running.steps[at].source)) for at in cells)
+        return not cells or any(name in used for used in names)
 
     def panels(self) -> Any:
         running = self.running

@@ -110,15 +110,16 @@ class Search:
         edits = self._edits(at_fault, model)
         trier.left -= FOR_LISTING * len(edits)
         is_round = bool(self.few_values) and all(map(_is_round, self.few_values))
-        # An answer that is off by one has many mends. Those that may be luck are kept as rivals.
-        if is_round and not any(w.mistake == OFF_BY_ONE for ws in self.wrong.values() for w in ws):
+        # An answer that is off by one has many mends. All are tried as rivals, lucky ones too.
+        is_off_by_one = any(w.mistake == OFF_BY_ONE for ws in self.wrong.values() for w in ws)
+        if is_round and not is_off_by_one:
             edits = [edit for edit in edits if not edit.can_be_luck]
         kept = trier.left * FOR_TRANSPLANTS if self.may_transplant else 0
         passing: list[Edit] = []
         for edit in trier.mending(edits, kept):
             if not self.few_values:
                 return edit
-            if not passing:
+            if not passing and not is_off_by_one:
                 trier.most_doubt = edit.doubt + CLEARLY_LIKELIER
             passing.append(edit)
         # A few numbers can come right by luck, so edits in different places prove nothing.

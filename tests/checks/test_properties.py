@@ -91,6 +91,11 @@ def is_charged_only_there(assignment_id, slip):
     verdicts = sit_with(assignment_id, slip)
     at, answer, mistake, name, _ = slip
     losses = lost(verdicts or {})
+    if isinstance(answer, Function):
+        # A function that calls this one needs a rerun in a kernel, which tests/judge covers.
+        models = {later: model for later, (_, model, _) in questions(assignment_id).items()}
+        callers = {later for later, model in models.items() if model.startswith("def ")} - {at}
+        losses = {later: named for later, named in losses.items() if later not in callers}
     assert set(losses) <= {at}, (
         at,
         name,

@@ -49,6 +49,15 @@ SHARED_ROWS = """distances_ad = [[0, 0]] * 6
 for i, house in enumerate(six.values):
     for j, name in enumerate("AD"):
         distances_ad[i][j] = ((house - six.loc[name].values) ** 2).sum()"""
+COUNTED_ONCE = """def targeting(paid, poor):
+    n_paid = n_poor = 0
+    for is_paid, is_poor in zip(paid, poor):
+        if is_paid:
+            n_paid += 1
+        elif is_poor:
+            n_poor += 1
+    both = np.sum(np.logical_and(paid, poor))
+    return both / n_poor, both / n_paid"""
 slow = pytest.mark.slow
 
 
@@ -67,6 +76,7 @@ slow = pytest.mark.slow
         ("pca", "scores", "right = np.linalg.svd(Z, full_matrices=False)[2]\nscores = (Z @ right)[:, :3]", "check which way round this table is.", ""),
         ("pca", "scores-plot", Swap("ax.scatter(pc1, pc2,", "ax.scatter(pc1, pc1,"), "Line 3: check that `pc1` is", "pc1"),
         pytest.param("household-types", "rare", "def z_of_one(p):\n    return (1 - p) / (p * (1 - p)) ** 1/2", "Line 2: check the order in which", "(1 - p)", marks=slow),
+        pytest.param("household-types", "targeting", COUNTED_ONCE, "Line 6: check whether this should be tested", "elif", marks=slow),
         pytest.param("household-types", "best-runs", STALE, "Line 6: check that `first` is", "first", marks=slow),
         pytest.param("household-exercises", "three-clusters", Swap("(scores_3)", "(scores_3[:, 0:2])"), "Line 1: check which rows or columns", "2", marks=slow),
         pytest.param("household-types", "features", Swap('== "owned"', '!= "rented"'), "Line 12: ", "households", marks=slow),
@@ -164,3 +174,27 @@ def test_a_plot_that_an_error_left_half_drawn_is_given_no_name(launch):
     code = "fig, ax = plt.subplots()\nax.scatter(scores[:, 1], scores[:, 0])\nax.xlabel('PC1')"
     findings = verdict(graded(launch(), "pca", {"scores-plot": code}), "scores-plot").findings
     assert findings[-1].line == 3 and not any(finding.mistake for finding in findings)
+
+
+def test_a_variable_that_the_code_never_uses_is_not_blamed(launch):
+    code = """first_clusters_bf = ((six.values[:, None] - six.loc[["B", "F"]].values) ** 2).sum(axis=2).argmin(axis=1)
+final_clusters_bf = [0, 0, 0, 1, 1, 1]
+first_centroids_bf = [six[:3].mean(), six[3:].mean()]"""
+    findings = verdict(
+        graded(launch(), "kmeans-by-hand", {"second-start": code}), "second-start"
+    ).findings
+    assert "It is what `clusters_ad` would give." in findings[0].detail
+    assert not any(finding.mistake for finding in findings)
+
+
+def test_a_count_that_is_off_by_one_gets_no_line_that_only_happens_to_mend_it(launch):
+    code = """shares = PCA().fit(Z).explained_variance_ratio_
+running = 0
+for i in range(10):
+    running = running + shares[i]
+    if running >= 0.8:
+        n_for_80 = i
+        break"""
+    findings = verdict(graded(launch(), "pca", {"shares": code}), "shares").findings
+    assert findings[0].mistake == "Off by one"
+    assert {finding.line for finding in findings} <= {0, 6}

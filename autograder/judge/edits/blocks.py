@@ -25,6 +25,7 @@ def block_edits(code: Code) -> Iterator[Edit]:
                 yield from _best_remembered(code, statement)
                 yield from _kept_with_the_best(code, statement)
                 yield from _loop_left(code, statement)
+                yield from _tested_anyway(code, statement)
 
 
 def edit_of(
@@ -142,3 +143,12 @@ def _loop_left(code: Code, test: ast.If) -> Iterator[Edit]:
         advice = "check what the loop should do after this line."
         changed = [with_body(test, [*test.body, ast.Break()])]
         yield edit_of(code, [test], changed, test.body[-1], advice, 1.7, "`break` added")
+
+
+def _tested_anyway(code: Code, test: ast.If) -> Iterator[Edit]:
+    """Yield the edit that turns an `elif` into an `if` of its own."""
+    if test.orelse and code.of(second := test.orelse[0]).startswith("elif"):
+        first = copy.copy(test)
+        first.orelse = []
+        advice = "check whether this should be tested only when the condition above fails."
+        yield edit_of(code, [test], [first, second], second, advice, 1.4, "`elif` → `if`")

@@ -114,7 +114,12 @@ def suspects(
     left = [part for part in behind(parts, last) if part not in cleared]
     own = {name for part in parts for name in assigned_by(part.head)}
     own |= {a.arg for part in parts for a in ast.walk(part.node) if isinstance(a, ast.arg)}
-    telling = [p for p in left if not _is_plumbing(p.head, own) and not _only_shows(p.head, own)]
+    telling = [
+        part
+        for part in left
+        if isinstance(part.node, ast.If | ast.While)
+        or not (_is_plumbing(part.head, own) or _only_shows(part.head, own))
+    ]
     if len(telling) <= 1:
         return (
             telling
