@@ -12,7 +12,7 @@ from autograder.checks import Choice, Function, Student
 from autograder.checks.graph import is_labels, unwrapped
 from autograder.checks.kinds.functions import result_of
 from autograder.checks.memory import Memory
-from autograder.rebuild.python import binds
+from autograder.rebuild.python import binds, names_in
 from tests.checks.bench import SHIPPED, lost, questions
 
 
@@ -92,9 +92,16 @@ def is_charged_only_there(assignment_id, slip):
     at, answer, mistake, name, _ = slip
     losses = lost(verdicts or {})
     if isinstance(answer, Function):
-        # A function that calls this one needs a rerun in a kernel, which tests/judge covers.
-        models = {later: model for later, (_, model, _) in questions(assignment_id).items()}
-        callers = {later for later, model in models.items() if model.startswith("def ")} - {at}
+        # What calls it through another function needs a rerun in a kernel. tests/judge has those.
+        spoilt, callers = {name}, set()
+        for later, (_, model, _) in questions(assignment_id).items():
+            sets, takes = names_in(model)
+            if (
+                later != at
+                and takes & spoilt
+                and (model.startswith("def ") or takes & spoilt - {name})
+            ):
+                spoilt, callers = spoilt | sets, callers | {later}
         losses = {later: named for later, named in losses.items() if later not in callers}
     assert set(losses) <= {at}, (
         at,
