@@ -47,7 +47,8 @@ def other_calls(code: Code, node: ast.Call) -> Iterator[Rewrite]:
         start, stop = bounds if len(bounds) == 2 else ("0", bounds[0])
         for first, last in ((1, 1), (-1, -1), (0, 1), (0, -1), (1, 0), (-1, 0)):
             shifted = [_shifted(start, first), _shifted(stop, last), *given[2:]]
-            yield called_with(shifted, "check where this range starts and ends.", 1.3)
+            if shifted[0] != "-1":
+                yield called_with(shifted, "check where this range starts and ends.", 1.3)
 
 
 def _shifted(bound: str, step: int) -> str:

@@ -173,14 +173,22 @@ def _other_constants(code: Code, node: ast.Constant, words: Vocabulary) -> Itera
                     not is_place,
                 )
         if isinstance(value, int) and value > 1 and not is_axis:
-            for name in code.names_near(node):
-                for size in (f"len({name})", f"len(set({name}))", f"{NUMPY}.shape({name})[1]"):
-                    is_size = _is_in_range(code, node)
-                    yield Rewrite(node, size, ANY_INPUT, 2.0 if is_size else 3.0, not is_size)
+            yield from _sizes_for(code, node)
         others = [*words.numbers, f"{value * 100:g}", f"{value / 100:g}"]
         for number in () if is_axis else others:
             if float(number) != value:
                 yield Rewrite(node, number, advice, 2.7, not is_place)
+
+
+def _sizes_for(code: Code, node: ast.Constant) -> Iterator[Rewrite]:
+    """Yield sizes in place of a typed number. In a function's loop, a parameter's is likeliest."""
+    functions = [outer for outer in code.around(node) if isinstance(outer, ast.FunctionDef)]
+    parameters = {parameter.arg for function in functions for parameter in function.args.args}
+    is_size = _is_in_range(code, node)
+    for name in code.names_near(node):
+        doubt = 3.0 if not is_size else 0.9 if name in parameters else 2.0
+        for size in (f"len({name})", f"len(set({name}))", f"{NUMPY}.shape({name})[1]"):
+            yield Rewrite(node, size, ANY_INPUT, doubt, not is_size)
 
 
 def _is_in_range(code: Code, node: ast.AST) -> bool:
