@@ -1,13 +1,15 @@
 """Findings that point at one line of the student's own code."""
 
+import ast
 import builtins
 from collections.abc import Sequence
 from dataclasses import replace
 
-from autograder.judge.edits.code import Code, Placed
+from autograder.judge.edits.code import Code, Placed, code_of
 from autograder.judge.passes import Pass, Question
 from autograder.model.results import Finding, Verdict
 from autograder.rebuild.assemble import Step
+from autograder.rebuild.flow import flow_of
 from autograder.run.replies import Raised
 
 LONGEST_LINE = 300
@@ -54,6 +56,20 @@ def error_finding(run: Pass, question: Question, told: Sequence[Finding]) -> Fin
             advice = "this is where it stops." if is_told else f"this stops with {error}."
             return at_line(run.steps[place[0]], place[1], advice)
     return None
+
+
+def is_half_made(run: Pass, question: Question) -> bool:
+    """Say whether an error ended its plot, or a loop that was building a wrong answer."""
+    if run.running.asked[question.test].for_plot:
+        return True
+    wrong = {answer.name for answer in run.wrong_answers[question.test]}
+    for cell, line in (error.places[0] for error in errors_of(run, question) if error.places):
+        code = code_of(cell, run.steps[cell].code) if cell in question.cells else None
+        for loop in code.tree.body if code else ():
+            is_loop = isinstance(loop, ast.For | ast.While)
+            if is_loop and loop.lineno <= line <= (loop.end_lineno or 0):
+                return not wrong.isdisjoint(flow_of(loop).writes)
+    return False
 
 
 def error_in_replay(real: Pass, replay: Pass, question: Question) -> Finding | None:

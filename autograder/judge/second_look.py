@@ -6,12 +6,18 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
-from autograder.checks.forms import listed
 from autograder.checks.mistakes import UNSURE
 from autograder.judge.faults import Faults, faults_behind, loose_in, suspect_helpers
+from autograder.judge.inherited import forgiven, still_wrong, unjudged, was_inherited
 from autograder.judge.lacks import held_for_a_helper
 from autograder.judge.passes import Pass, Question
-from autograder.judge.pointing import error_finding, error_in_replay, errors_of, with_lines
+from autograder.judge.pointing import (
+    error_finding,
+    error_in_replay,
+    errors_of,
+    is_half_made,
+    with_lines,
+)
 from autograder.judge.replay import Curtain, Replay
 from autograder.judge.search import Found, Search
 from autograder.model.results import Finding, Outcome, Verdict
@@ -126,8 +132,8 @@ class SecondLook:
         """Return the real verdict with the line of its error, and that of the mistake in `run`."""
         verdict = self.real.verdicts[question.test]
         error = error_finding(self.real, question, verdict.findings)
-        if error and self.real.running.asked[question.test].for_plot:
-            # A figure that was left half drawn resembles mistakes that were never made.
+        if error and is_half_made(self.real, question):
+            # What an error has left half made resembles mistakes that were never made.
             verdict = replace(verdict, findings=tuple(Finding(f.message) for f in verdict.findings))
         return with_lines(verdict, error, self._lines_for(run, question))
 
@@ -169,15 +175,10 @@ class SecondLook:
             curtain.wait()
 
     def _leave_unjudged(self, question: Question) -> None:
-        """An earlier answer could not be put right this early, so the fault may be that one's."""
-        verdict = self.verdicts[question.test]
-        if verdict.credit + verdict.waiting < 1 and _needs_a_line(self.real, question):
-            earlier = self._earlier_names(question)
-            told = Finding(f"This may go wrong only because of {earlier}, so mend that first.")
-            outcome = Outcome.PARTLY if verdict.credit else Outcome.ANSWERED
-            waits = replace(verdict, outcome=outcome, findings=(told,), waiting=1 - verdict.credit)
-            self.verdicts[question.test] = with_lines(
-                waits, error_finding(self.real, question, ()), ()
+        test = question.test
+        if _needs_a_line(self.real, question):
+            self.verdicts[test] = unjudged(
+                self.real, question, self._faults[test], self.verdicts[test]
             )
 
     def _hangs(self, question: Question) -> bool:
@@ -208,7 +209,7 @@ class SecondLook:
             return
         # Which line passes is a signal too, so it waits for the deadline if there is a secret.
         may_point = not (self.real.rules.early and replay.has_secrets)
-        differs = self._differs(judged, question)
+        differs = was_inherited(self.real, judged, question, self._faults[test])
         if differs or self._waits_for_the_replay(question) or test in self._unsearched:
             if credit > so_far or test not in self._searched_again:
                 self._found.pop(test, None)
@@ -220,43 +221,19 @@ class SecondLook:
             else:
                 self.verdicts[test] = self._pointed(judged, question)
 
-    def _differs(self, judged: Pass, question: Question) -> bool:
-        """Say whether what the real pass found was, even in part, an earlier answer's doing."""
-        first, again = (run.verdicts[question.test] for run in (self.real, judged))
-        if again.credit != first.credit or first.outcome is Outcome.BLOCKED:
-            return True
-        own, later = (errors_of(run, question)[:1] for run in (self.real, judged))
-        if own:
-            return not later or own[0].places[-1:] != later[0].places[-1:]
-        names = [{finding.mistake_id for finding in v.findings} for v in (first, again)]
-        return self._faults[question.test].has_function and names[0] != names[1]
-
     def _from_replay(self, judged: Pass, question: Question, may_point: bool) -> Verdict:
-        """Return the replay's verdict, in words of which its kernel has written none."""
-        verdict, earlier = judged.verdicts[question.test], self._earlier_names(question)
+        real, faults, verdict = (
+            self.real,
+            self._faults[question.test],
+            judged.verdicts[question.test],
+        )
         if not judged.has_lost(question):
-            heading = self.real.steps[question.test].heading
-            self.notes.append(
-                f"Your answer under “{heading}” goes wrong only because of what it gets from "
-                f"{earlier}. It loses no marks for that."
-            )
+            self.notes.append(forgiven(real, question, faults))
             return verdict
-        message = f"With {earlier} put right, this answer is still wrong."
-        named = [replace(f, message=message, detail="") for f in verdict.findings if f.mistake]
-        findings = tuple(dict.fromkeys(named)) or (Finding(message),)
-        error = error_in_replay(self.real, judged, question) if may_point else None
-        outcome = Outcome.PARTLY if verdict.credit else Outcome.FAILED
-        told = replace(verdict, outcome=outcome, findings=findings)
-        return with_lines(told, error, self._lines_for(judged, question))
-
-    def _earlier_names(self, question: Question) -> str:
-        real, faults = self.real, self._faults[question.test]
-        names: list[str] = []
-        lost = [fault for fault in faults.behind if real.has_lost(fault)]
-        for fault in lost or faults.behind or faults.trusted:
-            wrong = [answer.name for answer in real.wrong_answers[fault.test] if answer.name]
-            names += wrong or sorted(real.asked_for(fault))
-        return listed([f"`{name}`" for name in dict.fromkeys(names)] or ["earlier answers"])
+        error = error_in_replay(real, judged, question) if may_point else None
+        return with_lines(
+            still_wrong(real, faults, verdict), error, self._lines_for(judged, question)
+        )
 
 
 def _needs_a_line(run: Pass, question: Question) -> bool:

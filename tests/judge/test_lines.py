@@ -198,3 +198,15 @@ for i in range(10):
     findings = verdict(graded(launch(), "pca", {"shares": code}), "shares").findings
     assert findings[0].mistake == "Off by one"
     assert {finding.line for finding in findings} <= {0, 6}
+
+
+def test_a_count_that_an_error_left_half_built_is_given_no_name(launch):
+    code = """shares = PCA().fit(Z).explained_variance_ratio_
+n_for_80 = 0
+for total in np.cumsum(shares):
+    if total >= 0.8:
+        braek
+    n_for_80 += 1"""
+    findings = verdict(graded(launch(), "pca", {"shares": code}), "shares").findings
+    assert not any(finding.mistake for finding in findings)
+    assert any(finding.line == 5 and "NameError" in finding.message for finding in findings)

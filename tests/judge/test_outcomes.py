@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from autograder.model.results import Outcome
+from tests.judge.shipped import graded
 from tests.support import FULL, SUMMED, answered, at, credits, loose, verdict
 
 
@@ -120,3 +121,14 @@ def test_every_plotting_interface_shows_the_same_values(template, mini, grade, d
     expect(plot.xlabel == "x", True, "wrong label")"""
     book = answered(template, {"centre-answer": f"import matplotlib.pyplot as plt\n{drawing}"})
     assert credits(grade(book, assignment=with_centre_check(mini, body)))["centre"] == 1
+
+
+def test_a_class_is_graded_without_the_given_cells_after_the_last_answer(launch):
+    whole, short = (graded(launch(), "kmeans-by-hand", {}, skips_closing=s) for s in (False, True))
+    assert short.graded == whole.graded
+    [before], [after] = (result.notebooks.values() for result in (whole, short))
+    [(ran, left)] = [
+        pair for pair in zip(before["cells"], after["cells"], strict=True) if pair[0] != pair[1]
+    ]
+    assert "times in 100" in ran["outputs"][0]["text"]
+    assert "was not run" in left["outputs"][0]["text"]
