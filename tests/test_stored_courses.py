@@ -30,6 +30,8 @@ def unpack_release(commit, folder):
 def demo_of(commit, folder):
     """The demo of that release: a simulated class, graded, marked and exported."""
     unpack_release(commit, folder)
+    # On a few seeds, the first release's own check of `profile` gives medians another score.
+    edit(folder / "autograder/course/create.py", "secrets.token_hex(16)", repr("0" * 32))
     env = ENV | {"PYTHONPATH": str(folder)}
     shell(sys.executable, "-m", "autograder", "demo", "course", cwd=folder, env=env)
     return folder / "course"
