@@ -5,10 +5,10 @@ import functools
 from collections.abc import Collection, Iterable, Sequence
 
 from autograder.course.notebook import ANSWERS, Kind
-from autograder.judge.edits.code import Code, root_of, with_aliases
+from autograder.judge.edits.code import Code, assigned_by, root_of, with_aliases
 from autograder.rebuild.assemble import Step
 from autograder.rebuild.flow import assigned_in, flow_of, flows_in, imported_in
-from autograder.rebuild.python import binds, names_in
+from autograder.rebuild.python import binds, names_in, parse
 
 
 @functools.lru_cache(maxsize=2048)
@@ -55,8 +55,7 @@ def only_for_show(steps: Sequence[Step]) -> set[int]:
         return set()  # a plain test may use anything
     own = [step.source for step in theirs.values() if step.kind is not Kind.TEST]
     last = max((at for at, step in theirs.items() if step.kind is not Kind.TEST), default=0)
-    functions = {name for source in own for name in _functions_in(source)}
-    # A student's function may change its arguments, or draw random numbers.
+    functions = {name for source in own for name in _meddlers_in(source)}
     kept = {at for at in given if at < last and names_in(code[at].source)[1] & functions}
     answers = frozenset().union(*map(binds, own))
     modules = imported_in(step.source for step in code.values())
@@ -76,10 +75,26 @@ def only_for_show(steps: Sequence[Step]) -> set[int]:
 
 
 @functools.lru_cache(maxsize=2048)
-def _functions_in(source: str) -> frozenset[str]:
-    return frozenset(
-        name for name in binds(source) if f"def {name}" in source or f"{name} = lambda" in source
+def _meddlers_in(source: str) -> frozenset[str]:
+    """Return the functions that may change their arguments, or the notebook's variables."""
+    tree = parse(source)
+    functions = (
+        (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)) if tree else ()
     )
+    return frozenset(function.name for function in functions if _may_meddle(function))
+
+
+def _may_meddle(function: ast.FunctionDef) -> bool:
+    nodes = list(ast.walk(function))
+    shared = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    changed = set(flow_of(function).writes) - {function.name, "np", "plt"}
+    for node in (node for node in nodes if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr)):
+        flow, text = flow_of(node), ast.unparse(node)
+        rebound = assigned_by(node) if isinstance(node, ast.Assign) else set()
+        changed |= (flow.reads if "shuffle" in text else flow.writes - rebound) & shared
+        if (root_of(node.value) in shared and "copy" not in text) or "asarray" in text:
+            shared |= rebound
+    return bool(changed)
 
 
 def statements_behind(cells: Sequence[Code], names: Iterable[str]) -> list[Code]:

@@ -60,9 +60,9 @@ class Found:
 class Search:
     """The search for one question."""
 
-    def __init__(self, run: Pass, question: Question, allowed: float) -> None:
+    def __init__(self, run: Pass, question: Question, allowed: float, until: float) -> None:
         self.run, self.question = run, question
-        self.trier = Trier(run, question, allowed)
+        self.trier = Trier(run, question, allowed, until)
         self.wrong = run.wrong_answers[question.test]
         declared, self.asked = run.declared(question), run.asked_for(question)
         self.wrong_names = {answer.name for answer in self.wrong} if declared else self.asked

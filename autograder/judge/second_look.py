@@ -29,6 +29,7 @@ FOR_A_NOTEBOOK = 3500
 FOR_HINTS = 1000  # for a notebook, while a student waits
 HINT_SECONDS = 1.5
 CURTAIN_SECONDS = 0.8
+REPLAY_SECONDS = 0.7  # that replays may go on for after the search must end
 MOST_KERNELS = 4
 NONE = Found(())
 
@@ -123,7 +124,7 @@ class SecondLook:
             allowed = min(FOR_A_QUESTION, self._left / (len(questions) - done) ** 0.7)
             if time.monotonic() > self._until:
                 allowed = 0
-            search = Search(run, question, allowed)
+            search = Search(run, question, allowed, self._until)
             if found := search.find():
                 self._found[question.test] = found
             self._left = max(self._left - (allowed - search.trier.left), 0)
@@ -150,11 +151,16 @@ class SecondLook:
         # Answers that have all passed can only be made plain.
         plain = not any(real.has_lost(q) for t in targets for q in self._faults[t.test].behind)
         session, unsettled = real.running.session, {question.test for question in targets}
+        started = time.monotonic()
         for _ in range(MOST_KERNELS):
             with closing(session := session.another()):
+                if curtain:
+                    session.last_life(max(self._until, started) + REPLAY_SECONDS)
                 replay = Replay(real, session, mends, hopeless, plain, curtain)
                 replay.judge(targets)
                 judged = [q for q in targets if q.test in replay.judged.verdicts]
+                if session.is_late and not replay.has_secrets:  # or lateness could be a signal
+                    judged = [q for q in judged if q.test < (replay.ended_at or math.inf)]
                 for question in judged:
                     self._take_verdict(replay, question)
                     if replay.still_wrong.isdisjoint(
@@ -170,16 +176,16 @@ class SecondLook:
             if not targets or session.is_late:
                 break
         for test in unsettled if rules.early else ():
-            self._leave_unjudged(real.questions[test])
+            # Even a known mistake may be that of a function which it calls.
+            is_doubtful = session.is_late and self._faults[test].has_function
+            if is_doubtful or _needs_a_line(real, real.questions[test]):
+                self._leave_unjudged(real.questions[test])
         if curtain:
             curtain.wait()
 
     def _leave_unjudged(self, question: Question) -> None:
         test = question.test
-        if _needs_a_line(self.real, question):
-            self.verdicts[test] = unjudged(
-                self.real, question, self._faults[test], self.verdicts[test]
-            )
+        self.verdicts[test] = unjudged(self.real, question, self._faults[test], self.verdicts[test])
 
     def _hangs(self, question: Question) -> bool:
         running = self.real.running

@@ -2,6 +2,7 @@
 
 import ast
 import math
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -31,6 +32,7 @@ class Trier:
     run: Pass
     question: Question
     left: float  # the work that it may still do
+    until: float  # the time of `time.monotonic` at which none is left, for a student who waits
     cells: Sequence[Code] = ()
     sorts: dict[str, tuple[str, int]] = field(default_factory=dict)  # of the notebook's variables
     most_doubt: float = math.inf  # of the edits that are still worth trying
@@ -97,6 +99,8 @@ class Trier:
         self.left -= self._each * (OF_AN_ERROR if reply["error"] else 1) + counted
         self.left -= FOR_A_PLOT * read.for_plot
         self.left -= FOR_A_REQUEST * read.requests + FOR_A_BYTE * read.weight
+        if time.monotonic() > self.until:
+            self.left = 0
         errors = (error.kind for error in (reply["error"], *read.errors) if error)
         return None if "TooMuchWork" in errors else passes, counted
 

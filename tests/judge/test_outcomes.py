@@ -2,8 +2,13 @@ from dataclasses import replace
 
 import pytest
 
+from autograder.judge.needs import only_for_show
 from autograder.model.results import Outcome
-from tests.judge.shipped import graded
+from autograder.model.submission import Submission
+from autograder.rebuild.choose import choose_notebooks
+from autograder.samples import Sample
+from autograder.samples.simulate import handed_in
+from tests.judge.shipped import cases, graded
 from tests.support import FULL, SUMMED, answered, at, credits, loose, verdict
 
 
@@ -132,3 +137,24 @@ def test_a_class_is_graded_without_the_given_cells_after_the_last_answer(launch)
     ]
     assert "times in 100" in ran["outputs"][0]["text"]
     assert "was not run" in left["outputs"][0]["text"]
+
+
+@pytest.mark.parametrize(
+    ("body", "is_run"),
+    [
+        ("out = points.copy(); out[0] = 1; return out", False),
+        ("points = points - 1; return points", False),
+        ("points -= 1", True),
+        ("same = np.asarray(points); same[0] = 1", True),
+        ("np.random.shuffle(points)", True),
+        ("nine.sort_index(inplace=True)", True),
+    ],
+)
+def test_hints_run_a_given_cell_only_if_the_function_that_it_calls_may_change_something(
+    body, is_run
+):
+    found = cases("geodemographics").assignment
+    sample = Sample("changed", {"bootstrap-answer": f"def bootstrap(points, seed): {body}"})
+    [rebuilt] = choose_notebooks(found, Submission("", handed_in(found, sample))).notebooks
+    skipped = {rebuilt.steps[at].cell.id for at in only_for_show(rebuilt.steps)}
+    assert ("resample-run" not in skipped) == is_run
