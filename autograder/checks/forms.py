@@ -165,6 +165,10 @@ def listed(names: Sequence[str], word: str = "and") -> str:
     return f" {word} ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
 def the(noun: str, names: Sequence[str]) -> str:
     """ "Row E is", or "Rows E and F are"."""
     return f"{noun} {names[0]} is" if len(names) == 1 else f"{noun}s {listed(names)} are"

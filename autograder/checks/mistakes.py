@@ -72,7 +72,8 @@ SIGNS_LOST = Mistake(
 )
 SIGN_REVERSED = Mistake(
     "Sign reversed",
-    "The size is right and the sign is not. Check the order of a subtraction.",
+    "The size is right and the sign is not. Look for a minus sign too many, or for a "
+    "subtraction the wrong way round.",
     "negated",
 )
 PERCENTAGES = Mistake(
@@ -368,4 +369,4 @@ COLOURS_OUT_OF_STEP = Mistake(
 )
 
 # Other faults give these results too, so their lines are searched for as if they had no name.
-UNSURE = frozenset(mistake.id for mistake in (LOCAL_MINIMUM, OFF_BY_ONE))
+UNSURE = frozenset(mistake.id for mistake in (LOCAL_MINIMUM, OFF_BY_ONE, SIGN_REVERSED))

@@ -14,7 +14,7 @@ from autograder.checks import mistakes as known
 from autograder.checks.answers import Answer
 from autograder.checks.comparers import Array, close, same_columns, same_rows, summarise
 from autograder.checks.failures import Mistake, Wrong
-from autograder.checks.forms import MOST_LISTED, Form, quoted, the
+from autograder.checks.forms import MOST_LISTED, Form, counted, quoted, the
 from autograder.checks.layout import named_table, row_names, upright
 from autograder.checks.maths import floats
 from autograder.checks.transforms import explaining
@@ -153,7 +153,8 @@ class Numeric(Form):
         missing = [quoted(name) for name in like if name not in table.columns]
         if len(table) != len(like) or extra or missing:
             axis = int(len(table) == len(like))
-            sizes = f"{table.shape[axis]:,} {('rows', 'columns')[axis]}, where {like.shape[axis]:,}"
+            has = counted(table.shape[axis], ("row", "column")[axis])
+            sizes = f"{has}, where {like.shape[axis]:,}"
             message = f"{answer.name} has {sizes} are asked for."
             if table.shape == like.shape:
                 message = f"{answer.name} does not have the columns that are asked for."

@@ -181,7 +181,7 @@ class Trial:
                 slip = replace(slip, lasting=bool(used))
             if used and slip.input.name:
                 wrong = self._from_another(slip, used, message)
-        elif isinstance(self.matched.value, Like):
+        elif isinstance(self.matched.value, Like) and not self.student.early:
             wrong.detail = self._located(form, message).detail
         self.slips.append(slip)
         return wrong

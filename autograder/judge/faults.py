@@ -1,6 +1,5 @@
 """Which earlier answers could be the reason why a later one fails."""
 
-import ast
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,10 +7,10 @@ import numpy as np
 
 from autograder.checks.graph import Value, is_labels
 from autograder.checks.kinds.kmeans import KMeansLabels
-from autograder.judge.edits.code import code_of
-from autograder.judge.needs import cells_behind, statements_behind
+from autograder.judge.helpers import suspect_helpers
+from autograder.judge.needs import cells_behind
 from autograder.judge.passes import Pass, Question
-from autograder.rebuild.python import binds, names_in
+from autograder.rebuild.python import binds
 
 
 @dataclass(frozen=True)
@@ -30,24 +29,14 @@ def faults_behind(real: Pass, question: Question) -> Faults:
     used = set(cells_behind(real.steps, question.cells))
     others = [q for q in earlier if q not in faulty and used & set(q.cells)]
     trusted = [q for q in others if functions_of(real, q) and functions_of(real, question)]
-    if not (behind := [q for q in faulty if used & set(q.cells)]):
+    sharing = [q for q in faulty if suspect_helpers(real, q, question)]
+    if not (behind := [q for q in faulty if used & set(q.cells) or q in sharing]):
         return Faults([], [], False, trusted)
     values = real.check(question).values
     followed = {value.name for value in values if _is_followed(real, question, value)}
     used = set(cells_behind(real.steps, question.cells, followed))
-    direct = [q for q in behind if used & set(q.cells)]
+    direct = [q for q in behind if used & set(q.cells) or q in sharing]
     return Faults(behind, direct, any(functions_of(real, q) for q in direct), trusted)
-
-
-def suspect_helpers(real: Pass, earlier: Question, later: Question) -> list[str]:
-    """Return the student's own functions that a wrong answer rests on, and a later one calls."""
-    if not real.has_lost(earlier):
-        return []
-    cells = list(filter(None, (code_of(at, real.steps[at].code) for at in earlier.cells)))
-    wrong = {answer.name for answer in real.wrong_answers[earlier.test]} or real.asked_for(earlier)
-    behind = (statement for code in statements_behind(cells, wrong) for statement in code.tree.body)
-    helpers = {s.name for s in behind if isinstance(s, ast.FunctionDef)} - real.asked_for(earlier)
-    return sorted(helpers & {n for at in later.cells for n in names_in(real.steps[at].source)[1]})
 
 
 def _is_followed(real: Pass, question: Question, value: Value) -> bool:

@@ -5,7 +5,7 @@ import functools
 from collections.abc import Collection, Iterable, Sequence
 
 from autograder.course.notebook import ANSWERS, Kind
-from autograder.judge.edits.code import Code, assigned_by, root_of, with_aliases
+from autograder.judge.edits.code import Code, assigned_by, code_of, root_of, with_aliases
 from autograder.rebuild.assemble import Step
 from autograder.rebuild.flow import assigned_in, flow_of, flows_in, imported_in
 from autograder.rebuild.python import binds, names_in, parse
@@ -44,6 +44,16 @@ def cells_behind(
             found.add(position)
             wanted |= names_in(step.source)[1]
     return sorted(found)
+
+
+def names_behind(steps: Sequence[Step], cells: Collection[int]) -> set[str]:
+    """Return the names that these cells read, and those that the values were made from."""
+    read = {name for at in cells for name in names_in(steps[at].source)[1]}
+    earlier = (code_of(at, steps[at].code) for at in cells_behind(steps, cells) if at not in cells)
+    needed = statements_behind(list(filter(None, earlier)), read)
+    return read.union(
+        *(flow_of(statement).reads for code in needed for statement in code.tree.body)
+    )
 
 
 def only_for_show(steps: Sequence[Step]) -> set[int]:

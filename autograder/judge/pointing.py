@@ -16,10 +16,14 @@ LONGEST_LINE = 300
 
 
 def at_node(
-    steps: Sequence[Step], code: Code, node: Placed, advice: str, edit: str = ""
+    steps: Sequence[Step], code: Code, node: Placed, advice: str, edit: str = "", helper: str = ""
 ) -> Finding:
+    """Return the finding. It names the `helper` if that is in another question's cell."""
     (line, start), (last, end) = map(code.place, code.span(node))
-    return at_line(steps[code.position], line, advice, (start, end if last == line else -1), edit)
+    found = at_line(steps[code.position], line, advice, (start, end if last == line else -1), edit)
+    if helper:
+        return replace(found, message=f"Line {line} of the cell that defines `{helper}`: {advice}")
+    return found
 
 
 def at_line(

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from autograder.checks.memory import Memory
 from autograder.judge.edits.code import Edit, code_of
 from autograder.judge.faults import functions_of
+from autograder.judge.helpers import borrowed_by
 from autograder.judge.needs import cells_behind
 from autograder.judge.passes import Pass, Question
 from autograder.judge.right_answers import needed_by_the_model, right_answers
@@ -61,6 +62,7 @@ class Replay:
         self._mends, self._hopeless, self._curtain = mends, hopeless, curtain
         self._run = self._new_pass()
         self.judged = self._new_pass()  # has what was found of the targets, before any mending
+        self._mended_helpers: dict[int, Edit] = {}  # by cell, from the question that was charged
         self.has_secrets = False  # it was given an answer that the student has not got right
         self.still_wrong: set[int] = set()  # the tests whose answers could not be put right
         self.ended_at: int | None = None  # the test at which the kernel died
@@ -71,9 +73,9 @@ class Replay:
         memory = Memory(real.memory.check_ids, drawn=real.memory.drawn)
         return Pass(real.rules, Running(self.session, real.steps), real.questions, memory)
 
-    def judge(self, targets: Collection[Question]) -> None:
-        """Run the cells that the targets rest on, and the targets."""
-        real, own = self.real, {at for question in targets for at in question.cells}
+    def judge(self, targets: Collection[Question], faulty: Collection[Question]) -> None:
+        """Run the targets, the `faulty` questions before them, and all that these rest on."""
+        real, own = self.real, {at for question in (*targets, *faulty) for at in question.cells}
         needed = set(cells_behind(real.steps, own, also=needed_by_the_model(real, max(own))))
         groups: dict[int, list[Question]] = {}  # the questions that share cells, by the first cell
         for question in (q for q in real.questions.values() if needed.intersection(q.cells)):
@@ -87,7 +89,7 @@ class Replay:
                     self.ended_at = groups[position][0].test
                     return
             elif not real.running.runs.get(position, CellRun()).stopped:
-                self._run.run(position)
+                self._run_cell(position, self._mended_helpers.get(position))
 
     def _take(self, group: list[Question], targets: Collection[Question], is_last: bool) -> None:
         """Run and judge the questions that share some cells, and leave their answers right."""
@@ -115,11 +117,19 @@ class Replay:
         self.still_wrong.update(question.test for question in group if run.has_lost(question))
 
     def _run_cells(self, group: list[Question], mends: Collection[Edit]) -> None:
-        edits = {edit.code.position: edit for edit in mends}
-        for at in group[0].cells:
-            whole = code_of(at, self.real.steps[at].code) if at in edits else None
-            self._run.run(at, edits[at].text_on(whole) if whole else None)
+        cells, edits = group[0].cells, {edit.code.position: edit for edit in mends}
+        self._mended_helpers |= {at: edit for at, edit in edits.items() if at not in cells}
+        for code in borrowed_by(self.real, group[0]):
+            edit = self._mended_helpers.get(code.position)
+            if edit or code.position > cells[-1]:
+                self.session.run(code.position, edit.text_on(code) if edit else code.text)
+        for at in cells:
+            self._run_cell(at, edits.get(at) or self._mended_helpers.get(at))
         self._judge(group)
+
+    def _run_cell(self, at: int, edit: Edit | None) -> None:
+        whole = code_of(at, self.real.steps[at].code) if edit else None
+        self._run.run(at, edit.text_on(whole) if edit and whole else None)
 
     def _judge(self, group: list[Question]) -> None:
         for question in group:

@@ -119,6 +119,7 @@ def _allow_for_another_order(real: Pass, is_reordered: bool) -> list[str]:
         # Each question still sees the values that it had. Only the missing ones are new.
         real.memory = Memory(real.memory.check_ids, drawn=real.memory.drawn)
         for question in real.questions.values():
+            running.asked[question.test].errors.clear()
             real.judge(question, finished=True)
     for test in sorted(first.keys() - real.questions.keys()) if is_reordered else ():
         if first[test].credit < 1:

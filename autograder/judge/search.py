@@ -18,7 +18,8 @@ from autograder.checks.guessing import can_be_guessed
 from autograder.checks.kinds.choices import Choice
 from autograder.checks.maths import floats
 from autograder.checks.mistakes import OFF_BY_ONE, UNSURE
-from autograder.judge.edits.code import Code, Edit, code_of
+from autograder.judge.edits.code import Code, Edit, Placed, code_of
+from autograder.judge.edits.operators import ANY_COLUMNS, ANY_INPUT
 from autograder.judge.edits.ranking import ranked_edits
 from autograder.judge.edits.suspects import (
     Part,
@@ -34,12 +35,14 @@ from autograder.judge.edits.suspects import (
 )
 from autograder.judge.edits.transplants import transplants
 from autograder.judge.edits.vocabulary import vocabulary_of
+from autograder.judge.helpers import is_vouched_for
 from autograder.judge.needs import statements_behind
 from autograder.judge.passes import Pass, Question
 from autograder.judge.pointing import at_node, errors_of, own_place
 from autograder.judge.running import Asker, Running
 from autograder.judge.trying import Trier
 from autograder.model.results import Finding
+from autograder.rebuild.python import binds
 from autograder.run.session import Stopped
 
 FOR_TRANSPLANTS = 0.25  # the share of the work that is kept for them
@@ -58,10 +61,12 @@ class Found:
 
 
 class Search:
-    """The search for one question."""
+    """The search for one question. It may also edit the `borrowed` helpers of other cells."""
 
-    def __init__(self, run: Pass, question: Question, allowed: float, until: float) -> None:
-        self.run, self.question = run, question
+    def __init__(
+        self, run: Pass, question: Question, allowed: float, until: float, borrowed: Sequence[Code]
+    ) -> None:
+        self.run, self.question, self.borrowed = run, question, borrowed
         self.trier = Trier(run, question, allowed, until)
         self.wrong = run.wrong_answers[question.test]
         declared, self.asked = run.declared(question), run.asked_for(question)
@@ -70,6 +75,7 @@ class Search:
         sound = (v for v in declared if self.wrong.keys().isdisjoint([v, *v.ancestors()]))
         self.right_names = {value.name for value in sound} | _right_columns(self.wrong)
         self.few_values: list[Any] = []
+        self.cells: Sequence[Code] = ()  # its own, without what the answers do not need
         self.has_plot = run.running.asked[question.test].for_plot
         # Before the deadline, nothing of the model answer may reach this kernel.
         self.may_transplant = not run.rules.early and "" not in self.wrong_names
@@ -88,7 +94,8 @@ class Search:
             return None
         if self.asked and not self.has_plot:
             cells = statements_behind(cells, self.asked)
-        self.trier.cells = at_fault = cells
+        self.cells = at_fault = cells
+        self.trier.cells = [*self.borrowed, *cells]
         if self.wrong_names and "" not in self.wrong_names:
             at_fault = statements_behind(cells, self.wrong_names)
             [model] = statements_behind([model], self.wrong_names)
@@ -99,9 +106,13 @@ class Search:
             self.may_transplant &= not self.few_values
             if not is_choice and (edit := self._small_edit(at_fault, model)):
                 return Found(
-                    (at_node(steps, edit.code, edit.spot, edit.advice, edit.for_staff()),), edit
+                    (self._line(edit.code, edit.spot, edit.advice, edit.for_staff()),), edit
                 )
         return self._statements(model)
+
+    def _line(self, code: Code, spot: Placed, advice: str, edit: str = "") -> Finding:
+        helper = _helper_with(code, spot) if code in self.borrowed else ""
+        return at_node(self.run.steps, code, spot, advice, edit, helper)
 
     def _small_edit(self, at_fault: Sequence[Code], model: Code) -> Edit | None:
         trier = self.trier
@@ -134,12 +145,23 @@ class Search:
         answer = "\n".join(code.text for code in at_fault)
         words = vocabulary_of("\n".join(asking), answer, self.trier.sorts)
         errors = filter(None, (own_place(run, question, e) for e in errors_of(run, question)))
-        parts, theirs = parts_of(self.trier.cells), parts_of([model])
+        parts, theirs = parts_of(self.cells), parts_of([model])
         right = self.right_names
         each = (suspects(parts, last, right, theirs) for last in self._last_parts(parts))
         left = (part for found in each if len(found) <= MOST_STATEMENTS for part in found)
         lines = {(part.code.position, line) for part in left for line in lines_of(part)}
-        return ranked_edits(at_fault, ast.unparse(model.tree), words, {*errors, *lines}, self.asked)
+        cells = [*self.borrowed, *at_fault]
+        edits = ranked_edits(cells, ast.unparse(model.tree), words, {*errors, *lines}, self.asked)
+        # A helper that serves another answer well can be wrong only in being less general.
+        helpers = (name for code in self.borrowed for name in binds(code.text))
+        sound = {name for name in helpers if is_vouched_for(run, name)}
+        return [
+            edit
+            for edit in edits
+            if edit.advice in (ANY_INPUT, ANY_COLUMNS)
+            or edit.code not in self.borrowed
+            or _helper_with(edit.code, edit.spot) not in sound
+        ]
 
     def _guessable_values(self) -> list[Any]:
         """Return the wrong answers, if they are so small that an edit may mend them by luck."""
@@ -154,21 +176,19 @@ class Search:
 
     def _statements(self, model: Code) -> Found | None:
         """Return each statement that is the only one left which could hold one of the faults."""
-        parts, theirs = parts_of(self.trier.cells), parts_of([model])
+        is_called = bool(self.asked & self.run.running.asked[self.question.test].results.keys())
+        # On new inputs, a helper may fail that has served well on the assignment's own.
+        parts, theirs = parts_of(self.trier.cells if is_called else self.cells), parts_of([model])
         right, lines, edit = self.right_names, [], None
         for last in self._last_parts(parts):
             left = suspects(parts, last, right, theirs)
             if len(left) > 1 and self.may_transplant and not edit:
                 edit = self._transplant(parts, last, left, model)
-                lines += (
-                    [at_node(self.run.steps, edit.code, edit.spot, edit.advice)] if edit else []
-                )
+                lines += [self._line(edit.code, edit.spot, edit.advice)] if edit else []
             elif len(left) == 1:
                 [part] = left
                 if len(lines_of(part)) <= MOST_LINES:
-                    lines.append(
-                        at_node(self.run.steps, part.code, spot_of(part), advice_for(part))
-                    )
+                    lines.append(self._line(part.code, spot_of(part), advice_for(part)))
         by_place = {(line.line, line.code): line for line in reversed(lines)}
         found = sorted(by_place.values(), key=lambda line: line.line)[:MOST_STATEMENTS]
         return Found(tuple(found), edit) if found else None
@@ -202,6 +222,12 @@ class Search:
         with suppress(Stopped):
             return next(self.trier.mending(edits), None)
         return None
+
+
+def _helper_with(code: Code, spot: Placed) -> str:
+    """Return the name of the function that holds this spot."""
+    holders = (s for s in code.tree.body if s.lineno <= spot.lineno <= (s.end_lineno or 0))
+    return next((getattr(statement, "name", "") for statement in holders), "")
 
 
 def _as_numbers(value: Any) -> Any:

@@ -7,8 +7,17 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 from autograder.checks.mistakes import UNSURE
-from autograder.judge.faults import Faults, faults_behind, loose_in, suspect_helpers
-from autograder.judge.inherited import forgiven, still_wrong, unjudged, was_inherited
+from autograder.judge.edits.code import Code
+from autograder.judge.faults import Faults, faults_behind, loose_in
+from autograder.judge.helpers import borrowed_by, suspect_helpers
+from autograder.judge.inherited import (
+    Causes,
+    causes_of,
+    forgiven,
+    still_wrong,
+    unjudged,
+    was_inherited,
+)
 from autograder.judge.lacks import held_for_a_helper
 from autograder.judge.passes import Pass, Question
 from autograder.judge.pointing import (
@@ -38,13 +47,18 @@ NONE = Found(())
 class SecondLook:
     real: Pass
     verdicts: dict[int, Verdict] = field(default_factory=dict)  # that replace the real ones
-    notes: list[str] = field(default_factory=list)
+    _forgiven: set[int] = field(default_factory=set)
     _left: float = 0
     _until: float = math.inf
     _found: dict[int, Found] = field(default_factory=dict)  # by test
     _faults: dict[int, Faults] = field(default_factory=dict)
     _searched_again: set[int] = field(default_factory=set)
     _unsearched: set[int] = field(default_factory=set)  # an edit had ended the real kernel
+
+    @property
+    def notes(self) -> list[str]:
+        questions = (self.real.questions[test] for test in sorted(self._forgiven))
+        return [forgiven(self.real, question, self._causes(question)) for question in questions]
 
     def take(self) -> None:
         real = self.real
@@ -94,11 +108,12 @@ class SecondLook:
         own = {name for at in question.cells for name in binds(real.steps[at].source)}
         if not real.rules.early:
             own -= real.asked_for(question)
-        users = (q for q in failing if question in self._faults[q.test].direct)
+        users = [q for q in failing if question in self._faults[q.test].direct]
         used = {
             name for q in users for at in q.cells for name in names_in(real.steps[at].source)[1]
         }
-        return _needs_a_line(real, question) or bool(own & used)
+        is_shared = bool(own & used) or any(suspect_helpers(real, question, q) for q in users)
+        return _needs_a_line(real, question) or is_shared
 
     def _waits_for_the_replay(self, question: Question) -> bool:
         """Say whether no edit of its own could make it pass while the earlier answers stand."""
@@ -124,10 +139,17 @@ class SecondLook:
             allowed = min(FOR_A_QUESTION, self._left / (len(questions) - done) ** 0.7)
             if time.monotonic() > self._until:
                 allowed = 0
-            search = Search(run, question, allowed, self._until)
+            search = Search(run, question, allowed, self._until, self._open_helpers(run, question))
             if found := search.find():
                 self._found[question.test] = found
             self._left = max(self._left - (allowed - search.trier.left), 0)
+
+    def _open_helpers(self, run: Pass, question: Question) -> list[Code]:
+        """Return the other cells' helpers that it calls, unless an earlier search has had them."""
+        sharers = (q for q in self._faults[question.test].direct)
+        if run is not self.real or any(suspect_helpers(run, q, question) for q in sharers):
+            return []
+        return borrowed_by(run, question)
 
     def _pointed(self, run: Pass, question: Question) -> Verdict:
         """Return the real verdict with the line of its error, and that of the mistake in `run`."""
@@ -157,7 +179,7 @@ class SecondLook:
                 if curtain:
                     session.last_life(max(self._until, started) + REPLAY_SECONDS)
                 replay = Replay(real, session, mends, hopeless, plain, curtain)
-                replay.judge(targets)
+                replay.judge(targets, [q for t in targets for q in self._faults[t.test].direct])
                 judged = [q for q in targets if q.test in replay.judged.verdicts]
                 if session.is_late and not replay.has_secrets:  # or lateness could be a signal
                     judged = [q for q in judged if q.test < (replay.ended_at or math.inf)]
@@ -185,7 +207,17 @@ class SecondLook:
 
     def _leave_unjudged(self, question: Question) -> None:
         test = question.test
-        self.verdicts[test] = unjudged(self.real, question, self._faults[test], self.verdicts[test])
+        self.verdicts[test] = unjudged(
+            self.real, question, self._causes(question), self.verdicts[test]
+        )
+
+    def _causes(self, question: Question) -> Causes:
+        faults = self._faults[question.test]
+        verdicts = self.real.verdicts | self.verdicts
+        charged = [
+            q for q in faults.behind if verdicts[q.test].credit + verdicts[q.test].waiting < 0.999
+        ]
+        return causes_of(self.real, question, faults, charged)
 
     def _hangs(self, question: Question) -> bool:
         running = self.real.running
@@ -228,18 +260,13 @@ class SecondLook:
                 self.verdicts[test] = self._pointed(judged, question)
 
     def _from_replay(self, judged: Pass, question: Question, may_point: bool) -> Verdict:
-        real, faults, verdict = (
-            self.real,
-            self._faults[question.test],
-            judged.verdicts[question.test],
-        )
+        real, verdict = self.real, judged.verdicts[question.test]
         if not judged.has_lost(question):
-            self.notes.append(forgiven(real, question, faults))
+            self._forgiven.add(question.test)
             return verdict
         error = error_in_replay(real, judged, question) if may_point else None
-        return with_lines(
-            still_wrong(real, faults, verdict), error, self._lines_for(judged, question)
-        )
+        told = still_wrong(self._causes(question), verdict)
+        return with_lines(told, error, self._lines_for(judged, question))
 
 
 def _needs_a_line(run: Pass, question: Question) -> bool:

@@ -122,4 +122,49 @@ def test_staff_decide_where_a_helper_cannot_be_mended(launch):
     held = verdict(graded(launch(), "kmeans-by-hand", answers), "inertia")
     assert held.outcome is Outcome.HELD and held.staff_note.startswith("It calls `gap`")
     early = verdict(graded(launch(), "kmeans-by-hand", answers, early=True), "inertia")
-    assert early.waiting == 1 and "because of `assign`" in early.findings[0].message
+    assert early.waiting == 1 and "because of `gap`" in early.findings[0].message
+
+
+CALLERS = {
+    "assign": HELPER["assign"].partition("\n\n")[2],
+    "inertia": HELPER["inertia"],
+}
+TWO_COLUMNS = """def gap(a, b):
+    return (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2
+
+distances_ad = [[gap(p, c) for c in six.loc[["A", "D"]].values] for p in six.values]"""
+DEFINED_LATE = """def gap(a, b):
+    return ((a - b) * 2).sum()
+
+def best_of(points, starts):
+    return min((kmeans(points, start) for start in starts), key=lambda end: inertia(points, *end))"""
+
+
+@pytest.mark.parametrize("early", [False, True])
+@pytest.mark.parametrize("home", [{"distances": TWO_COLUMNS}, {"restarts": DEFINED_LATE}])
+def test_a_helper_from_another_question_is_charged_once_and_shown(launch, home, early):
+    result = graded(launch(), "kmeans-by-hand", CALLERS | home, early=early)
+    assert list(losses(result)) == ["assign"]
+    told = [finding.message for finding in verdict(result, "assign").findings]
+    assert told[-1].startswith("Line 2 of the cell that defines `gap`:")
+    assert "NameError" not in str(told)
+    assert any("Inertia as a function" in note and "from `gap`." in note for note in result.repairs)
+
+
+def test_a_sound_helper_is_not_blamed_for_a_slip_in_its_caller(launch):
+    sound = TWO_COLUMNS.replace("(a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2", "((a - b) ** 2).sum()")
+    slips = {
+        "assign": CALLERS["assign"].replace("argmin", "argsort"),
+        "inertia": CALLERS["inertia"].replace("(gap", "(1 + gap"),
+    }
+    result = graded(launch(), "kmeans-by-hand", slips | {"distances": sound})
+    assert list(losses(result)) == ["assign", "inertia"]
+    assert "defines `gap`" not in repr(result.graded)
+    assert verdict(result, "inertia").outcome is Outcome.FAILED
+
+
+def test_a_result_in_a_list_is_named_as_the_cause(launch):
+    result = graded(launch(), "kmeans-by-hand", {"assign": Swap("axis=0)", "axis=0).tolist()")})
+    assert result.repairs and all(
+        "from `assign`." in note and "a list" in note for note in result.repairs
+    )

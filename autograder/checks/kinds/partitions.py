@@ -15,7 +15,7 @@ from autograder.checks.answers import Answer
 from autograder.checks.asked import Asked, Options
 from autograder.checks.comparers import Array, same_partition
 from autograder.checks.failures import Mistake, Wrong
-from autograder.checks.forms import MOST_LISTED, Form, quoted, the
+from autograder.checks.forms import MOST_LISTED, Form, counted, quoted, the
 from autograder.checks.graph import Formula, Inputs, Value, is_labels
 from autograder.checks.layout import row_names
 from autograder.checks.maths import cross_table, floats
@@ -159,7 +159,7 @@ class _Density(Form):
 
     def fault(self, got: Array, expected: Array, message: str) -> Wrong:
         clusters, noise = len(set(got) - {-1}), np.sum(got == -1)
-        found = f"It has {clusters:,} cluster{'s' * (clusters != 1)}, and {noise:,} rows as noise."
+        found = f"It has {counted(clusters, 'cluster')}, and {noise:,} rows as noise."
         if expected.ndim == 2 and self._has_the_noise(got, expected):
             return Wrong(message, detail=f"{found} The noise is right, but the clusters are not.")
         return Wrong(message, detail=f"{found} Check `eps`, `min_samples` and the table's units.")

@@ -16,7 +16,7 @@ from autograder.checks.answers import Answer
 from autograder.checks.asked import Asked, Options
 from autograder.checks.comparers import Array, Labels
 from autograder.checks.failures import Mistake, Wrong
-from autograder.checks.forms import Form, Part, listed, quoted, the
+from autograder.checks.forms import Form, Part, counted, listed, quoted, the
 from autograder.checks.graph import Formula, Value
 from autograder.checks.kinds.functions import Cases, Function
 from autograder.checks.layout import key, upright
@@ -163,9 +163,8 @@ class ProfileForm(Form):
         if len(table) != len(expected) and table.shape[1] == len(expected):
             table = table.T
         if len(table) != len(expected):
-            raise Wrong(
-                f"{answer.name} has {len(table):,} rows, but it needs one for each cluster."
-            )
+            rows = counted(len(table), "row")
+            raise Wrong(f"{answer.name} has {rows}, but it needs one for each cluster.")
         wanted, labels = expected.columns.tolist(), table.columns.tolist()
         names = {key(name): name for name in wanted}
         # Columns that are only numbered are read in the order of the question.

@@ -13,7 +13,7 @@ from autograder.checks.answers import Answer
 from autograder.checks.asked import Asked, Marks, Options
 from autograder.checks.comparers import Array
 from autograder.checks.failures import Mistake, Wrong
-from autograder.checks.forms import Form, Like, Part, Piece, quoted
+from autograder.checks.forms import Form, Like, Part, Piece, counted, quoted
 from autograder.checks.graph import Formula, Inputs, Value
 from autograder.checks.layout import key
 from autograder.checks.maths import floats, standardise
@@ -188,7 +188,9 @@ class Features(Observations):
         except Wrong as wrong:
             return [(1, wrong)]
         if rows != len(right):
-            message = f"`{self.name}` has {rows:,} rows, where {len(right):,} are asked for."
+            message = (
+                f"`{self.name}` has {counted(rows, 'row')}, where {len(right):,} are asked for."
+            )
             return [
                 (1, Wrong(message, known.ROWS_DROPPED if 0.5 < rows / len(right) < 1 else None))
             ]

@@ -13,7 +13,7 @@ from autograder.checks.answers import Answer
 from autograder.checks.asked import Marks, Options
 from autograder.checks.comparers import Array, close
 from autograder.checks.failures import Mistake, Wrong
-from autograder.checks.forms import Form, listed, quoted
+from autograder.checks.forms import Form, counted, listed, quoted
 from autograder.checks.graph import Formula, Value
 from autograder.checks.kinds import labelling
 from autograder.checks.kinds.clouds import Cloud, Points, cluster_colours, nearest, search_tree
@@ -128,7 +128,7 @@ def _right_axes(plots: Sequence[Plot], table: pd.DataFrame) -> str:
             return f"Only the {'horizontal' if across else 'vertical'} values are right."
     drawn = sum(len(plot.points) for plot in plots)
     if len(plots) == 1 and drawn != len(table):
-        return f"It has {drawn:,} point{'' if drawn == 1 else 's'}, for {len(table):,} rows."
+        return f"It has {counted(drawn, 'point')}, for {len(table):,} rows."
     return ""
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from autograder.judge.edits.code import NUMPY, Code, Rewrite, quoted
 
+ANY_COLUMNS = "check whether this works for any number of columns."
 ANY_INPUT = "check whether this works for any input, or only for the one that you tried."
 OPERATORS: dict[type[ast.AST], tuple[str, tuple[str, ...]]] = {  # each, and those mistaken for it
     ast.Add: ("+", ("-", "*")),
@@ -99,7 +100,7 @@ def _every_column(code: Code, node: ast.BinOp) -> Iterator[Rewrite]:
         total = f"sum({term.replace('0]', '_j]')} for _j in {columns})"
         if isinstance(node.left, ast.BinOp) and is_longer:
             total = f"({code.atom(node.left.left)} + {total})"
-        yield Rewrite(node, total, "check whether this works for any number of columns.", 0.5)
+        yield Rewrite(node, total, ANY_COLUMNS, 0.5)
 
 
 def _moved_inside(

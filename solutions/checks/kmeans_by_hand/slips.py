@@ -67,7 +67,7 @@ STOPPED_EARLY = Mistake(
     "stopped-early",
 )
 BEST_START = Mistake(
-    "Start that recovers",
+    "This start does not get stuck",
     "A start can look bad and still recover. Try one that leaves a single centroid to serve two "
     "of the groups, with the other two centroids too far away to help.",
     "start-recovers",
