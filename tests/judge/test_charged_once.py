@@ -168,3 +168,12 @@ def test_a_result_in_a_list_is_named_as_the_cause(launch):
     assert result.repairs and all(
         "from `assign`." in note and "a list" in note for note in result.repairs
     )
+
+
+def test_a_search_goes_on_after_an_edit_has_made_a_huge_table(launch):
+    answers = {
+        "standardise": "def zscore(t):\n    return (t - t.mean()) / t.var()\n\nZ = zscore(features)",
+        "wealth-index": "def wealth_index(assets):\n    pca = PCA(1).fit(z := zscore(assets))\n    return pca.transform(z)[:, 0] * np.sign(pca.components_[0, 0])",
+    }
+    result = graded(launch(), "pca", answers)
+    assert list(losses(result)) == ["standardise"]

@@ -27,7 +27,7 @@ class Notebook:
         try:
             with self._limited():
                 found = getattr(self, action)(**arguments)
-            reply = values.pack(found | self._remarks())
+                reply = values.pack(found | self._remarks())
         except BaseException as error:  # `sys.exit()` in a student's function, too
             reply = values.pack({"error": self._describe(error)} | self._remarks())
         if values.weight(reply) > values.MAX_REPLY_BYTES:
