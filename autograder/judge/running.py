@@ -9,7 +9,7 @@ from typing import Any
 from autograder.checks.failures import Blocked, NotAttempted, Wrong
 from autograder.course.notebook import ANSWERS, GRADED, Kind
 from autograder.rebuild.assemble import Step
-from autograder.rebuild.python import binds, names_in
+from autograder.rebuild.python import binds, names_in, returns_a_constant
 from autograder.run import values
 from autograder.run.replies import (
     CellRun,
@@ -127,6 +127,10 @@ class Asker:
         return reply["value"], read_routine(reply)
 
     def ignores_an_argument(self, name: str) -> bool:
+        running = self.running
+        own = (running.steps[at].source for at in running.cells_of(running.answers_to(self.test)))
+        if any(returns_a_constant(source, name) for source in own):
+            return True
         return self._survey("ignores_an_argument", name=name).get("value") is True
 
     def may_use(self, name: str) -> bool:

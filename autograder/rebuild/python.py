@@ -75,6 +75,15 @@ def names_in(source: str) -> tuple[frozenset[str], frozenset[str]]:
     return frozenset(sets), frozenset(takes)
 
 
+def returns_a_constant(source: str, name: str) -> bool:
+    """Say whether the code defines this function, and what it returns has no variable in it."""
+    tree = parse(source)
+    functions = (s for s in (tree.body if tree else []) if getattr(s, "name", "") == name)
+    returns = [node for f in functions for node in ast.walk(f) if isinstance(node, ast.Return)]
+    names = {node.id for one in returns for node in ast.walk(one) if isinstance(node, ast.Name)}
+    return len(returns) == 1 and names <= {"np", "pd"}
+
+
 def _bound(node: ast.AST) -> frozenset[str]:
     names, pending = set(), [node]
     while pending:

@@ -45,7 +45,6 @@ SAMPLES = [
         },
         {
             "any-share": known.TYPED_IN,
-            "age-schooling": None,
             "scores": known.RESCALED_SCORES,
             "wealth-index": known.RESCALED_SCORES,
         },
