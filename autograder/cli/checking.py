@@ -46,7 +46,7 @@ def _show(hints: "Hints") -> None:
         warn(note)
     for line in hints.lines:
         title = f" · {line.title}" if line.title else ""
-        colour = "red" if line.hints else "green" if line.judged else None
+        colour = "red" if line.is_wrong else "green" if line.judged else None
         say(f"{line.score:>10}  {line.heading}{title}", colour)
         for hint in line.hints:
             say(hint.words, indent=12)

@@ -140,7 +140,7 @@ def _hint(line: Line) -> dict[str, Any]:
     """It carries no points, so nothing is counted twice."""
     return {
         "name": f"Check: {line.heading}{f' · {line.title}' * bool(line.title)} ({line.score})",
-        "status": "failed" if line.hints else "passed",
+        "status": "failed" if line.is_wrong else "passed",
         "output": "\n".join(filter(None, [*map(str, line.hints), line.note])),
         "visibility": "visible",
     }

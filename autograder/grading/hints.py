@@ -53,6 +53,10 @@ class Line:
         return round(self.points - self.waiting, 2)
 
     @property
+    def is_wrong(self) -> bool:
+        return bool(self.hints) and self.outcome != Outcome.PASSED
+
+    @property
     def score(self) -> str:
         if self.outcome in (Outcome.ANSWERED, Outcome.FOR_STAFF, Outcome.HELD) and not self.judged:
             return "answered" if self.note else "for staff"

@@ -44,17 +44,11 @@ def was_inherited(real: Pass, replay: Pass, question: Question, faults: Faults) 
     return faults.has_function and names[0] != names[1]
 
 
-def forgiven(real: Pass, question: Question, causes: Causes) -> str:
-    """Return the note on an answer that has passed in the replay."""
-    advice = (
-        " Check the type of that result: a list does not behave like a NumPy array, nor do "
-        "decimal numbers like whole ones."
-    )
-    return (
-        f"Your answer under “{real.steps[question.test].heading}” goes wrong only because of what "
-        f"it gets from {causes.names}. It loses no marks for that."
-        f"{advice if causes.is_only_form else ''}"
-    )
+def forgiven(causes: Causes, verdict: Verdict) -> Verdict:
+    """Return the verdict of an answer that has passed in the replay, with a word on why."""
+    told = f"This goes wrong only because of what it gets from {causes.names}, and loses no marks."
+    advice = "Check the type of that result. A list, for one, does not behave like a NumPy array."
+    return replace(verdict, findings=(Finding(told, detail=advice if causes.is_only_form else ""),))
 
 
 def still_wrong(causes: Causes, verdict: Verdict) -> Verdict:

@@ -63,7 +63,7 @@ def judge_notebook(
     runs = sorted(running.runs.items())
     stops = [f"{rebuilt.steps[i].label} {run.stopped}." for i, run in runs if run.stopped]
     stops += running.stops.values()
-    return Judged(graded, running.runs, [*repairs, *look.notes], stops, previews)
+    return Judged(graded, running.runs, repairs, stops, previews)
 
 
 def _run_in_order(real: Pass, has_own_modules: bool) -> dict[int, dict[str, str]]:

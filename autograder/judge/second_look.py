@@ -55,11 +55,6 @@ class SecondLook:
     _searched_again: set[int] = field(default_factory=set)
     _unsearched: set[int] = field(default_factory=set)  # an edit had ended the real kernel
 
-    @property
-    def notes(self) -> list[str]:
-        questions = (self.real.questions[test] for test in sorted(self._forgiven))
-        return [forgiven(self.real, question, self._causes(question)) for question in questions]
-
     def take(self) -> None:
         real = self.real
         failing = [q for q in real.questions.values() if real.has_lost(q) and real.is_answered(q)]
@@ -80,6 +75,9 @@ class SecondLook:
             self._replay(targets)
         for question in failing:
             self._doubt_helpers(question)
+        # Only now is it known which of the earlier answers have lost marks.
+        for test in self._forgiven:
+            self.verdicts[test] = forgiven(self._causes(real.questions[test]), self.verdicts[test])
 
     def _doubt_helpers(self, question: Question) -> None:
         """A helper has no right value. Unless an edit mends it, its fault may be all that shows."""

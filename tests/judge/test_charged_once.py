@@ -68,7 +68,7 @@ def test_the_single_slips_that_the_checks_had_not_seen(launch, real_data):
 def test_hints_charge_it_once_too(launch, name, answers):
     result = graded(launch(), name, answers, early=True)
     assert list(losses(result)) == list(answers)
-    assert any("It loses no marks for that." in note for note in result.repairs)
+    assert "and loses no marks." in repr(result.graded) and not result.repairs
 
 
 @pytest.mark.parametrize("value", ["0", "np.zeros((10, 3))", "None"])
@@ -148,7 +148,7 @@ def test_a_helper_from_another_question_is_charged_once_and_shown(launch, home, 
     told = [finding.message for finding in verdict(result, "assign").findings]
     assert told[-1].startswith("Line 2 of the cell that defines `gap`:")
     assert "NameError" not in str(told)
-    assert any("Inertia as a function" in note and "from `gap`." in note for note in result.repairs)
+    assert "what it gets from `gap`," in str(verdict(result, "inertia").findings[0])
 
 
 def test_a_sound_helper_is_not_blamed_for_a_slip_in_its_caller(launch):
@@ -165,9 +165,9 @@ def test_a_sound_helper_is_not_blamed_for_a_slip_in_its_caller(launch):
 
 def test_a_result_in_a_list_is_named_as_the_cause(launch):
     result = graded(launch(), "kmeans-by-hand", {"assign": Swap("axis=0)", "axis=0).tolist()")})
-    assert result.repairs and all(
-        "from `assign`." in note and "a list" in note for note in result.repairs
-    )
+    for test in ("loop", "restarts"):
+        [told] = verdict(result, test).findings
+        assert "from `assign`," in told.message and "A list" in told.detail
 
 
 def test_a_search_goes_on_after_an_edit_has_made_a_huge_table(launch):
