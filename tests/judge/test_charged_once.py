@@ -71,7 +71,10 @@ def test_hints_charge_it_once_too(launch, name, answers):
     assert "and loses no marks." in repr(result.graded) and not result.repairs
 
 
-@pytest.mark.parametrize("value", ["0", "np.zeros((10, 3))", "None"])
+@pytest.mark.parametrize(
+    "value",
+    ["0", *(pytest.param(v, marks=pytest.mark.slow) for v in ("np.zeros((10, 3))", "None"))],
+)
 def test_constants_earn_nothing_from_a_rerun(launch, value):
     """Each answer names the one before it, so each is run again with that one put right."""
     answers, last = {}, "features"
@@ -170,6 +173,7 @@ def test_a_result_in_a_list_is_named_as_the_cause(launch):
         assert "from `assign`," in told.message and "A list" in told.detail
 
 
+@pytest.mark.slow
 def test_a_search_goes_on_after_an_edit_has_made_a_huge_table(launch):
     answers = {
         "standardise": "def zscore(t):\n    return (t - t.mean()) / t.var()\n\nZ = zscore(features)",
