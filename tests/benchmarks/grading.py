@@ -57,12 +57,13 @@ def make_class(template, root, assignment_id, size):
     return root, len(samples) + 1
 
 
-def stock_seconds(ours, root, assignment_id):
-    """No configuration, and the released notebook as the source, so visible tests only."""
+def stock_seconds(ours, root, assignment_id, notebooks):
+    """For each of these notebooks, with no configuration and with visible tests only."""
     shutil.copytree(ours / "release" / assignment_id, root / "source" / assignment_id)
-    shutil.copytree(ours / "submitted", root / "submitted")
+    for folder in (notebook.parent for notebook in notebooks):
+        shutil.copytree(folder, root / folder.relative_to(ours))
     shell("nbgrader", "generate_assignment", assignment_id, cwd=root)
-    return timed("nbgrader", "autograde", assignment_id, cwd=root)[0]
+    return timed("nbgrader", "autograde", assignment_id, cwd=root)[0] / len(notebooks)
 
 
 def measure(root, assignment_id, size):
@@ -110,7 +111,9 @@ def main():
             floor = float(each.split()[0]) * options.size / cores
             print(f"  floor {floor:.1f} s: grade takes {ours / floor:.2f} times that")
             if not options.no_stock:
-                stock = stock_seconds(root, folder / f"{name}-stock", name)
+                stock = options.size * stock_seconds(
+                    root, folder / f"{name}-stock", name, notebooks
+                )
                 print(f"  stock {stock:.1f} s: grade is {stock / ours:.1f} times as fast")
             # The quick assignment, where the engine's own growth would show most.
             if options.large and name == "kmeans-by-hand":
