@@ -16,11 +16,13 @@ def helpers_of(real: Pass, question: Question, names: Iterable[str] = ()) -> dic
 
     With `names`, only those answers count. A function that some question asks for is no helper.
     """
+    if not (defined := _definitions(real, question)):
+        return {}
     own = list(filter(None, (code_of(at, real.steps[at].code) for at in question.cells)))
     if (names := set(names)) and "" not in names:
         own = statements_behind(own, names)
     wanted = [name for code in own for s in code.tree.body for name in flow_of(s).reads]
-    defined, found = _definitions(real, question), {}
+    found: dict[str, int] = {}
     while wanted:
         if (name := wanted.pop()) in defined and name not in found:
             found[name], function = defined[name]
@@ -35,7 +37,7 @@ def _definitions(real: Pass, question: Question) -> dict[str, tuple[int, ast.Fun
     for at, step in enumerate(real.steps):
         is_theirs = step.kind not in (Kind.GIVEN, Kind.TEST) and not step.untouched
         is_code = is_theirs and step.cell_type == "code"
-        if at <= question.end and step.cell_type == "code":
+        if found and at <= question.end and step.cell_type == "code":
             found = {name: one for name, one in found.items() if name not in binds(step.source)}
         code = code_of(at, step.code) if is_code and "def " in step.source else None
         for statement in code.tree.body if code else ():

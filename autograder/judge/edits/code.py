@@ -1,6 +1,7 @@
 """One cell's code as text and as a tree, and an edit to it."""
 
 import ast
+import functools
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -108,6 +109,7 @@ class Code:
         return code_of(self.position, spliced(self.text, tuple(blanks))) or self
 
 
+@functools.lru_cache(maxsize=512)
 def code_of(position: int, source: str) -> Code | None:
     text = MAGIC.sub(r"\1pass", source.replace("\r\n", "\n"))
     tree = parse(text)
