@@ -62,7 +62,7 @@ def still_wrong(causes: Causes, verdict: Verdict) -> Verdict:
 
 def unjudged(real: Pass, question: Question, causes: Causes, verdict: Verdict) -> Verdict:
     """Return a verdict that waits, because an earlier answer could not be put right this early."""
-    if verdict.credit + verdict.waiting >= 1:
+    if not verdict.has_lost:
         return verdict
     told = Finding(f"This may go wrong only because of {causes.names}, so mend that first.")
     outcome = Outcome.PARTLY if verdict.credit else Outcome.ANSWERED

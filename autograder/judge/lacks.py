@@ -37,7 +37,7 @@ def hold_for_staff(
     rebuilt: Rebuilt, running: Running, verdicts: dict[int, Verdict]
 ) -> dict[int, Verdict]:
     """Return the verdicts to replace, by the position of their test cell."""
-    lost = {test: one for test, one in verdicts.items() if round(one.credit + one.waiting, 6) < 1}
+    lost = {test: one for test, one in verdicts.items() if one.has_lost}
     if not lost:
         return {}
     spoilt = _names_that_lack(rebuilt, running)

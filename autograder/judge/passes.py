@@ -129,8 +129,7 @@ class Pass:
         return self.running.asked[question.test].names & binds(question.model)
 
     def has_lost(self, question: Question) -> bool:
-        verdict = self.verdicts[question.test]
-        return round(verdict.credit + verdict.waiting, 6) < 1
+        return self.verdicts[question.test].has_lost
 
     def is_answered(self, question: Question) -> bool:
         return not all(self.steps[at].untouched for at in question.cells)

@@ -212,9 +212,7 @@ class SecondLook:
     def _causes(self, question: Question) -> Causes:
         faults = self._faults[question.test]
         verdicts = self.real.verdicts | self.verdicts
-        charged = [
-            q for q in faults.behind if verdicts[q.test].credit + verdicts[q.test].waiting < 0.999
-        ]
+        charged = [q for q in faults.behind if verdicts[q.test].has_lost]
         return causes_of(self.real, question, faults, charged)
 
     def _hangs(self, question: Question) -> bool:

@@ -121,4 +121,4 @@ class Trier:
             verdict = run_check(self.run.check(self.question), student)
         except Exception:  # an edit can give values that no student would, and no mark is at stake
             return False
-        return round(verdict.credit + verdict.waiting, 6) == 1
+        return not verdict.has_lost

@@ -47,6 +47,11 @@ class Verdict:
     waiting: float = 0.0  # before the deadline: the share that is answered, and not judged yet
     unjudged: str = ""  # the names of those answers
 
+    @property
+    def has_lost(self) -> bool:
+        """Say whether any marks are gone. Those that wait to be judged are not."""
+        return round(self.credit + self.waiting, 6) < 1
+
 
 WAIVED = Verdict(Outcome.PASSED, 1.0, "Everyone has full marks for this question")
 LEFT_OUT = Verdict(Outcome.NOT_ATTEMPTED, title="Your copy did not have this question")
