@@ -73,8 +73,9 @@ def test_no_sample_is_told_early_of_a_fault_that_it_does_not_have(shipped, launc
     cases = cases_of(shipped, name)
     for sample in filter(None, cases.samples.values()):
         told, _ = early(cases, launch(), sample)
-        assert {line.id for line in told.lines if line.hints} <= sample.loses.keys(), sample.name
-        hidden_ids = sample.loses.keys() - {line.id for line in told.lines if line.hints}
+        wrong = {line.id for line in told.lines if line.is_wrong}
+        assert wrong <= sample.loses.keys(), sample.name
+        hidden_ids = sample.loses.keys() - wrong
         assert all(line.waiting for line in told.lines if line.id in hidden_ids), sample.name
 
 
