@@ -40,7 +40,9 @@ class Numeric(Form):
     pencil: bool = False  # a table with one wrong row earns half
 
     def read(self, answer: Answer, expected: Any) -> Array:
-        if np.ndim(expected) == 2:
+        if _are_like_arrays(answer.value, expected) and not self.any_order:
+            got = answer.matrix()  # there are no labels to go by, and making frames is slow
+        elif np.ndim(expected) == 2:
             got = self._whole_table(answer, _frame(expected))
         elif np.ndim(expected) == 1:
             got = _column_of(answer, expected).vector(row_names(expected) or len(expected))
@@ -175,6 +177,11 @@ def last_digit(got: Array, expected: Array) -> float:
         if close(got, got.round(decimals)):
             return 0.51 / 10.0**decimals
     return TWO_DECIMALS
+
+
+def _are_like_arrays(value: Any, expected: Any) -> bool:
+    are_arrays = isinstance(value, np.ndarray) and isinstance(expected, np.ndarray)
+    return are_arrays and value.ndim == 2 and value.shape == expected.shape
 
 
 def _frame(table: Any) -> pd.DataFrame:

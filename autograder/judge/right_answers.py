@@ -1,6 +1,7 @@
 """What a replay's kernel is handed in place of a student's wrong answer."""
 
 import ast
+import functools
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,7 @@ def right_answers(real: Pass, replay: Pass, question: Question) -> dict[str, Any
         waiting = {answer.name for answer in wrong if answer.waits(student)}
         values = {n: v for n, v in values.items() if n not in waiting and count_in(v) > SHORT_ROW}
         names &= read.results.keys()
-        model = _definitions(model, names)
+        model = _definitions(model, frozenset(names))
     if not values and not names:
         return None
     earlier = "\n".join(q.model for q in real.questions.values() if q.end < question.cells[0])
@@ -59,7 +60,8 @@ def _as_a_student_has_it(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _definitions(source: str, names: set[str] | frozenset[str]) -> str:
+@functools.lru_cache(maxsize=512)
+def _definitions(source: str, names: frozenset[str]) -> str:
     """Return the definitions of these functions, with the functions and imports that they use."""
     tree, wanted = parse(source), set(names)
     kept: list[ast.stmt] = []

@@ -79,9 +79,11 @@ def _encode(value: Any, blob: IO[bytes], depth: int) -> Any:
     def each(items: Any) -> list[Any]:
         return [_encode(item, blob, depth + 1) for item in items]
 
+    if type(value) in (str, float, bool):  # most values, and the tests below are slow
+        return value
     if value is None or value is pd.NA:
         return None
-    if isinstance(value, bool | np.bool_):
+    if isinstance(value, np.bool_):
         return bool(value)
     if isinstance(value, str):
         return str(value)
