@@ -2,6 +2,7 @@ PYTHON ?= python3
 CONDA ?= micromamba
 BIN := .venv/bin
 READY := .venv/ready
+AXE := .venv/axe/node_modules/axe-core/axe.min.js
 NGSHARE := .venv/ngshare/ready
 
 .PHONY: demo test lint verify conda lowest benchmark benchmark-serve benchmark-record
@@ -21,8 +22,8 @@ lint: $(READY)
 	$(BIN)/lint-imports --no-cache
 
 # Every sample on the real data, every known mistake at every question, 40 seeds of each clustering,
-# and a week in the real JupyterLab.
-verify: $(READY) $(NGSHARE)
+# a week in the real JupyterLab, and one from a staff link.
+verify: $(READY) $(NGSHARE) $(AXE)
 	$(BIN)/pytest -n logical -m slow
 
 # The demo on conda-forge's Python, which is built without some system calls.
@@ -63,3 +64,7 @@ $(NGSHARE): | $(READY)
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/ngshare
 	$(BIN)/uv pip install --quiet --python .venv/ngshare ngshare==0.6.0 "sqlalchemy<2"
 	touch $@
+
+# Without npm, the tests of accessibility are skipped, except in CI.
+$(AXE): | $(READY)
+	-npm install --silent --no-package-lock --prefix .venv/axe axe-core@4.14.1

@@ -26,7 +26,7 @@ from autograder.cli import (
     serving,
     status,
 )
-from autograder.cli.console import fail, warn
+from autograder.cli.console import fail, told_to_page, warn
 from autograder.model.errors import NeedsYes, UserError
 
 PANELS: dict[str, list[Any]] = {
@@ -94,6 +94,8 @@ def _run_asking() -> None:
     try:
         app()
     except NeedsYes as question:
+        if told_to_page("question", text=str(question)):
+            return
         if not (sys.stdin and sys.stdin.isatty()):
             raise UserError(f"{question}\nTo go on, run this again with --yes.") from None
         warn(str(question))

@@ -1,11 +1,15 @@
 """What commands print. Names and messages from students are always printed as plain text."""
 
+import json
+import os
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich.console import Console
+
+from autograder.model.switches import AS_EVENTS
 
 LONGEST_FITTED = 200  # rows of a table
 CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -22,7 +26,16 @@ def _plain(text: object) -> str:
     return CONTROL.sub("?", str(text))
 
 
+def told_to_page(kind: str, **content: object) -> bool:
+    """If a staff page runs this command, tell it what would be printed, and return True."""
+    if AS_EVENTS in os.environ:
+        print(json.dumps({"kind": kind, **content}), flush=True)
+    return AS_EVENTS in os.environ
+
+
 def say(text: str = "", style: str | None = None, indent: int = 0) -> None:
+    if told_to_page("text", text=_plain(text)):
+        return
     if indent:
         text = textwrap.indent(
             textwrap.fill(text, max(_console().width - indent, 20)), " " * indent
@@ -31,19 +44,24 @@ def say(text: str = "", style: str | None = None, indent: int = 0) -> None:
 
 
 def warn(text: str) -> None:
-    say(text, "yellow")
+    if not told_to_page("warning", text=_plain(text)):
+        say(text, "yellow")
 
 
 def fail(text: str) -> None:
-    _console(stderr=True).print(_plain(text), style="red", soft_wrap=True)
+    if not told_to_page("failure", text=_plain(text)):
+        _console(stderr=True).print(_plain(text), style="red", soft_wrap=True)
 
 
 def next_step(text: str) -> None:
-    say(f"Next: {text}", "bold")
+    if not told_to_page("next", text=_plain(text)):
+        say(f"Next: {text}", "bold")
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     cells = [list(map(_plain, row)) for row in rows]
+    if told_to_page("table", headers=headers, rows=cells):
+        return None
     if len(cells) > LONGEST_FITTED:
         return _long_table(headers, cells)
     from rich import box  # slow to import, like `Table`
@@ -81,6 +99,8 @@ def progress(title: str) -> Iterator[Callable[[int, int], None]]:
         task = bar.add_task(title, total=None)
 
         def update(done: int, total: int) -> None:
+            if told_to_page("progress", done=done, total=total):
+                return
             bar.update(task, completed=done, total=total)
             if not console.is_terminal and total >= 40 and 4 * done % total < 4:
                 console.print(f"{title}: {done} of {total}")

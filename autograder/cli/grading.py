@@ -82,8 +82,8 @@ def grade_and_show(
 ) -> bool:
     """Return whether every submission now has marks."""
     from autograder.cli.guarding import working_on
-    from autograder.cli.status import next_command
     from autograder.grading.batch import grade_class
+    from autograder.pages.status import next_step_for
     from autograder.record.formgrader import automatic_scores
     from autograder.record.gradebook import open_gradebook
     from autograder.record.released import open_record
@@ -101,7 +101,7 @@ def grade_and_show(
         _show(record, batch, chosen, before, automatic_scores(book, assignment_id))
     with open_gradebook(course) as book:
         everyone = list(standings(open_record(course, book, assignment_id)).owners.values())
-    next_step(next_command(course, assignment_id, everyone))
+    next_step(next_step_for(course, assignment_id, everyone).advice)
     return not any(one.state is State.UNGRADED for one in chosen)
 
 
@@ -157,12 +157,12 @@ def mark(
 ) -> None:
     """Mark written answers, and override automatic scores, on a local page."""
     from autograder.course.folder import find_course
-    from autograder.marking.launch import open_privately
-    from autograder.marking.server import serve
     from autograder.record.gradebook import open_gradebook
     from autograder.record.places import count_waiting
     from autograder.record.released import open_record
     from autograder.record.sync import sync
+    from autograder.staff.launch import open_privately
+    from autograder.staff.server import serve
 
     course = find_course()
     assignment = course.require(assignment)

@@ -125,8 +125,6 @@ def report(
     course = find_course()
     with class_of(course, assignment, allow_unmarked=True) as (record, found):
         released = record.assignment
-        if not any(standing.marks for standing in found.owners.values()):
-            raise UserError(f"Nothing is graded yet. Run `clusterlab grade {released.id}`.")
     output = output or course.root / f"report-{released.id}.html"
     write_output(course, output, report_page(released, found).encode(), REPORT_START)
     say(f"Wrote {course.shown(output)}. It names students, so it is for staff only.")

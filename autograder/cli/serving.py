@@ -24,11 +24,11 @@ def serve(
     ] = LOOPBACK,
     jobs: Jobs = None,
 ) -> None:
-    """Run the students' page, with hints, and the staff's marking pages."""
+    """Run the students' page, with hints, and the staff's pages."""
     from autograder.course.folder import find_course
     from autograder.grading.versions import course_python_warning
-    from autograder.marking.server import staff_routes
     from autograder.serving.daemon import serve as run
+    from autograder.staff.server import staff_pages
 
     course = find_course()
 
@@ -46,7 +46,7 @@ def serve(
 
     logging.basicConfig(format="%(asctime)s %(message)s")
     with contextlib.suppress(KeyboardInterrupt):
-        run(course, host, port, jobs, ready, staff_routes)
+        run(course, host, port, jobs, ready, staff_pages)
 
 
 def links(
@@ -59,10 +59,12 @@ def links(
     ] = None,
     staff: Annotated[
         str | None,
-        typer.Option(
-            metavar="NAME", help="Print a marker's link instead. --replace takes that name."
-        ),
+        typer.Option(metavar="NAME", help="Print a staff link instead. --replace takes that name."),
     ] = None,
+    instructor: Annotated[
+        bool,
+        typer.Option("--instructor", help="With --staff: they may also release, and make links."),
+    ] = False,
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Without it: links.csv.")
     ] = None,
@@ -73,19 +75,25 @@ def links(
     from autograder.formats.sheets import Sheet, as_text
     from autograder.record.book import transaction
     from autograder.record.gradebook import open_gradebook
-    from autograder.record.links import staff_token, token_of
+    from autograder.record.links import staff_member, staff_token, token_of
     from autograder.record.people import NOT_PEOPLE, Directory, of_kind, people
 
     course = find_course()
     if not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", url):
         raise UserError(f"{url!r} is not an address. Write it as https://lab.example.edu.")
+    if instructor and staff is None:
+        raise UserError("--instructor needs --staff NAME.")
     if staff is not None:
         if not staff.strip() or {*(replace or ())} - {staff}:
             raise UserError("Give --staff a name. With it, --replace takes only that name.")
         with open_gradebook(course) as book:
-            token = staff_token(book, staff.strip(), replace=bool(replace))
+            token = staff_token(book, staff.strip(), replace=bool(replace), instructor=instructor)
+            holder = staff_member(book, token)
         say(f"{url.rstrip('/')}/staff/{token}/")
-        return next_step(f"send it to {staff} alone. It shows all the work and the answers.")
+        say("It shows all the work and the answers, and can change any mark.")
+        if holder and holder.is_instructor:
+            say("It is an instructor's link, so it can also release and make links.")
+        return next_step(f"send it to {staff} alone.")
     output = output or course.root / "links.csv"
     with open_gradebook(course) as book, transaction(book):
         others = of_kind(book, *NOT_PEOPLE)

@@ -13,6 +13,7 @@ PACKAGE = Path(__file__).parents[1]
 LIBRARY = (
     "checks/**/*.py",
     "judge/**/*.py",
+    "quoting/tables.py",
     "rebuild/**/*.py",
     "run/**/*.py",
     "course/notebook.py",

@@ -4,13 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
+from autograder.course.assignment import files_in
 from autograder.course.folder import Course
 from autograder.formats.files import replacing_folder, write_file
 from autograder.model.digest import digest_of
 from autograder.model.submission import RECEIPTS, Submission
-from autograder.rebuild.sameness import work_digest
+from autograder.rebuild.python import squeezed
+from autograder.rebuild.sameness import NO_WORK, is_untouched, work_digest
 from autograder.record.attempts import arrived_late, kept_folder, read_attempts, record_hand_in
 from autograder.record.book import Book
+from autograder.record.editions import editions_of
 from autograder.record.facts import HandIn, read
 
 
@@ -30,11 +33,31 @@ class Attempt:
         return Submission("", {n: c for n, c in self.files.items() if n not in RECEIPTS}).digest
 
 
+@dataclass(frozen=True)
+class Released:
+    """What students were given, and so is not their work."""
+
+    files: dict[str, bytes]
+    cells: frozenset[str]  # of every edition, squeezed
+
+    def work_in(self, files: Mapping[str, bytes]) -> str:
+        """Return the work's digest. The untouched download is no work, and so replaces none."""
+        if is_untouched(files, self.files, self.cells):
+            return NO_WORK
+        return work_digest(files, self.files)
+
+
+def released_in(course: Course, book: Book, assignment_id: str) -> Released:
+    editions = (one for own in editions_of(course, book, assignment_id).values() for one in own)
+    cells = frozenset(squeezed(cell.source) for one in editions for cell in one.cells)
+    return Released(files_in(course.step("release") / assignment_id), cells)
+
+
 def keep(
     course: Course,
     book: Book,
     assignment_id: str,
-    released: Mapping[str, bytes],
+    released: Released,
     student: str,
     attempt: Attempt,
 ) -> HandIn:
@@ -50,7 +73,7 @@ def keep(
         attempt.sender,
         folder,
         attempt.digest,
-        work_digest(attempt.files, released),
+        released.work_in(attempt.files),
         attempt.time,
         attempt.rank,
         attempt.late,

@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from autograder.course.assignment import files_in
 from autograder.course.folder import Course
-from autograder.intake.attempts import Attempt, keep, withdraw
+from autograder.intake.attempts import Attempt, keep, released_in, withdraw
 from autograder.model.errors import UserError
 from autograder.record.attempts import first_with_work, latest_of, read_attempts
 from autograder.record.book import Book, transaction
@@ -38,7 +37,7 @@ def store(
     withdrawn: Iterable[Attempt] = (),
 ) -> None:
     """Keep each student's attempt. `forget` names the entries that are now looked at afresh."""
-    released = files_in(course.step("release") / assignment_id)
+    released = released_in(course, book, assignment_id)
     with transaction(book):
         before = read_class(book, assignment_id)
         kept = read_attempts(book, assignment_id)

@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
-from autograder.course.assignment import Assignment, files_in
+from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
 from autograder.intake.archive import Entry, Refused, open_download, unzip
-from autograder.intake.attempts import Attempt, moodle_senders
+from autograder.intake.attempts import Attempt, moodle_senders, released_in
 from autograder.intake.collect import Account, store
 from autograder.intake.decisions import SET_ASIDE, apply_decisions, assigned, entry_alias, set_aside
 from autograder.intake.identify import groups_and_participants, identify, sender_key
@@ -90,7 +90,7 @@ def collect_download(
 
         owners, given_files = (
             read_owners(book, assignment_id),
-            files_in(course.step("release") / assignment_id),
+            released_in(course, book, assignment_id),
         )
         earlier: dict[str, list[HandIn]] = {}
         for kept in read_attempts(book, assignment_id):

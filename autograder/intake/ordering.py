@@ -1,10 +1,8 @@
 """Moodle's downloads give no attempt a time or a number, so which is the later must be found."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
-from autograder.intake.attempts import Attempt
-from autograder.rebuild.sameness import work_digest
+from autograder.intake.attempts import Attempt, Released
 from autograder.record.attempts import latest_of, with_work
 from autograder.record.facts import HandIn
 
@@ -15,7 +13,7 @@ NO_EVIDENCE = (
 
 
 def in_order(
-    attempt: Attempt, earlier: list[HandIn], released: Mapping[str, bytes], order: str
+    attempt: Attempt, earlier: list[HandIn], released: Released, order: str
 ) -> Attempt | None:
     """Return the attempt with a rank that puts it among its sender's, or None if staff must say.
 
@@ -30,7 +28,7 @@ def in_order(
         return replace(attempt, rank=same[0].rank)
     if not earlier or (attempt.rank and min(ranks) > 0 and attempt.rank not in ranks):
         return attempt
-    work = work_digest(attempt.files, released)
+    work = released.work_in(attempt.files)
     if work in {one.work for one in earlier}:  # nothing new, so what is graded stays
         is_latest = latest_of(earlier).work == work
         return replace(attempt, rank=max(ranks) if is_latest else min(ranks) - 1)

@@ -7,15 +7,17 @@ from dataclasses import dataclass, replace
 
 from autograder.checks.memory import Memory
 from autograder.checks.verdicts import surcharged
+from autograder.course.assignment import Notebook
 from autograder.course.notebook import GRADED, Kind
 from autograder.judge.lacks import hold_for_staff
 from autograder.judge.needs import only_for_show
+from autograder.judge.own_tables import OwnTables
 from autograder.judge.passes import Pass, Rules, questions_of
 from autograder.judge.plain import judge_plain_test
-from autograder.judge.previews import previews_for
 from autograder.judge.running import Running
 from autograder.judge.second_look import SecondLook
 from autograder.model.results import WAIVED, Finding, Graded, Outcome, Verdict
+from autograder.quoting.tables import Table
 from autograder.rebuild.assemble import Rebuilt, Step
 from autograder.rebuild.python import names_in
 from autograder.run.replies import CellRun, is_missing
@@ -32,7 +34,7 @@ class Judged:
     runs: dict[int, CellRun]
     repairs: list[str]
     stops: list[str]
-    previews: dict[int, dict[str, str]]  # for each written answer
+    tables: dict[int, list[Table]]  # the student's own that are new at each written answer
 
 
 def judge_notebook(
@@ -40,9 +42,10 @@ def judge_notebook(
 ) -> Judged:
     running = Running(session, rebuilt.steps)
     real = Pass(rules, running, questions_of(running), Memory(frozenset(rules.checks)))
-    previews = _run_in_order(real, has_own_modules)
+    own = _run_in_order(real, rebuilt.notebook, has_own_modules)
     repairs = _allow_for_another_order(real, rebuilt.reordered)
     repairs += _repairs_while_running(running)
+    of_figures = own.hints()
     look = SecondLook(real)
     look.take()
     verdicts = real.verdicts | look.verdicts
@@ -50,6 +53,7 @@ def judge_notebook(
         charge = real.memory.surcharges.get(question.cell.check or "")
         verdicts[test] = surcharged(verdicts[test], charge)
     verdicts |= hold_for_staff(rebuilt, running, verdicts)
+    verdicts |= {at: Verdict(Outcome.FOR_STAFF, findings=said) for at, said in of_figures.items()}
     graded = {
         position: Graded(
             rebuilt.notebook.name,
@@ -63,15 +67,15 @@ def judge_notebook(
     runs = sorted(running.runs.items())
     stops = [f"{rebuilt.steps[i].label} {run.stopped}." for i, run in runs if run.stopped]
     stops += running.stops.values()
-    return Judged(graded, running.runs, repairs, stops, previews)
+    return Judged(graded, running.runs, repairs, stops, own.by_answer)
 
 
-def _run_in_order(real: Pass, has_own_modules: bool) -> dict[int, dict[str, str]]:
+def _run_in_order(real: Pass, notebook: Notebook, has_own_modules: bool) -> OwnTables:
     """Run each cell, and judge each question at its end. Return the written answers' tables."""
     steps, session, rules = real.steps, real.running.session, real.rules
     needed = _tests_that_work_needs(steps, list(real.questions))
     unneeded = set() if needed else _unneeded(steps, rules)
-    previews, is_setup = {}, not has_own_modules
+    own, is_setup = OwnTables(real, notebook, set(unneeded)), not has_own_modules
     for position, step in enumerate(steps):
         is_setup = is_setup and _is_the_courses(step)
         if position in needed:
@@ -82,12 +86,12 @@ def _run_in_order(real: Pass, has_own_modules: bool) -> dict[int, dict[str, str]
             run = real.run(position, forgiving=not is_setup)
             if is_setup and (run.stopped or (run.error and run.error.kind in MACHINE_ERRORS)):
                 raise RuntimeError(f"{step.label} cannot run here: {run.stopped or run.error}.")
-        if step.kind is Kind.WRITTEN and not (rules.early or rules.hints_only or step.untouched):
-            previews[position] = previews_for(session, steps, position)
+        if step.kind is Kind.WRITTEN and not step.untouched:
+            own.take(position)
         for question in real.questions.values():
             if question.end == position:
                 real.judge(question)
-    return previews
+    return own
 
 
 def _unneeded(steps: Sequence[Step], rules: Rules) -> set[int]:

@@ -2,6 +2,7 @@
 
 import base64
 import copy
+import json
 import re
 from typing import Any
 
@@ -10,6 +11,7 @@ from autograder.formats import markup
 from autograder.judge.plain import has_hidden_part
 from autograder.judge.runner import Judged
 from autograder.model.results import Outcome, Verdict
+from autograder.quoting.tables import OWN_TABLES
 from autograder.rebuild.assemble import Rebuilt, Step
 
 MAX_MARKDOWN = 2_000
@@ -20,9 +22,8 @@ def transcript(rebuilt: Rebuilt, judged: Judged) -> dict[str, Any]:
     cells = []
     for position, step in enumerate(rebuilt.steps):
         node: dict[str, Any] = _node(step) | {"id": f"cell-{position}"}
-        if tables := judged.previews.get(position):
-            safe = {name: markup.clean(html) for name, html in tables.items() if _is_shallow(html)}
-            node["metadata"]["clusterlab_tables"] = safe
+        if tables := judged.tables.get(position):
+            node["metadata"][OWN_TABLES] = json.dumps([vars(table) for table in tables])
         if step.cell_type == "code":
             node |= {"execution_count": None, "outputs": _outputs(step, position, judged)}
         cells.append(node)

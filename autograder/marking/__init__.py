@@ -1,1 +1,1 @@
-"""The local page on which staff mark written answers."""
+"""What the pages for marking written answers show and do."""

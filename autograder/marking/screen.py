@@ -1,24 +1,33 @@
 """What one answer's screen shows: the question, the answer, and the output that it rests on."""
 
 import re
+from collections.abc import Mapping
+from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import takewhile
 from typing import Any
 
 from markupsafe import Markup, escape
 
+from autograder.course.assignment import Notebook
 from autograder.course.notebook import GRADED, HEADING, Kind, headings
 from autograder.course.rubric import read_rubric
-from autograder.formats import markup
+from autograder.marking.quoted import Checked, with_figures_checked
 from autograder.model.results import Outcome
 from autograder.pages.work import Shown, read_work
+from autograder.quoting.tables import Table, tables_in
+from autograder.rebuild.python import binds
 from autograder.record.marks import Mark, Marked, answer_marked
 from autograder.record.released import Record
 
 MOST_COMPARED = 3000  # words
+MOST_NAMES = 4
 
 
-def screen(record: Record, last: Marked, mark: Mark) -> dict[str, Any]:
+def screen(
+    record: Record, last: Marked, mark: Mark, classmates: Mapping[str, str]
+) -> dict[str, Any]:
+    """`classmates` has the others' answers to this question, by their places."""
     cell = mark.question.cell
     [notebook] = (one for one in record.assignment.notebooks if one.name == mark.question.notebook)
     cells, was = read_work(record, last.result, notebook), answer_marked(record.book, mark)
@@ -33,15 +42,21 @@ def screen(record: Record, last: Marked, mark: Mark) -> dict[str, Any]:
     is_emptied = (
         bool(mark.unmarked and mark.manual) and mark.verdict.outcome is Outcome.NOT_ATTEMPTED
     )
+    answer, figures = _answer(cells, at, mark), list[Checked]()
+    if cell.kind is Kind.WRITTEN and cell.cell_type != "code":
+        tables = tables_in([shown.cell for shown in cells])
+        html, figures = with_figures_checked(cells[at], notebook, cells, tables, model, classmates)
+        answer = [replace(cells[at], html=html)]
     return {
         "question": cells[at].html if cell.kind is Kind.TASK else _question(nearest_first),
         "model": model,
         "rubric": rubric,
         "ticked": mark.ticked if abs(from_ticks - (mark.manual or 0)) < 1e-3 else (),
-        "answer": _answer(cells, at, mark),
+        "answer": answer,
+        "figures": figures,
         "is_emptied": is_emptied,
         "changes": _changes(was, mark.answer) if was else "",
-        "unprinted": _unprinted(cells[at], cells),
+        "unprinted": _unprinted(notebook, cells[: at + 1]),
         "evidence": [(titles[i], cells[i]) for i in reversed(range(at + 1)) if cells[i].outputs],
     }
 
@@ -57,8 +72,8 @@ def _changes(before: str, after: str) -> Markup:
     return Markup().join(pieces)
 
 
-def _unprinted(answer: Shown, cells: list[Shown]) -> list[tuple[str, Markup]]:
-    """The variables that the question is about, less those that a cell shows."""
+def _unprinted(notebook: Notebook, cells: list[Shown]) -> list[Table]:
+    """The variables that the last of these cells is about, less those that a cell shows."""
 
     def is_printed(name: str) -> bool:
         shows = re.compile(
@@ -66,10 +81,25 @@ def _unprinted(answer: Shown, cells: list[Shown]) -> list[tuple[str, Markup]]:
         )
         return any(shown.outputs and shows.search(shown.cell.source) for shown in cells)
 
-    tables = answer.cell.node["metadata"].get("clusterlab_tables", {})
-    return [
-        (name, Markup(markup.clean(html))) for name, html in tables.items() if not is_printed(name)
-    ]
+    tables = {table.name: table for table in tables_in([shown.cell for shown in cells])}
+    names = _names_for(notebook, cells[-1].cell.id)
+    return [tables[name] for name in names if name in tables and not is_printed(name)]
+
+
+def _names_for(notebook: Notebook, cell_id: str) -> list[str]:
+    """Return the answers that a question's text names, and then those asked for most recently."""
+    at = next(i for i, cell in enumerate(notebook.cells) if cell.id == cell_id)
+    titles, earlier = headings(notebook.cells), notebook.cells[:at]
+    quoted = {
+        name: titles[i]
+        for i, cell in enumerate(earlier)
+        if cell.cell_type == "markdown"
+        for name in re.findall(r"`(\w+)`", cell.source)
+    }
+    answers = (cell for cell in reversed(earlier) if cell.kind is Kind.ANSWER)
+    asked = [name for cell in answers for name in sorted(binds(cell.staff_source) & quoted.keys())]
+    named = (name for name in asked if quoted[name] == titles[at])
+    return list(dict.fromkeys([*named, *asked[:MOST_NAMES]]))[: 2 * MOST_NAMES]
 
 
 def _question(nearest_first: list[Shown]) -> Markup:

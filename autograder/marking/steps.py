@@ -1,15 +1,17 @@
 """What the marking pages show and do. Each function runs on the desk's thread."""
 
 import string
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from autograder.course.assignment import Question
+from autograder.course.notebook import Kind
+from autograder.marking.queue import Queue
 from autograder.marking.screen import screen
 from autograder.model.errors import UserError
 from autograder.pages.feedback import refresh_feedback
-from autograder.record import places
+from autograder.record import holds, places
 from autograder.record.backups import SECONDS_APART, back_up
 from autograder.record.book import transaction
 from autograder.record.facts import entered
@@ -22,6 +24,7 @@ from autograder.record.sync import sync
 from autograder.serving.desk import Desk, required
 
 MOST_FOUND = 20
+MOST_ALIKE = 3  # answers whose comments come first
 KEYS = "123456789" + string.ascii_lowercase
 BEHIND = (State.UNGRADED, State.STALE, State.UNTIMED, State.UNSETTLED, State.MOVED)
 
@@ -33,6 +36,14 @@ class Seat:
     assignment_id: str
     who: str
     id: str
+    queue: Queue  # the assignment's, which all seats share
+
+
+@dataclass(frozen=True)
+class Reusable:
+    key: str
+    text: str
+    is_alike: bool  # it was given for an answer like this one
 
 
 def _load(desk: Desk, seat: Seat) -> Record:
@@ -52,10 +63,10 @@ def _place(record: Record, grade_id: str) -> tuple[Place, Question]:
 
 def index(desk: Desk, seat: Seat, sought: str) -> dict[str, Any]:
     record = required(desk, seat.assignment_id)
-    found, taken = sync(record), places.held_by_others(desk.book, seat.id)
+    found, taken = sync(record), holds.held_by_others(desk.book, seat.id, seat.who)
     everyone = {**found.people, **found.owners}
     matching = _matching([standing.person for standing in everyone.values()], sought)
-    queue = {q.column: places.places_of(record, q) for q in record.assignment.questions}
+    queue = {q.column: seat.queue.places(record, q) for q in record.assignment.questions}
     waiting = [
         (place, question)
         for question in record.assignment.questions
@@ -112,11 +123,13 @@ def _matching(everyone: list[Person], sought: str) -> list[Person]:
 def take_next(desk: Desk, seat: Seat, after: str) -> str:
     """Return the next answer that waits and that nobody else has open, or nothing."""
     record = _load(desk, seat)
+    for question in record.assignment.questions:  # arranging is slow, and must hold no lock
+        if question.column not in seat.queue.arrangements and question.cell.kind is Kind.WRITTEN:
+            seat.queue.places(record, question)
     with transaction(desk.book):
-        if grade_id := places.next_waiting(
-            record, after, places.held_by_others(desk.book, seat.id)
-        ):
-            places.claim(desk.book, seat.id, seat.who, grade_id)
+        taken = holds.held_by_others(desk.book, seat.id, seat.who)
+        if grade_id := seat.queue.next_waiting(record, after, taken):
+            holds.hold(desk.book, seat.id, seat.who, grade_id)
     return grade_id
 
 
@@ -126,13 +139,16 @@ def answer(desk: Desk, seat: Seat, grade_id: str) -> dict[str, Any]:
     found = sync(record, [place.owner])
     standing = found.owner(place.owner)
     last, mark = find_mark(standing, question)
-    taken = places.held_by_others(book, seat.id)
-    places.claim(book, seat.id, seat.who, _place(record, grade_id)[0].grade_id)
-    own = places.places_of(record, question, also=grade_id)
+    taken = holds.held_by_others(book, seat.id, seat.who)
+    place = _place(record, grade_id)[0]
+    holds.hold(book, seat.id, seat.who, grade_id)
+    own = seat.queue.places(record, question, also=grade_id)
+    answers, others = seat.queue.answers(record, question, own), [p for p in own if p != place]
+    classmates = {other.grade_id: answers.texts.get(other.answer, "") for other in others}
     ids = [one.grade_id for one in own]
     here = ids.index(grade_id)
     readers = (one for one in found.people.values() if one.facts is standing.facts)
-    return screen(record, last, mark) | {
+    return screen(record, last, mark, classmates) | {
         "assignment": record.assignment,
         "waiting": places.count_waiting(record),
         "mark": mark,
@@ -142,40 +158,55 @@ def answer(desk: Desk, seat: Seat, grade_id: str) -> dict[str, Any]:
         "answers": len(own),
         "done": sum(not one.is_waiting for one in own),
         "position": here + 1,
-        "previous": ids[here - 1] if here else _beyond(record, question, -1) or ids[-1],
-        "following": ids[here + 1] if ids[here + 1 :] else _beyond(record, question, 1) or ids[0],
-        "comments": _reusable_comments(record, question, own, taken),
+        "previous": ids[here - 1] if here else _beyond(record, seat, question, -1) or ids[-1],
+        "following": ids[here + 1]
+        if ids[here + 1 :]
+        else _beyond(record, seat, question, 1) or ids[0],
+        "comments": _reusable_comments(
+            record, question, place, own, taken, answers.likeness_to(place.answer)
+        ),
         "history": history_of(book, standing, mark),
         "other_marker": taken.get(grade_id, ""),
         "zone": desk.course.timezone,
     }
 
 
-def _beyond(record: Record, question: Question, step: int) -> str:
+def _beyond(record: Record, seat: Seat, question: Question, step: int) -> str:
     """Return the nearest place in another question of this kind, going forward or back."""
     alike = [one for one in record.assignment.questions if one.cell.kind is question.cell.kind][
         ::step
     ]
     at = alike.index(question)
     for other in (*alike[at + 1 :], *alike[:at]):
-        if found := places.places_of(record, other)[::step]:
+        if found := seat.queue.places(record, other)[::step]:
             return found[0].grade_id
     return ""
 
 
 def _reusable_comments(
-    record: Record, question: Question, own: list[Place], open_now: Container[str]
-) -> list[tuple[str, str]]:
-    """Return the reusable comments, each with a key that never changes.
+    record: Record,
+    question: Question,
+    here: Place,
+    own: list[Place],
+    open_now: Container[str],
+    likeness: Mapping[str, float],
+) -> list[Reusable]:
+    """Return the reusable comments, with those from the likest answers first.
 
-    One that another marker is still typing is not among them.
+    A comment's key never changes. One that another marker is still typing is not among them.
     """
     finished = (place.comment for place in own if place.comment and place.grade_id not in open_now)
-    numbered, in_use = (
-        enumerate(places.phrases(record, question, finished)),
-        {p.comment for p in own},
-    )
-    return [(KEYS[at : at + 1], text) for at, text in numbered if text in in_use]
+    phrases = places.phrases(record, question, finished)
+    in_use = {place.comment for place in own}
+    like = [p for p in own if p.comment and p.answer in likeness and p.grade_id != here.grade_id]
+    like.sort(key=lambda place: -likeness[place.answer])
+    first = list(dict.fromkeys(place.comment for place in like[:MOST_ALIKE]))
+    found = [
+        Reusable(KEYS[at : at + 1], text, text in first)
+        for at, text in enumerate(phrases)
+        if text in in_use
+    ]
+    return sorted(found, key=lambda one: first.index(one.text) if one.is_alike else len(first))
 
 
 def save(desk: Desk, seat: Seat, grade_id: str, entry: MarkEntry) -> str:

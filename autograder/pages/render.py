@@ -13,7 +13,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from autograder.formats import markup
-from autograder.formats.points import points
+from autograder.formats.points import number_text, points
 
 MAX_HIGHLIGHTED = 20_000  # characters; the lexer is slow on hostile text
 
@@ -63,5 +63,5 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"points": points, "message": message, "prose": prose, "code": code}
-    environment.filters |= {"comment": comment, "local": local}
+    environment.filters |= {"comment": comment, "local": local, "figure": number_text}
     return environment

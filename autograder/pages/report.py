@@ -7,11 +7,12 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
 from autograder.course.assignment import Assignment, Question
+from autograder.model.errors import UserError
 from autograder.model.results import Finding, Outcome
 from autograder.pages.copying import similar_pairs
 from autograder.pages.render import render
 from autograder.record.marks import Mark
-from autograder.record.standing import WITHOUT_WORK, Standing, Standings
+from autograder.record.standing import WITHOUT_WORK, Standing, Standings, State
 
 REPORT_START = rb'(?s)<!doctype html>.{,500}href="data:,">\s*<title>[^<]*: class report</title>'
 # Below this, a correlation's standard error is above 0.24, and the figure would mislead.
@@ -42,21 +43,29 @@ class Group:
     example: str  # the first one's own code
 
 
-def report_page(assignment: Assignment, found: Standings) -> str:
+@dataclass(frozen=True)
+class Need:
+    """One row of "Who needs help"."""
+
+    standing: Standing
+    share: float | None  # of the points that are settled, before any late penalty
+    mistakes: list[str]
+
+
+def report_page(assignment: Assignment, found: Standings, nonce: str = "") -> str:
     """Return the page. Totals are by student, as in an export. Questions are by submission."""
     everyone = list(found.people.values())
     graded = [standing for standing in found.owners.values() if standing.marks]
-    scored = [s for s in everyone if s.marks or s.total is not None]
-    totals = [_shown_total(standing) for standing in scored]
+    if not graded:
+        raise UserError(f"Nothing is graded yet. Run `clusterlab grade {assignment.id}`.")
+    totals = [_shown_total(s) for s in everyone if s.marks or s.total is not None]
     pairs = similar_pairs(assignment, graded)
     return render(
         "report.html",
         assignment=assignment,
         everyone=everyone,
         graded=graded,
-        scored=len(scored),
-        missing=sum(standing.state in WITHOUT_WORK for standing in everyone),
-        excused=sum(standing.state == "excused" for standing in everyone),
+        counts=head_count(everyone),
         unmarked=sum(bool(mark.unmarked) for standing in graded for mark in standing.marks),
         median=statistics.median(totals) if totals else None,
         bands=score_bands(totals, assignment.points),
@@ -66,13 +75,54 @@ def report_page(assignment: Assignment, found: Standings) -> str:
         shared=unexplained_answers(graded),
         shared_by=_least_shared(graded),
         smallest_class=SMALLEST_CLASS,
-        weakest_first=sorted(graded, key=lambda standing: standing.so_far),
+        needs=who_needs_help(assignment, everyone),
+        findings_of=findings_of,
         shown_total=_shown_total,
         pairs=pairs[:MOST_PAIRS],
         more_pairs=len(pairs[MOST_PAIRS:]),
         names={standing.person.id: standing.person.name for standing in graded},
-        nonce=secrets.token_hex(),
+        nonce=nonce or secrets.token_hex(),
     )
+
+
+def head_count(everyone: list[Standing]) -> dict[str, int]:
+    """Count each student once. A ruling, and a lack of work, have the export's own words."""
+    counts = dict.fromkeys(("graded", "not graded", State.MISSING), 0)
+    for standing in everyone:
+        word = "graded" if standing.marks else "not graded"
+        if standing.state in (*WITHOUT_WORK, State.EXCUSED, State.GIVEN):
+            word = standing.state
+        counts[word] = counts.get(word, 0) + 1
+    return counts
+
+
+def who_needs_help(assignment: Assignment, everyone: list[Standing]) -> list[Need]:
+    """Return those who handed in nothing, and then the others from the weakest.
+
+    A mark that waits for staff counts neither for a student nor against them.
+    """
+    needs = []
+    for standing in everyone:
+        settled = [m for m in standing.marks if m.score is not None and not m.is_requested]
+        earned, most = (
+            sum(m.score or 0 for m in settled),
+            sum(m.question.cell.points for m in settled),
+        )
+        if standing.state is State.GIVEN:
+            earned, most = standing.total or 0, assignment.points
+        mistakes = (finding.mistake for mark in standing.marks for finding in findings_of(mark))
+        if standing.marks or standing.state in (State.MISSING, State.GIVEN):
+            named = list(dict.fromkeys(filter(None, mistakes)))
+            needs.append(Need(standing, earned / most if most else None, named))
+    return sorted(
+        needs, key=lambda n: (n.standing.state is not State.MISSING, n.share is None, n.share or 0)
+    )
+
+
+def findings_of(mark: Mark) -> tuple[Finding, ...]:
+    """Return what counts against an answer. Nothing does once it is waived or overridden."""
+    has_failed = mark.verdict.outcome in (Outcome.FAILED, Outcome.PARTLY)
+    return mark.verdict.findings if has_failed and not mark.is_override else ()
 
 
 def _shown_total(standing: Standing) -> float:
@@ -122,7 +172,8 @@ def item_statistics(assignment: Assignment, graded: list[Standing]) -> list[Item
 
 
 def _is_blank(mark: Mark) -> bool:
-    return mark.outcome == Outcome.NOT_ATTEMPTED and not mark.is_left_out
+    is_set_aside = mark.is_left_out or mark.question.cell.is_waived
+    return mark.outcome == Outcome.NOT_ATTEMPTED and not is_set_aside
 
 
 def known_mistakes(graded: list[Standing]) -> list[Group]:
@@ -156,9 +207,7 @@ def _groups(graded: list[Standing], key_of: Callable[[Mark, Finding], Hashable])
     found: dict[Hashable, list[tuple[Finding, str, str, str]]] = defaultdict(list)
     for standing in graded:
         for mark in standing.marks:
-            if mark.verdict.outcome not in (Outcome.FAILED, Outcome.PARTLY):
-                continue
-            for finding in mark.verdict.findings:
+            for finding in findings_of(mark):
                 if key := key_of(mark, finding):
                     student, heading = standing.person.id, mark.question.heading
                     found[key].append((finding, heading, student, mark.answer))

@@ -1,11 +1,12 @@
 """Tell whether two hand-ins are the same work, so that the second keeps the first one's time."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
 
 from autograder.model.submission import RECEIPTS
 from autograder.rebuild.parse import Unreadable, parse_notebook
+from autograder.rebuild.python import squeezed
 
 NO_WORK = hashlib.sha256(b"").hexdigest()
 
@@ -30,6 +31,27 @@ def work_digest(files: Mapping[str, bytes], released: Mapping[str, bytes]) -> st
                 fact = [(c.cell_type, c.source, c.images) for c in cells if c.source.strip()]
         facts.append(hashlib.sha256(repr(fact).encode()).hexdigest())
     return hashlib.sha256("".join(sorted(facts)).encode()).hexdigest()
+
+
+def is_untouched(
+    files: Mapping[str, bytes], released: Mapping[str, bytes], cells: Container[str]
+) -> bool:
+    """Return whether these are only what was released. `cells` has each released cell, squeezed."""
+    own = {
+        name: content
+        for name, content in files.items()
+        if name not in RECEIPTS
+        if not any(
+            f"/{name}".endswith(f"/{at}") and _is_a_copy(content, released[at]) for at in released
+        )
+    }
+    if not all(name.casefold().endswith(".ipynb") for name in own):
+        return False
+    try:
+        typed = (cell for content in own.values() for cell in parse_notebook(content, "").cells)
+        return all(squeezed(cell.source) in cells or not cell.source.strip() for cell in typed)
+    except Unreadable:
+        return False
 
 
 def _is_a_copy(content: bytes, released: bytes | None) -> bool:

@@ -68,7 +68,7 @@ def arrived_late(sender: str, time: datetime | None, rank: int) -> datetime | No
 
 
 def with_work(attempts: list[HandIn]) -> list[HandIn]:
-    """Leave out attempts that have no file, such as a comment, unless there are no others."""
+    """Leave out attempts with no work, such as a comment or a blank, unless there are no others."""
     return [attempt for attempt in attempts if attempt.work != NO_WORK] or attempts
 
 

@@ -4,8 +4,8 @@ A fact is never changed or removed. A later one on the same subject takes its pl
 read. Each class here is the row of a table, and a fact's `id` gives its place among all of them.
 """
 
-import functools
 import getpass
+import os
 import re
 import sqlite3
 from collections.abc import Collection
@@ -13,6 +13,7 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Literal, NamedTuple, TypeVar
 
+from autograder.model.switches import ACTING_AS
 from autograder.record.book import AMONG, Book, enter_assignment, enter_student, insert, listed
 
 sqlite3.register_converter("MOMENT_TEXT", lambda text: datetime.fromisoformat(text.decode()))
@@ -246,9 +247,8 @@ def _stored(value: object) -> object:
     return value.astimezone(UTC).isoformat() if isinstance(value, datetime) else value
 
 
-@functools.cache
 def _login() -> str:
     try:
-        return getpass.getuser()
+        return os.environ.get(ACTING_AS) or getpass.getuser()
     except (KeyError, OSError):  # a container's account may have no name
         return "staff"

@@ -158,7 +158,7 @@ def _place_columns(standing: Standing, last: Marked, mark: Mark | None) -> dict[
 
 
 def _set_place(book: Book, row: dict[str, object]) -> None:
-    """Keep a place that is there already, since a marker's claim refers to it."""
+    """Keep a place that is there already, since a marker's hold refers to it."""
     columns, values = ", ".join(row), ", ".join(f":{column}" for column in row)
     book.execute(
         f"""INSERT INTO clusterlab_place ({columns}) VALUES ({values}) ON CONFLICT DO UPDATE

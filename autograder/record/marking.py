@@ -72,7 +72,7 @@ def save_mark(record: Record, owner: str, question: Question, entry: MarkEntry) 
             theirs = "no mark" if mark.manual is None else f"{mark.manual:g} of {most:g}"
             raise Conflict(
                 f"The rubric, the points, this answer or its mark (now {theirs}) has changed since "
-                "this page opened. Reload."
+                "this page opened. Reload the page. It keeps your comment."
             )
         if entry.points is not None and not (
             math.isfinite(entry.points) and 0 <= entry.points <= most
@@ -126,6 +126,8 @@ def request_another_look(record: Record, student: str, column: str, text: str) -
         mark = next((mark for mark in standing.marks if mark.question.column == column), None)
         if not (mark and standing.attempt):
             raise UserError("Choose one of the questions.")
+        if mark.request == text.strip():  # a double tap
+            return
         if mark.request:
             raise UserError("You have asked about this question already. Speak to the staff.")
         request = ReviewRequest(standing.attempt.number, *mark.key, text.strip())

@@ -48,6 +48,12 @@ class StoredResult:
         found = map(read_graded, json.loads(zlib.decompress(self.packed)))
         return {(one.notebook, one.cell_id): one for one in found}
 
+    def answers(self, keys: Collection[tuple[str, str]]) -> dict[tuple[str, str], str]:
+        """Return just the text of these answers, which is much quicker than `graded`."""
+        found = json.loads(zlib.decompress(self.packed))
+        texts = {(one["notebook"], one["cell_id"]): one["answer"] for one in found}
+        return {key: texts[key] for key in keys if key in texts}
+
 
 @dataclass(frozen=True)
 class Results:
@@ -142,6 +148,12 @@ def read_results(book: Book, assignment_id: str, keys: Collection[str]) -> Resul
         result = StoredResult(*columns, **json.loads(summary))
         (found.early if is_early else found.final)[result.key] = result
     return found
+
+
+def result_digests(book: Book, assignment_id: str) -> dict[str, str]:
+    """Return the digest of each final result, by its key."""
+    query = "SELECT key, digest FROM clusterlab_result WHERE assignment = ? AND NOT is_early"
+    return dict(book.execute(query, [assignment_id]))
 
 
 def read_graded(fields: dict[str, Any]) -> Graded:

@@ -5,7 +5,7 @@ import logging
 import signal
 import sqlite3
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +22,9 @@ from autograder.run.sandbox import sandbox_for
 from autograder.run.selftest import prove_confinement
 from autograder.serving import inbox
 from autograder.serving.desk import Desk, log, open_desk, recover
-from autograder.serving.handlers import FORM_BYTES, Service, application
+from autograder.serving.handlers import Service, application
 from autograder.serving.lanes import Lanes
+from autograder.serving.web import FORM_BYTES
 
 POLL_SECONDS = 1
 UPLOAD_SECONDS = 600
@@ -36,7 +37,7 @@ def serve(
     port: int,
     jobs: int | None,
     ready: Callable[[int, str], None],
-    staff_pages: Callable[[Desk], list[Any]],
+    staff_pages: Callable[[Desk], AbstractContextManager[list[Any]]],
 ) -> None:
     """`ready` gets the port and the mode of confinement."""
     logging.getLogger("tornado").setLevel(logging.CRITICAL)  # its messages quote addresses
@@ -52,12 +53,13 @@ def serve(
                 threadpool_limits(1),
                 open_desk(course) as desk,
                 open_desk(course) as staff_desk,  # so that no marking page holds up an upload
+                staff_pages(staff_desk) as staff_routes,
                 closing(Lanes(_recovered(desk), launcher, jobs or cpu_count())) as lanes,
             ):
 
                 async def run() -> None:
                     server = httpserver.HTTPServer(
-                        application(Service(desk, lanes), staff_pages(staff_desk)),
+                        application(Service(desk, lanes), staff_routes),
                         max_body_size=FORM_BYTES,
                         idle_connection_timeout=60,
                         body_timeout=UPLOAD_SECONDS,

@@ -3,21 +3,16 @@
 import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from typing import Concatenate, ParamSpec, TypeVar
 
-from autograder.course.assignment import files_in
 from autograder.course.folder import Course
-from autograder.intake.attempts import Attempt, keep
 from autograder.model.errors import UserError
 from autograder.record import check_queue
-from autograder.record.book import Book, transaction
-from autograder.record.closing import is_closed, notice_solutions
+from autograder.record.book import Book
 from autograder.record.gradebook import open_gradebook
 from autograder.record.in_use import in_use
-from autograder.record.owner_facts import facts_of
 from autograder.record.released import Record, last_change, open_record
 from autograder.record.sync import sync
 
@@ -30,6 +25,15 @@ log = logging.getLogger("clusterlab.serve")
 
 
 @dataclass(frozen=True)
+class Receipt:
+    """What one attempt holds."""
+
+    names: tuple[str, ...]  # of the student's own files, with notebooks first
+    answered: int
+    asked: int
+
+
+@dataclass(frozen=True)
 class Desk:
     course: Course
     book: Book
@@ -37,6 +41,8 @@ class Desk:
     # Each assignment with the times of the files that it came from.
     loaded: dict[str, tuple[object, Record]] = field(default_factory=dict)
     queued: dict[str, Record] = field(default_factory=dict)  # whose marking queue is written
+    # By the digests of the assignment and of the files. None if they cannot be graded.
+    receipts: dict[tuple[str, str], Receipt | None] = field(default_factory=dict)
 
     def do(
         self, task: Callable[Concatenate["Desk", P], T], *args: P.args, **kwargs: P.kwargs
@@ -88,26 +94,3 @@ def current(desk: Desk, assignment_id: str) -> Record | None:
 def hints_version(record: Record | None) -> str:
     """Return what hints rest on. Unlike a result, they have points in them."""
     return f"{record.assignment.digest}{record.marking_digest}" if record else ""
-
-
-def hand_in(
-    desk: Desk, assignment_id: str, student: str, files: dict[str, bytes], time: datetime
-) -> list[int]:
-    """Keep an upload. Return the numbers of its owner's attempts, once it is safe on the disk."""
-    course, book = desk.course, desk.book
-    sender, record = f"page:{student}", current(desk, assignment_id)
-    released = (
-        record.assignment.files if record else files_in(course.step("release") / assignment_id)
-    )
-    attempt = Attempt(f"{sender}:{time.astimezone(UTC).isoformat()}", sender, files, time)
-    with transaction(book):
-        notice_solutions(course, book, assignment_id)
-        if is_closed(course, facts_of(book, assignment_id, student)):
-            raise UserError(CLOSED)
-        kept = keep(course, book, assignment_id, released, student, attempt)
-        owner = facts_of(book, assignment_id, student)
-        check_queue.ask(course, book, assignment_id, owner, kept, hints_version(record))
-    if record:
-        with suppress(OSError):  # it is handed in all the same, and the next command writes it
-            sync(record, [student])
-    return [one.number for one in owner.attempts]

@@ -1,29 +1,28 @@
 """The pages behind a student's link. Every address in them is relative, so any proxy will do."""
 
 import asyncio
+import functools
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote
 
-from tornado import httputil, web
+from tornado import web
 
-from autograder.course.assignment import Assignment
 from autograder.intake.upload import unpacked
 from autograder.model.errors import UserError
-from autograder.model.limits import MB
-from autograder.model.submission import Submission
 from autograder.pages.render import render
-from autograder.rebuild.choose import Ungradable, choose_notebooks
+from autograder.rebuild.choose import Ungradable
 from autograder.record.links import student_with
 from autograder.record.marking import request_another_look
 from autograder.serving import views
 from autograder.serving.allowance import Allowance
-from autograder.serving.desk import Desk, current, hand_in, required
+from autograder.serving.desk import Desk, current, required
+from autograder.serving.hand_in import hand_in
 from autograder.serving.lanes import Lanes
-from autograder.serving.web import TOKEN, UNKNOWN, Private, Refusal
-
-FORM_BYTES = 100_000  # that a browser may add around the files
+from autograder.serving.receipts import as_download, files_of, receipt_for
+from autograder.serving.web import OUR_FAULT, TOKEN, UNKNOWN, Private, Refusal, Upload
 
 
 @dataclass(frozen=True)
@@ -35,29 +34,41 @@ class Service:
 
 class Page(Private):
     student = ""
+    typed = ""  # which a refusal gives back
 
     def initialize(self, service: Service) -> None:
         self.service, self.desk, self.course = service, service.desk, service.desk.course
 
     async def prepare(self) -> None:
+        self.refuse_other_sites()
         token, *assignment = self.path_args or [""]
         self.student = await self.at_desk(lambda desk: student_with(desk.book, token) or "")
         if not self.student or not {*assignment[:1]} <= {*self.course.assignment_ids("release")}:
             raise Refusal(404, UNKNOWN)
 
-    def attach(self, filename: str, kind: str, content: bytes) -> None:
-        self.set_header("Content-Type", kind)
-        self.set_header("Content-Disposition", f"attachment; filename*=UTF-8''{quote(filename)}")
-        self.write(content)
-
     def write_error(self, status_code: int, **kwargs: Any) -> None:
         error = kwargs.get("exc_info", (None, None))[1]
-        ours = "Something failed on our side. Try again, and tell the staff if it happens again."
-        text = getattr(error, "text", UNKNOWN if status_code < 500 else ours)
-        is_upload = (
-            self.request.method == "POST" and isinstance(self, OneAssignment) and bool(self.student)
-        )
-        self.finish(render("refusal.html", text=text, is_upload=is_upload, has_page=True))
+        text = getattr(error, "text", UNKNOWN if status_code < 500 else OUR_FAULT)
+        is_upload = self.request.method == "POST" and isinstance(self, OneAssignment | Again)
+        values = {"is_upload": is_upload and bool(self.student), "typed": self.typed}
+        self.finish(render("refusal.html", text=text, has_page=True, **values))
+
+    async def take(self, assignment_id: str, read: Callable[[], dict[str, bytes]]) -> None:
+        """Hand in. What cannot be graded is refused, so that it never replaces what can."""
+        arrived = datetime.now(UTC)
+        try:
+            record, files = (
+                await self.at_desk(current, assignment_id),
+                await asyncio.to_thread(read),
+            )
+            receipt = None
+            if record:
+                receipt = await asyncio.to_thread(receipt_for, record.assignment, files)
+            work = assignment_id, self.student, files, receipt, arrived
+            self.service.lanes.notify(await self.at_desk(hand_in, *work))
+        except (UserError, Ungradable) as reason:
+            raise Refusal(422, str(reason)) from None
+        self.redirect("./", status=303)
 
 
 class AddSlash(Page):
@@ -73,14 +84,14 @@ class Overview(Page):
 class Download(Page):
     async def get(self, token: str, assignment_id: str) -> None:
         path = self.course.step("release") / f"{assignment_id}.zip"
-        self.attach(path.name, "application/zip", await asyncio.to_thread(path.read_bytes))
+        self.attach(path.name, await asyncio.to_thread(path.read_bytes))
 
 
 class UpdatedNotebook(Page):
     async def get(self, token: str, assignment_id: str, filename: str) -> None:
         for one in await self.at_desk(views.updated_for, assignment_id, self.student):
             if one.filename == filename:
-                return self.attach(filename, "application/x-ipynb+json", one.content)
+                return self.attach(filename, one.content)
         raise Refusal(404, "Your last hand-in is not a copy of an earlier release.")
 
 
@@ -93,9 +104,10 @@ class Feedback(Page):
 
 class Ask(Page):
     async def post(self, token: str, assignment_id: str) -> None:
+        column, text = (self.get_body_argument(name, "") for name in ("question", "request"))
+        self.typed = text = text.replace("\r\n", "\n")
         if not await self.at_desk(views.final_standing, assignment_id, self.student):
             raise Refusal(404, "You can ask once your feedback is out.")
-        column, text = (self.get_body_argument(name, "") for name in ("question", "request"))
         try:
             record = await self.at_desk(required, assignment_id)
             await self.at_desk(lambda _: request_another_look(record, self.student, column, text))
@@ -110,64 +122,43 @@ class Progress(Page):
         self.write(await self.at_desk(views.last_stage, assignment_id, self.student))
 
 
+class Attempt(Page):
+    async def get(self, token: str, assignment_id: str, number: str) -> None:
+        try:
+            files = await self.at_desk(files_of, assignment_id, self.student, int(number))
+        except UserError as reason:
+            raise Refusal(404, str(reason)) from None
+        self.attach(*await asyncio.to_thread(as_download, assignment_id, files))
+
+
+class Again(Page):
+    async def post(self, token: str, assignment_id: str, number: str) -> None:
+        if reason := self.service.allowance.refusal(self.student, 0):
+            raise Refusal(429, reason)
+        reading = self.desk.do(files_of, assignment_id, self.student, int(number))
+        await self.take(assignment_id, reading.result)
+
+
 @web.stream_request_body
-class OneAssignment(Page):
-    """The body is streamed, so that none is held in memory for a request that is refused."""
-
+class OneAssignment(Upload, Page):
     async def prepare(self) -> None:
-        self.body, self.refusal = bytearray(), None
         await super().prepare()
-        if self.request.method != "POST":
-            return
-        limit, stated = (
-            self.course.limits.submission_mb,
-            self.request.headers.get("Content-Length", ""),
-        )
-        if not (stated.isascii() and stated.isdigit() and len(stated) < 15):
-            raise Refusal(411, "The upload did not state its size.")
-        if (size := int(stated)) > limit * MB + FORM_BYTES:
-            self.refusal = Refusal(413, f"The limit is {limit:g} MB. Clear the notebook's outputs.")
-        elif reason := self.service.allowance.refusal(self.student, size):
-            self.refusal = Refusal(429, reason)
-        if self.refusal and size > 4 * limit * MB:
-            raise self.refusal
-        # A browser shows no answer until it has sent everything, so the rest is read and dropped.
-        self.request.connection.set_max_body_size(size)  # type: ignore[union-attr]
-
-    def data_received(self, chunk: bytes) -> None:
-        if self.request.method == "POST" and not self.refusal:
-            self.body += chunk
+        if self.request.method == "POST":
+            why_not = functools.partial(self.service.allowance.refusal, self.student)
+            self.expect_body(
+                self.course.limits.submission_mb, "Clear the notebook's outputs.", why_not
+            )
 
     async def get(self, token: str, assignment_id: str) -> None:
         view = await self.at_desk(views.assignment_view, assignment_id, self.student)
         self.write(render("student.html", nonce=self.nonce, **view))
 
     async def post(self, token: str, assignment_id: str) -> None:
-        arrived = datetime.now(UTC)
-        if self.refusal:
-            raise self.refusal
-        try:
-            record = await self.at_desk(current, assignment_id)
-            files = await asyncio.to_thread(self._files, record.assignment if record else None)
-            attempts = await self.at_desk(hand_in, assignment_id, self.student, files, arrived)
-        except (UserError, Ungradable) as reason:
-            raise Refusal(422, str(reason)) from None
-        self.service.lanes.notify(attempts)
-        self.redirect("./", status=303)
+        await self.take(assignment_id, self._files)
 
-    def _files(self, assignment: Assignment | None) -> dict[str, bytes]:
-        """What cannot be graded is refused, so that it never takes the place of what can."""
-        form: dict[str, list[httputil.HTTPFile]] = {}
-        try:
-            kind = self.request.headers.get("Content-Type", "")
-            httputil.parse_body_arguments(kind, bytes(self.body), {}, form)
-        except httputil.HTTPInputError:
-            raise UserError("The upload was incomplete.") from None
-        uploads = [(file.filename, file.body) for files in form.values() for file in files]
-        if not (files := unpacked(uploads, self.course.limits.submission_mb)):
+    def _files(self) -> dict[str, bytes]:
+        if not (files := unpacked(self.form()[1], self.course.limits.submission_mb)):
             raise UserError("No file was chosen.")
-        if assignment:
-            choose_notebooks(assignment, Submission(self.student, files))
         return files
 
 
@@ -180,6 +171,8 @@ def application(service: Service, staff_pages: list[Any]) -> web.Application:
         f"{token}{name}/": OneAssignment,
         f"{token}{name}/download": Download,
         f"{token}{name}/updated{name}": UpdatedNotebook,
+        rf"{token}{name}/attempt-(\d{{1,12}})": Attempt,
+        rf"{token}{name}/again-(\d{{1,12}})": Again,
         f"{token}{name}/feedback": Feedback,
         f"{token}{name}/ask": Ask,
         f"{token}{name}/progress": Progress,

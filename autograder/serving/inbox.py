@@ -17,7 +17,7 @@ from autograder.pages.render import render
 from autograder.pages.to_exchange import page_names
 from autograder.rebuild.updated import updated_notebooks
 from autograder.record import check_queue
-from autograder.record.attempts import read_kept
+from autograder.record.attempts import read_attempts, read_kept
 from autograder.record.book import transaction
 from autograder.record.closing import is_closed
 from autograder.record.editions import announced
@@ -25,6 +25,7 @@ from autograder.record.owner_facts import facts_of
 from autograder.record.people import SAFE_ID
 from autograder.record.sync import sync
 from autograder.serving.desk import CLOSED, Desk, current, hints_version
+from autograder.serving.receipts import NO_ANSWERS
 from autograder.serving.views import check_view
 
 COPY_SECONDS = 60  # that a submission may take to arrive whole
@@ -48,7 +49,7 @@ def take_in(desk: Desk, seen: set[Path], refused: set[Path]) -> list[list[int]]:
         names = {one.name for one in owner.attempts if one.number in asked}
         new = {folder for folder in folders if f"exchange:{folder.name}" not in names}
         if new and is_closed(course, owner):
-            _refuse(desk, assignment_id, student, new - refused)
+            _refuse(desk, assignment_id, student, new - refused, CLOSED)
             refused |= folders  # and not seen, since an extension would let them in
             continue
         if new:
@@ -57,10 +58,10 @@ def take_in(desk: Desk, seen: set[Path], refused: set[Path]) -> list[list[int]]:
     return news
 
 
-def _refuse(desk: Desk, assignment_id: str, student: str, folders: set[Path]) -> None:
+def _refuse(desk: Desk, assignment_id: str, student: str, folders: set[Path], why: str) -> None:
     for folder in folders:
         if record := current(desk, assignment_id):
-            page = render("refusal.html", text=CLOSED, is_upload=True, has_page=False)
+            page = render("refusal.html", text=why, is_upload=True, has_page=False)
             work = read_submission(student, folder, desk.course.limits.submission_mb)
             _send(desk.course, record.assignment, work, page)
 
@@ -75,6 +76,10 @@ def _collect(desk: Desk, assignment_id: str, student: str, folders: set[Path]) -
         for one in owner.attempts:
             if one.name.startswith("exchange:") and one.number not in asked:
                 check_queue.ask(course, book, assignment_id, owner, one, hints_version(record))
+    kept = {one.name for one in read_attempts(book, assignment_id, [student])}
+    blank = kept - {one.name for one in owner.attempts}
+    blanks = {folder for folder in folders if f"exchange:{folder.name}" in blank}
+    _refuse(desk, assignment_id, student, blanks, NO_ANSWERS)
     if record:
         sync(record, [student])
     return [one.number for one in owner.attempts]

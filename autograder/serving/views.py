@@ -19,8 +19,9 @@ from autograder.record.owner_facts import OwnerFacts, facts_of
 from autograder.record.people import Person, people
 from autograder.record.standing import Standing
 from autograder.record.sync import sync
-from autograder.serving.desk import Desk, current, required
+from autograder.serving.desk import Desk, Receipt, current, required
 from autograder.serving.lanes import QUICK_SECONDS
+from autograder.serving.receipts import fuller_attempt, receipts_of
 
 NO_HINTS = {
     Stage.WAITING: "It is waiting to be checked.",
@@ -38,6 +39,8 @@ NO_HINTS = {
 class AttemptLine:
     """One attempt in the student's list."""
 
+    number: int
+    receipt: Receipt | None
     time: str
     days_late: int
     score: str
@@ -72,7 +75,9 @@ def assignment_view(desk: Desk, assignment_id: str, student: str) -> dict[str, A
         course.attempt_that_counts == "best"
     ):  # which one that is would be a check that was not asked for
         counting = final.attempt if final else None
-    due = owner.deadline.due
+    due, record = owner.deadline.due, current(desk, assignment_id)
+    receipts = receipts_of(desk, record.assignment, owner) if record else {}
+    fuller = fuller_attempt(owner, latest, receipts) if latest else None
     return check_view(tickets.get(latest.number) if latest else None) | {
         "id": assignment_id,
         "name": _name(desk, student),
@@ -82,10 +87,21 @@ def assignment_view(desk: Desk, assignment_id: str, student: str) -> dict[str, A
         "has_feedback": bool(final),
         "had_feedback": any(one.returned for one in owner.everyone if one.person.id == student),
         "attempts": [
-            _line(desk, owner, one, tickets.get(one.number), counts=one == counting)
+            _line(
+                desk,
+                owner,
+                one,
+                tickets.get(one.number),
+                receipts.get(one.number),
+                counts=one == counting,
+            )
             for one in reversed(owner.attempts)
         ],
         "handed_in": latest and _in_words(desk, latest.time),
+        "latest": latest,
+        "receipt": latest and receipts.get(latest.number),
+        "fuller": fuller,
+        "fuller_time": fuller and _in_words(desk, fuller.attempt.time),
         "left": checks_left(course, book, owner),
         "course": course,
         "changes": announced(book, assignment_id),
@@ -96,12 +112,20 @@ def assignment_view(desk: Desk, assignment_id: str, student: str) -> dict[str, A
 
 
 def _line(
-    desk: Desk, owner: OwnerFacts, attempt: HandIn, ticket: Ticket | None, *, counts: bool
+    desk: Desk,
+    owner: OwnerFacts,
+    attempt: HandIn,
+    ticket: Ticket | None,
+    receipt: Receipt | None,
+    *,
+    counts: bool,
 ) -> AttemptLine:
     hints, late = check_view(ticket)["hints"], lateness_of(desk.course, owner, attempt)
     is_repeat = first_with_work(owner.attempts, attempt) is not attempt
     time = attempt.time if is_repeat else late.time or attempt.time
     return AttemptLine(
+        attempt.number,
+        receipt,
         _in_words(desk, time) or "From the course site",
         late.days,
         f"{hints.earned:g} / {hints.judged:g}" if hints else "not checked",

@@ -22,6 +22,7 @@ function show(text, look) {
 // Saves run one after another, because each needs the version that the last one returned.
 function save(evenIfUnchanged = false) {
   clearTimeout(typing);
+  keepDraft();
   saving = saving.then(async () => {
     const sent = state();
     if (sent === saved && !evenIfUnchanged) {
@@ -36,6 +37,8 @@ function save(evenIfUnchanged = false) {
       if (!reply.ok) throw new Error(text);
       [form.dataset.version, form.dataset.flagged, saved] = [text, "", sent];
       show("Saved", "good");
+      document.getElementById("kept").hidden = true;
+      keepDraft();
       return true;
     } catch (error) {
       show(`Not saved. ${error instanceof TypeError ? "The server does not answer." : error.message}`, "bad");
@@ -128,7 +131,7 @@ comment.addEventListener("input", () => {
   typing = setTimeout(save, 600);
 });
 form.addEventListener("submit", (event) => event.preventDefault());
-document.querySelectorAll("footer a").forEach((link) => link.addEventListener("click", (event) => {
+document.querySelectorAll("footer a, #index").forEach((link) => link.addEventListener("click", (event) => {
   event.preventDefault();
   go(link.id);
 }));
@@ -137,22 +140,49 @@ addEventListener("pageshow", (event) => { if (event.persisted) location.reload()
 
 // While this page is open, no other marker is sent to its answer.
 const tell = (body) => fetch(location.href, { method: "PUT", body, keepalive: true }).catch(() => {});
+const tellSoon = () => setTimeout(tell, 500, "here");  // after what a closing page has said
+const tabs = new BroadcastChannel(`place-${form.dataset.place}`);
 setInterval(tell, 30000, "here");
-addEventListener("pagehide", () => tell("leaving"));
+tellSoon();
+tabs.addEventListener("message", tellSoon);  // another tab with this answer has gone
+addEventListener("online", tellSoon);
+addEventListener("pagehide", () => {
+  tell("leaving");
+  tabs.postMessage("gone");
+});
 
-// The columns that do not fit go into a second table below, under the same row labels.
-function wrap(table, piecesLeft = 12) {
-  const box = (element) => element.getBoundingClientRect();
-  const first = table.querySelector("td");
-  if (!first || !piecesLeft || table.querySelector("[colspan]")) return;
-  const [start, edge] = [box(first).left, box(table.closest(".output, .prose")).right];
-  const cells = [...table.querySelectorAll("th, td")];
-  const places = cells.map(box).map(({ left, right }) => (left < start ? "both" : left > start && right > edge ? "below" : "here"));
-  if (!places.includes("below")) return;
-  const below = table.cloneNode(true);
-  below.querySelectorAll("th, td").forEach((cell, at) => places[at] === "here" && cell.remove());
-  cells.forEach((cell, at) => places[at] === "below" && cell.remove());
-  table.after(below);
-  wrap(below, piecesLeft - 1);
+// What the server does not have yet stays in this browser, and comes back with the page.
+const draftKey = `clusterlab-draft-${form.dataset.place}`;
+
+function keepDraft() {
+  try {
+    if (state() === saved) localStorage.removeItem(draftKey);
+    else localStorage.setItem(draftKey, JSON.stringify([state(), saved].map((one) => JSON.parse(one))));
+  } catch {
+    // The browser may allow no storage. It still asks before the page is left.
+  }
 }
-document.querySelectorAll(".output table, #answer table").forEach((table) => wrap(table));
+
+function restoreDraft() {
+  const [typed, before] = JSON.parse(localStorage.getItem(draftKey)) ?? [];
+  if (!typed) return;
+  const said = [];
+  if (typed.comment !== before.comment && !comment.value.includes(typed.comment.trim())) {
+    const isAnothers = comment.value.trim() !== before.comment.trim();
+    comment.value = isAnothers ? `${comment.value}\n${typed.comment}`.trim() : typed.comment;
+    said.push(`Your comment is back${isAnothers ? ", below the one saved since" : ""}. It is not saved yet.`);
+  }
+  // The rubric or the mark may have changed, so the points are for the marker to give again.
+  if (typed.points && typed.points !== before.points && typed.points !== points.value) {
+    said.push(`Your mark of ${typed.points} was not saved.`);
+  }
+  Object.assign(document.getElementById("kept"), { textContent: said.join(" "), hidden: !said.length });
+  keepDraft();
+}
+
+form.addEventListener("input", keepDraft);
+try {
+  restoreDraft();
+} catch {
+  // As above.
+}

@@ -14,7 +14,7 @@ from autograder.course.folder import Course
 from autograder.record.book import Book, transaction
 
 LOG = logging.getLogger(__name__)
-FORMAT = 3
+FORMAT = 4
 # The columns that many tables share.
 COLUMNS = {
     "assignment": (ASSIGNMENT := "assignment TEXT NOT NULL REFERENCES clusterlab_assignment"),
@@ -41,6 +41,8 @@ def migrate(course: Course, book: Book) -> None:
             old = format_2.take_tables(book)
             _run(book, "3_facts.sql")
             to_facts.convert(course, book, old)
+        if start < 4:
+            _run(book, "4_staff.sql")
         book.execute(f"PRAGMA user_version = {max(start, FORMAT)}")
 
 

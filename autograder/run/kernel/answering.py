@@ -99,9 +99,6 @@ class Notebook:
         stamps = {name: variables.stamp(known[name]) for name in names if name in known}
         return {"value": [stamps, sorted(self.clustered)]}
 
-    def previews(self, names: list[str]) -> dict[str, Any]:
-        return {"value": {name: variables.preview(self.shell.user_ns.get(name)) for name in names}}
-
     def tables(self, rows: int) -> dict[str, Any]:
         return {"value": variables.with_rows(self.shell.user_ns, rows)}
 

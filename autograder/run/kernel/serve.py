@@ -16,7 +16,15 @@ import numpy as np
 from matplotlib import font_manager, get_data_path
 
 from autograder.run import values
-from autograder.run.kernel import leftovers, older_libraries, rewinding, righting, skipping, work
+from autograder.run.kernel import (
+    leftovers,
+    older_libraries,
+    rewinding,
+    righting,
+    skipping,
+    small_tables,
+    work,
+)
 from autograder.run.kernel.answering import Notebook
 from autograder.run.kernel.shell import Outputs, Shell, make_shell, stream
 from autograder.run.kernel.tracing import note_clustered_columns
@@ -59,6 +67,7 @@ class Kernel(Notebook):
         self._released: dict[str, Path] | None = None  # where each released file is
         self._cells: dict[str, tuple[int, int]] = {}  # by file name: number, and lines cut off
         self._before: dict[int, rewinding.Before] = {}  # by cell
+        self._shown: dict[int, Any] = {}  # likewise
 
     def _limited(self) -> AbstractContextManager[None]:
         return self.meter.backstop()
@@ -117,6 +126,7 @@ class Kernel(Notebook):
             result = self.shell.run_cell(source, store_history=forgiving)
         self._cells |= dict.fromkeys(names[:1], (number, blank))
         self.skipper.end_cell()
+        self._shown[number] = outputs.text, outputs.tables
         self.drawn = []
         return {
             "outputs": outputs.kept,
@@ -135,10 +145,17 @@ class Kernel(Notebook):
 
     def survey(self) -> dict[str, Any]:
         """Describe the variables after a rerun, and give the work of the calls that it counted."""
-        hidden = self.shell.user_ns_hidden
-        own = {n: v for n, v in self.shell.user_ns.items() if n not in hidden and n[0] != "_"}
-        sorts = {name: rewinding.sort_of(value) for name, value in own.items()}
+        sorts = {name: rewinding.sort_of(value) for name, value in self._variables().items()}
         return {"value": sorts, "calls": self.meter.of_calls}
+
+    def quotable(self, numbers: list[int]) -> dict[str, Any]:
+        """Describe the small variables, and the text and the tables that these cells showed."""
+        shown = {number: self._shown[number] for number in numbers if number in self._shown}
+        return {"variables": small_tables.of_variables(self._variables()), "shown": shown}
+
+    def _variables(self) -> dict[str, Any]:
+        hidden = self.shell.user_ns_hidden
+        return {n: v for n, v in self.shell.user_ns.items() if n not in hidden and n[0] != "_"}
 
     def rerun(
         self, start: int, cells: dict[int, str], allowed: float, counts_calls: bool

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
+from IPython.core.display import DisplayObject
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
@@ -16,8 +17,11 @@ from IPython.core.pylabtools import print_figure
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
+from autograder.run.kernel.small_tables import Described, described
+
 MAX_STREAM_CHARACTERS = 50_000
 MAX_OUTPUTS = 200
+MAX_NOTED_CHARACTERS, MAX_NOTED_TABLES = 5000, 10
 
 
 class Outputs:
@@ -27,6 +31,9 @@ class Outputs:
         self.cut = False
         self.wrote_stderr = False
         self.result: str | None = None
+        # What a written answer may quote is noted even where no output is kept.
+        self.tables: list[Described] = []
+        self.text = ""
         self._printed = 0
 
     def add(self, output: dict[str, Any]) -> None:
@@ -45,7 +52,20 @@ class Outputs:
         }
         self.add({"output_type": "display_data", "data": bundle})
 
+    def note(self, shown: Any) -> None:
+        if isinstance(shown, DisplayObject) or type(shown).__name__ == "Styler":
+            shown = getattr(shown, "data", None)
+        if isinstance(shown, Figure):
+            titles = (f"{a.get_title()}\n{a.get_xlabel()}\n{a.get_ylabel()}\n" for a in shown.axes)
+            shown = "".join(titles)
+        if isinstance(shown, str):
+            self.text += shown[: MAX_NOTED_CHARACTERS - len(self.text)]
+        elif len(self.tables) < MAX_NOTED_TABLES and (table := described(shown)):
+            self.tables.append(table)
+
     def add_text(self, name: str, text: str) -> None:
+        if name == "stdout":
+            self.note(text)
         self.wrote_stderr |= name == "stderr" and bool(text)
         fits = text[: MAX_STREAM_CHARACTERS - self._printed]
         self._printed += len(fits)
@@ -122,8 +142,12 @@ class Shell(InteractiveShell):
         """What nobody will see is made only as text, since rendering is most of a plot's cost."""
         formatter: Any = self.display_formatter
         every_way = formatter.format
-        if not is_seen:
-            formatter.format = lambda shown, **_: every_way(shown, include=["text/plain"])
+
+        def note_and_format(shown: Any, **options: Any) -> Any:
+            self.outputs.note(shown)
+            return every_way(shown, **(options if is_seen else {"include": ["text/plain"]}))
+
+        formatter.format = note_and_format
         try:
             yield
         finally:

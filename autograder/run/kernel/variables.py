@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 SAMPLED_ROWS = 100
-MOST_PREVIEWED = 30  # rows or columns
 
 
 def stamp(value: Any) -> int:
@@ -33,13 +32,3 @@ def with_rows(variables: dict[str, Any], rows: int) -> list[tuple[str, int]]:
         if not name.startswith("_") and value.shape[:1] == (rows,)
         if not isinstance(value, pd.DataFrame) or all(t.kind in "biuf" for t in value.dtypes)
     ]
-
-
-def preview(value: Any) -> str:
-    """A small table or a number as HTML, or nothing."""
-    if isinstance(value, int | float | np.number):
-        return f"<p>{value:.4g}</p>"
-    if not isinstance(value, pd.DataFrame | pd.Series | np.ndarray) or value.ndim not in (1, 2):
-        return ""
-    is_small = max(value.shape) <= MOST_PREVIEWED
-    return str(pd.DataFrame(value).to_html(float_format="{:.5g}".format)) if is_small else ""

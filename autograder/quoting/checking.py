@@ -1,0 +1,135 @@
+"""Say of each figure whether it is among the student's own values. This never gives a mark.
+
+In a large table almost any number is somewhere. So each candidate is weighed by the clues in the
+sentence, and two accounts are compared: that the figure is one of them, and that it only lies near.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+from autograder.quoting.arithmetic import worked_out_from
+from autograder.quoting.candidates import Label, Way
+from autograder.quoting.clues import Evidence, Pool, evidence_for, pool_of
+from autograder.quoting.figures import Figure
+from autograder.quoting.mentions import Claim, claims_in
+from autograder.quoting.setting import Setting
+from autograder.quoting.tables import Table
+from autograder.quoting.text import Text
+from autograder.quoting.weights import WEIGHTS
+
+# The odds: how many times likelier a figure is as one of the student's values than as a miss.
+PLAINLY_FROM, FOUND_FROM, NOT_FOUND_BELOW = 4, 1, 0.3
+IS_NAMED, POINTED_AT = 0.8, 0.45  # the closeness of a word beside a figure, and of one near it
+
+
+class State(StrEnum):
+    FOUND = "found"
+    NOT_FOUND = "not found"
+    NOT_CHECKED = "not checked"
+
+
+@dataclass(frozen=True)
+class Source:
+    """One candidate, for telling a reader where it is."""
+
+    table: Table
+    way: Way
+    line: Label
+    first: Label
+    second: Label
+    value: float
+    named: float  # how closely the sentence's words name its row, its column or its table
+
+
+@dataclass(frozen=True)
+class Quote:
+    figure: Figure
+    odds: float  # that it is one of the student's values, against its being a miss
+    match: Source | None  # the likeliest value that it agrees with, even if by chance
+    expected: Source | None  # the cell that the sentence points at, if that is plain
+    sum_in_words: str = ""  # how it follows from the sentence's other figures, if only so
+
+    @property
+    def state(self) -> State:
+        if self.odds >= FOUND_FROM or self.sum_in_words:
+            return State.FOUND
+        return State.NOT_FOUND if self.odds < NOT_FOUND_BELOW else State.NOT_CHECKED
+
+
+def check_figures(text: Text, tables: Sequence[Table], setting: Setting) -> list[Quote]:
+    """Return the figures that are claims, in their order. `tables` has the oldest first."""
+    claims = claims_in(text, setting.asked)
+    if not (claims and tables):
+        return []
+    pool = pool_of(tables, setting)
+    in_labels = {float(stem) for stem in pool.candidates.stems if stem.isdecimal()}
+    quotes: dict[tuple[int, int], list[Quote]] = {}  # by sentence
+    for claim, evidence in gather(pool, claims):
+        quotes.setdefault(claim.around.sentence, []).append(_quote(claim.figure, evidence))
+    explained = (_with_arithmetic(quote, own) for own in quotes.values() for quote in own)
+    return [quote for quote in explained if _is_a_claim(quote, setting, in_labels)]
+
+
+def _with_arithmetic(quote: Quote, sentence: list[Quote]) -> Quote:
+    if quote.state is State.FOUND or quote.figure.is_count:
+        return quote
+    found = [
+        (one.figure, one.match.value)
+        for one in sentence
+        if one.match and one.state is State.FOUND and not one.figure.is_count
+    ]
+    return replace(quote, sum_in_words=worked_out_from(quote.figure, found))
+
+
+def gather(pool: Pool, claims: list[Claim]) -> Iterator[tuple[Claim, Evidence]]:
+    """Look for each figure alone, and again in the light of the others."""
+    alone, finds = [evidence_for(pool, claim, [], []) for claim in claims], []
+    for claim, evidence in zip(claims, alone, strict=True):
+        weights = np.exp(evidence.spread(WEIGHTS))
+        if not claim.figure.is_count and _odds(evidence, weights) >= FOUND_FROM:
+            finds.append((claim, int(evidence.places[(weights * evidence.agrees).argmax()])))
+    for claim, evidence in zip(claims, alone, strict=True):
+        others = [(one.around.sentence, at) for one, at in finds if one is not claim]
+        beside = [at for sentence, at in others if sentence == claim.around.sentence]
+        anywhere = [at for _, at in others]
+        yield claim, evidence_for(pool, claim, beside, anywhere) if others else evidence
+
+
+def _odds(evidence: Evidence, weights: np.ndarray) -> float:
+    as_a_miss = np.sum(weights * evidence.by_chance) + evidence.background
+    return float(weights[evidence.agrees].sum() / as_a_miss)
+
+
+def _quote(figure: Figure, evidence: Evidence) -> Quote:
+    pool, places, weights = evidence.pool, evidence.places, np.exp(evidence.spread(WEIGHTS))
+    c, near = pool.candidates, evidence.of_labels["label: is near"]
+    # A variable is easier to find than an output, which often shows the same values.
+    preferred = weights * np.where(pool.of_tables["table: was shown"][c.name[places]], 0.05, 1)
+
+    def likeliest(among: np.ndarray) -> Source | None:
+        if not among.any():
+            return None
+        at = places[(preferred * among).argmax()]
+        line, first, second = (c.labels[place[at]] for place in (c.line, c.first, c.second))
+        named = near[[c.line[at], c.first[at], c.name[at]]].max()
+        table, way = pool.tables[line.table], Way(c.way[at])
+        return Source(table, way, line, first, second, float(c.value[at]), float(named))
+
+    expected = likeliest((c.way[places] == Way.CELL) & evidence.is_close & ~evidence.agrees)
+    expected = expected if expected and expected.named >= POINTED_AT else None
+    return Quote(figure, _odds(evidence, weights), likeliest(evidence.agrees), expected)
+
+
+def _is_a_claim(quote: Quote, setting: Setting, in_labels: set[float]) -> bool:
+    """A count, a setting or a label's own number is a claim only where it is plainly found."""
+    figure, match = quote.figure, quote.match
+    is_named = quote.state is State.FOUND and bool(match and match.named >= IS_NAMED)
+    if figure.is_count:
+        return is_named and figure.size > 1 and bool(match and match.way is Way.CELL)
+    is_given = figure.key in setting.given and not figure.is_ratio
+    if figure.text.isdigit() and (is_given or figure.size in in_labels):
+        return is_named or quote.odds >= PLAINLY_FROM
+    return quote.state is State.FOUND or not (is_given or figure.text.casefold() == "half")

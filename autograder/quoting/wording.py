@@ -1,0 +1,61 @@
+"""Tell a marker, or a student, where a figure is."""
+
+from autograder.formats.points import number_text
+from autograder.quoting.candidates import Label, Way
+from autograder.quoting.checking import Quote, Source, State
+
+WORKED_OUT = {
+    Way.DIFFERENCE: "the gap between {first} and {second}",
+    Way.RATIO: "{first} over {second}",
+    Way.SUM: "{first} plus {second}",
+    Way.REST: "1 less {first}",
+    Way.SHARE: "the share of {first}",
+    Way.RUN: "the sum from {first} to {second}",
+    Way.TOTAL: "the total",
+}
+
+
+def note_for(quote: Quote) -> str:
+    """Return what a marker is told of a figure."""
+    if quote.sum_in_words:
+        return f"It is {quote.sum_in_words}, which are both found."
+    if quote.state is State.FOUND and quote.match:
+        return _with_value(quote.match)
+    if quote.state is State.NOT_CHECKED and quote.match:
+        return f"Not checked, since a match could be chance. One is {_with_value(quote.match)}."
+    if quote.expected:
+        return f"Not found. They have {_with_value(quote.expected)}."
+    return "Not found in their variables or their output."
+
+
+def hint_for(quote: Quote) -> str:
+    """Return a hint if the figure is not where the student's sentence points, or nothing.
+
+    A rough figure, and one that is tied to no table, may be their own arithmetic.
+    """
+    if not quote.expected or quote.figure.is_rough or quote.state is not State.NOT_FOUND:
+        return ""
+    source = quote.expected
+    table = source.table
+    whose = f"your `{table.name}`" if table.name else f"your output under “{table.heading}”"
+    place = " and ".join(filter(None, map(_label, (source.first, source.line))))
+    return f"{quote.figure.text} is not in {whose}{f' for {place}' if place else ''}."
+
+
+def _with_value(source: Source) -> str:
+    table = source.table
+    name = f"`{table.name}`" if table.name else f"the output under “{table.heading}”"
+    first, second = _label(source.first), _label(source.second)
+    if source.way is Way.CELL:
+        numbers_first = sorted((source.first, source.line), key=lambda one: not one.text.isdigit())
+        places = [_label(label) for label in numbers_first]
+    else:
+        how = WORKED_OUT[source.way].format(first=first or "it", second=second)
+        places = [_label(source.line), how]
+    return f"{', '.join(filter(None, [name, *places]))}: {number_text(source.value)}"
+
+
+def _label(label: Label) -> str:
+    if label.text.isdigit():
+        return f"{label.word or 'row'} {label.text}"
+    return f"`{label.text}`" if label.text else ""

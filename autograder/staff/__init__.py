@@ -1,0 +1,1 @@
+"""The staff's pages: a whole week behind one link."""
