@@ -43,7 +43,8 @@ def pool_of(tables: Sequence[Table], setting: Setting) -> Pool:
     def steps_back(table: Table) -> int:
         return setting.steps_back.get(table.heading, len(setting.steps_back))
 
-    ordered = sorted(tables[::-1], key=lambda t: (steps_back(t) < 0, steps_back(t), not t.name))
+    newest_first = tables[::-1]
+    ordered = sorted(newest_first, key=lambda t: (steps_back(t) < 0, steps_back(t), not t.name))
     candidates = candidates_of(ordered)
     steps = np.array([steps_back(table) for table in ordered])
     clues = {

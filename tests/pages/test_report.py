@@ -108,3 +108,31 @@ def test_full_marks_fall_in_the_top_band():
 def test_mathematics_prices_and_pasted_pictures(text, has, lacks):
     html = student_markdown(text, {"a.png": "data:image/png;base64,AAAA"})
     assert has in html and lacks not in html
+
+
+def test_it_agrees_with_the_export_and_counts_nothing_that_staff_set_aside(course, cli, page):
+    names = ["absent", "asks", "excused", "given", "overridden", "summed", "tripled"]
+    cli("roster", write(course / "class.csv", "\n".join(["username", *names])))
+    submit(course, "asks", SUMMED)
+    for student in ("excused", "overridden", "summed"):
+        submit(course, student, SUMMED)
+    submit(course, "tripled", TRIPLED)
+    cli("grade", "mini")
+    cli("excuse", "mini", "excused")
+    cli("give", "mini", "given", "9")
+    mark_in_formgrader("overridden", "centre", 2)
+    mark_in_formgrader("asks", "why", 4)
+    cli("waive", "mini", "double")
+    submit(course, "asks", {"why": "Rewritten, so its mark waits for another look."})
+    cli("grade", "mini")
+    cli("report", "mini")
+    page.goto((course / "report-mini.html").as_uri())
+
+    ruled = {s: exported(cli)[s]["status"] for s in ("absent", "excused", "given")}
+    assert ruled == {"absent": "missing", "excused": "excused", "given": "given"}
+    counts = "4 graded, 0 not graded, 1 missing, 1 excused, 1 given."
+    expect(page.locator("main > p").first).to_contain_text(counts)
+    assert rows(page, "mistakes") == [["1", "Sum for mean", "1. The centre"]]
+    needs = [cell.split()[-1] for cell in page.locator("#grid tbody th").all_inner_texts()]
+    assert needs[:3] == ["absent", "summed", "given"] and "excused" not in needs
+    assert rows(page, "grid")[needs.index("asks")][0] == "100%"

@@ -6,7 +6,9 @@ from contextlib import closing
 
 from tests.support import ROOT
 
-STANDS_ALONE = {"assignment", "student", "scheme", "answer", "fact", "staff", "outside_change"}
+STANDS_ALONE = {
+    "assignment", "student", "scheme", "answer", "fact", "staff", "outside_change", "job"
+}  # fmt: skip
 
 
 def test_all_the_sql_is_in_record():
