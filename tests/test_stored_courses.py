@@ -16,7 +16,7 @@ from autograder.record.released import released_assignment
 from tests.authoring.test_verify import SHIPPED
 from tests.support import ENV, ROOT, configure, edit, exported, shell, snapshot, unavailable
 
-FORMAT_1, FORMAT_2 = "e238d89", "5f40c7c"
+FORMAT_1, FORMAT_2, FORMAT_3 = "e238d89", "5f40c7c", "838f92d"
 ASSIGNMENT = "household-exercises"
 
 

@@ -25,51 +25,55 @@ class OwnTables:
     real: Pass
     notebook: Notebook
     skipped: set[int]  # the given cells that were left out, since they only show something
-    by_answer: dict[int, list[Table]] = field(default_factory=dict)  # those that are new there
+    by_cell: dict[int, list[Table]] = field(default_factory=dict)  # those that are new there
+    quoting: dict[int, Text] = field(default_factory=dict)  # the written answers that have figures
     described: set[int] = field(default_factory=set)  # the cells whose output has been fetched
 
     def take(self, position: int) -> None:
         """Keep the tables that the written answer here may quote."""
-        rules = self.real.rules
-        if self._text(position) if rules.hints_only else not rules.early:
+        rules, step = self.real.rules, self.real.steps[position]
+        if rules.early and not rules.hints_only:
+            return
+        text = text_of(student_markdown(step.source if step.cell_type != "code" else ""))
+        if not all(figure.is_count for figure in figures_in(text.words)):
+            self.quoting[position] = text
+        if position in self.quoting or not rules.hints_only:
             self._fetch(position)
+
+    def take_last(self) -> None:
+        """Keep what came after the answers, since a student may go back and quote it."""
+        if self.quoting:
+            self._fetch(len(self.real.steps) - 1)
 
     def hints(self) -> dict[int, tuple[Finding, ...]]:
         """Return what the student is told of each written answer's figures, if hints are wanted."""
-        found = {
-            at: self._hints_at(at) for at in list(self.by_answer) if self.real.rules.hints_only
-        }
+        found = {at: self._hints_at(at) for at in self.quoting if self.real.rules.hints_only}
         return {at: tuple(map(Finding, said[:MOST_HINTS])) for at, said in found.items() if said}
 
     @property
     def _tables(self) -> list[Table]:
-        return [table for tables in self.by_answer.values() for table in tables]
-
-    def _text(self, position: int) -> Text | None:
-        """Return the written answer, if it quotes anything."""
-        step = self.real.steps[position]
-        text = text_of(student_markdown(step.source if step.cell_type != "code" else ""))
-        return None if all(figure.is_count for figure in figures_in(text.words)) else text
+        return [table for tables in self.by_cell.values() for table in tables]
 
     def _hints_at(self, position: int) -> list[str]:
         """A figure may come from a cell that was left out, so those run before any is doubted."""
-        steps, text = self.real.steps, self._text(position)
+        steps, text = self.real.steps, self.quoting[position]
         cell = steps[position].cell
-        assert cell and text
+        assert cell
         code = "\n".join(step.source for step in steps if step.cell_type == "code")
         setting = setting_of(self.notebook.cells, cell.id, code)
         while True:
             quotes = check_figures(text, self._tables, setting)
             said = list(dict.fromkeys(filter(None, map(hint_for, quotes))))
-            waiting = [at for at in self.skipped if at < position]
-            if not (said and waiting):
+            if not (said and self.skipped):
                 return said
-            for at in sorted(self.skipped.intersection(cells_behind(steps, [max(waiting)]))):
+            earlier = [at for at in self.skipped if at < position]
+            nearest = max(earlier) if earlier else min(self.skipped)
+            for at in sorted(self.skipped.intersection(cells_behind(steps, [nearest]))):
                 self.skipped.remove(at)
                 run = self.real.running.session.run(at, steps[at].code)
                 if run.error or run.stopped:
                     return []
-            if not self._fetch(position):
+            if not self._fetch(len(steps) - 1):
                 return []
 
     def _fetch(self, position: int) -> bool:
@@ -99,5 +103,5 @@ class OwnTables:
         except (KeyError, TypeError, ValueError, AttributeError):  # the reply is untrusted
             return False
         new = [table for table in found[:MOST_TABLES] if table and table not in known]
-        self.by_answer.setdefault(position, []).extend(new[: max(MOST_TABLES - len(known), 0)])
+        self.by_cell.setdefault(position, []).extend(new[: max(MOST_TABLES - len(known), 0)])
         return True

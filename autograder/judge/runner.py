@@ -67,7 +67,7 @@ def judge_notebook(
     runs = sorted(running.runs.items())
     stops = [f"{rebuilt.steps[i].label} {run.stopped}." for i, run in runs if run.stopped]
     stops += running.stops.values()
-    return Judged(graded, running.runs, repairs, stops, own.by_answer)
+    return Judged(graded, running.runs, repairs, stops, own.by_cell)
 
 
 def _run_in_order(real: Pass, notebook: Notebook, has_own_modules: bool) -> OwnTables:
@@ -91,6 +91,7 @@ def _run_in_order(real: Pass, notebook: Notebook, has_own_modules: bool) -> OwnT
         for question in real.questions.values():
             if question.end == position:
                 real.judge(question)
+    own.take_last()
     return own
 
 

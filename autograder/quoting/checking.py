@@ -4,6 +4,7 @@ In a large table almost any number is somewhere. So each candidate is weighed by
 sentence, and two accounts are compared: that the figure is one of them, and that it only lies near.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -13,16 +14,18 @@ import numpy as np
 from autograder.quoting.arithmetic import worked_out_from
 from autograder.quoting.candidates import Label, Way
 from autograder.quoting.clues import Evidence, Pool, evidence_for, pool_of
-from autograder.quoting.figures import Figure
+from autograder.quoting.figures import COUNT, Figure
 from autograder.quoting.mentions import Claim, claims_in
 from autograder.quoting.setting import Setting
-from autograder.quoting.tables import Table
+from autograder.quoting.tables import Table, labels_of
 from autograder.quoting.text import Text
 from autograder.quoting.weights import WEIGHTS
 
 # The odds: how many times likelier a figure is as one of the student's values than as a miss.
-PLAINLY_FROM, FOUND_FROM, NOT_FOUND_BELOW = 4, 1, 0.3
+PLAINLY_FROM, FOUND_FROM, NOT_FOUND_BELOW = 4, 0.35, 0.25
+NEIGHBOURS, AS_LIKELY = (-4, -3, -2, -1, 1, 2, 3, 4), 0.7
 IS_NAMED, POINTED_AT = 0.8, 0.45  # the closeness of a word beside a figure, and of one near it
+TALLY = re.compile(rf"(?i) (?:out )?of (?:the )?(?:\d+|{COUNT})\b")  # after the 7 of "7 of the 8"
 
 
 class State(StrEnum):
@@ -48,20 +51,21 @@ class Source:
 class Quote:
     figure: Figure
     odds: float  # that it is one of the student's values, against its being a miss
+    is_chance: bool  # most figures near it would have agreed with something as likely
     match: Source | None  # the likeliest value that it agrees with, even if by chance
     expected: Source | None  # the cell that the sentence points at, if that is plain
     sum_in_words: str = ""  # how it follows from the sentence's other figures, if only so
 
     @property
     def state(self) -> State:
-        if self.odds >= FOUND_FROM or self.sum_in_words:
+        if (self.odds >= FOUND_FROM and not self.is_chance) or self.sum_in_words:
             return State.FOUND
         return State.NOT_FOUND if self.odds < NOT_FOUND_BELOW else State.NOT_CHECKED
 
 
 def check_figures(text: Text, tables: Sequence[Table], setting: Setting) -> list[Quote]:
     """Return the figures that are claims, in their order. `tables` has the oldest first."""
-    claims = claims_in(text, setting.asked)
+    claims = claims_in(text, setting.asked, labels_of(tables))
     if not (claims and tables):
         return []
     pool = pool_of(tables, setting)
@@ -70,7 +74,7 @@ def check_figures(text: Text, tables: Sequence[Table], setting: Setting) -> list
     for claim, evidence in gather(pool, claims):
         quotes.setdefault(claim.around.sentence, []).append(_quote(claim.figure, evidence))
     explained = (_with_arithmetic(quote, own) for own in quotes.values() for quote in own)
-    return [quote for quote in explained if _is_a_claim(quote, setting, in_labels)]
+    return [quote for quote in explained if _is_a_claim(quote, text.words, setting, in_labels)]
 
 
 def _with_arithmetic(quote: Quote, sentence: list[Quote]) -> Quote:
@@ -105,7 +109,8 @@ def _odds(evidence: Evidence, weights: np.ndarray) -> float:
 
 def _quote(figure: Figure, evidence: Evidence) -> Quote:
     pool, places, weights = evidence.pool, evidence.places, np.exp(evidence.spread(WEIGHTS))
-    c, near = pool.candidates, evidence.of_labels["label: is near"]
+    c, labels = pool.candidates, evidence.of_labels
+    near = np.maximum(labels["label: is near"], labels["label: is numbered next"])
     # A variable is easier to find than an output, which often shows the same values.
     preferred = weights * np.where(pool.of_tables["table: was shown"][c.name[places]], 0.05, 1)
 
@@ -120,15 +125,24 @@ def _quote(figure: Figure, evidence: Evidence) -> Quote:
 
     expected = likeliest((c.way[places] == Way.CELL) & evidence.is_close & ~evidence.agrees)
     expected = expected if expected and expected.named >= POINTED_AT else None
-    return Quote(figure, _odds(evidence, weights), likeliest(evidence.agrees), expected)
+    odds, is_chance = _odds(evidence, weights), _is_chance(evidence, weights)
+    return Quote(figure, odds, is_chance, likeliest(evidence.agrees), expected)
 
 
-def _is_a_claim(quote: Quote, setting: Setting, in_labels: set[float]) -> bool:
+def _is_chance(evidence: Evidence, weights: np.ndarray) -> bool:
+    own = weights[evidence.agrees].sum()
+    others = [weights[evidence.steps_off == step].sum() for step in NEIGHBOURS]
+    return bool(np.median(others) >= AS_LIKELY * own)
+
+
+def _is_a_claim(quote: Quote, words: str, setting: Setting, in_labels: set[float]) -> bool:
     """A count, a setting or a label's own number is a claim only where it is plainly found."""
     figure, match = quote.figure, quote.match
     is_named = quote.state is State.FOUND and bool(match and match.named >= IS_NAMED)
     if figure.is_count:
-        return is_named and figure.size > 1 and bool(match and match.way is Way.CELL)
+        is_tally = quote.state is State.FOUND and bool(TALLY.match(words, figure.end))
+        is_cell = bool(match and match.way is Way.CELL)
+        return is_cell and figure.size > 1 and (is_named or is_tally)
     is_given = figure.key in setting.given and not figure.is_ratio
     if figure.text.isdigit() and (is_given or figure.size in in_labels):
         return is_named or quote.odds >= PLAINLY_FROM

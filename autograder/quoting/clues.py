@@ -71,6 +71,7 @@ class Evidence:
     pool: Pool
     places: np.ndarray  # among the candidates
     agrees: np.ndarray
+    steps_off: np.ndarray  # by how many of its own widths the figure would have to move to agree
     is_close: np.ndarray  # enough for the figure to be a slip for it
     by_chance: np.ndarray  # how likely a miss of each is to give this figure
     background: float  # the same, for a figure that is a miss of nothing here
@@ -109,11 +110,13 @@ def evidence_for(pool: Pool, claim: Claim, finds: list[int], anywhere: list[int]
     value, size, width = c.value[places], sizes[places], high - low
     distance = np.log((size + width) / (high + width / 2)) / SPREAD
     of_labels, plainest = _of_labels(pool, claim.around, finds), figure.readings[0]
+    is_shown = pool.of_tables["table: was shown"][c.name[places]] > 0
     is_exact = not figure.is_share and figure.size % 1 == 0
     return Evidence(
         pool,
         places,
         (size >= low) & (size <= high),
+        np.floor((size - low) / width).astype(int),
         np.abs(distance) < 2,
         width / (high + width / 2) / (np.pi * SPREAD * (1 + distance**2)),
         (plainest.high - plainest.low) / plainest.high,
@@ -129,11 +132,18 @@ def evidence_for(pool: Pool, claim: Claim, finds: list[int], anywhere: list[int]
             "value: is another figure's": np.isin(value, c.value[finds]),
             "value: has the other sign": (value < 0) != figure.is_negative,
             "value: is whole, unlike the figure": (value == np.round(value)) & (not is_exact),
+            "value: is shown as finely as the figure": is_shown & _is_as_fine(size, width),
             "value: is above 1, for a share": (size > 1) & figure.is_share,
             "reading: is on another scale": is_rescaled,
             "reading: has another decimal mark": is_unusual,
         },
     )
+
+
+def _is_as_fine(size: np.ndarray, width: np.ndarray) -> np.ndarray:
+    """Say which values have no more digits than the figure, and so could be copied as they are."""
+    steps = size / 10 ** np.floor(np.log10(width))
+    return np.asarray(np.abs(steps - np.round(steps)) < 1e-6)
 
 
 def _of_labels(pool: Pool, around: Surroundings, finds: list[int]) -> Clues:

@@ -102,7 +102,9 @@ def _in_digits(
         elif 0 < size < 1:
             readings.append(Reading(low * 100, high * 100, True, number > 0))
     size = meanings[0][0]
-    is_plain = found["digits"].isdigit() and not (is_share or found["times"])
+    is_whole = found["digits"].isdigit()
+    is_ratio = bool(found["times"]) and not (is_whole and size > SMALL)  # "76 times in 100" is none
+    is_plain = is_whole and not (is_share or is_ratio)
     return Figure(
         *found.span(),
         found[0],
@@ -110,7 +112,7 @@ def _in_digits(
         tuple(readings),
         is_share=is_share,
         is_negative=found["sign"] not in (None, "+"),
-        is_ratio=bool(found["times"]),
+        is_ratio=is_ratio,
         is_rough=bool(hedge),
         is_count=is_plain and size <= SMALL and not (hedge and size > 1),
     )

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -16,8 +16,10 @@ NUMBERED = re.compile(
     (?: (?: \b(?:cluster|group|type|class|segment|component|pc|c|k|m|row|column|seed|base|no
                  |question|q|part|exercise|round|step)s?
             \ ?[=\#.]?\ ? | \#\ ? ) | (?m:^)\W*?(?=\d\ ?[:)=–-]\s) )
-    (?P<numbers>\d\d?(?:(?:,\ |,?\ and\ |\ or\ |\ &\ |/)\d\b)*) (?!\d|\ ?%|[.,]\d)"""
+    (?P<numbers>\d\d?(?:(?:,\ |,?\ and\ |\ or\ |\ &\ |/)\d\b)*) (?!\d|\ ?%|[.,]\d|\ times)"""
 )
+# Such as the "20-24" of an age group.
+BAND = re.compile(r"(?<![\d.,])(\d+)(?: ?[-–] ?|[ _]to[ _]|_| and )(\d+)(?!\d| ?%|[.,]\d)")
 FILLERS = {"a", "an", "and", "by", "for", "has", "in", "is", "len", "of", "on", "so", "the", "to"}
 ENDINGS = re.compile(r"(?:ations?|ing|ed|ly|est|e[rs]s?|[esy])$")
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
@@ -58,10 +60,16 @@ class Claim:
     clause: str  # the few words on either side, in lower case
 
 
-def claims_in(text: Text, asked: Container[tuple[float, bool]]) -> list[Claim]:
-    """Return the figures that name no cluster, and that the question itself does not give."""
+def claims_in(
+    text: Text, asked: Container[tuple[float, bool]], labels: Iterable[str]
+) -> list[Claim]:
+    """Return the figures that name no cluster or label, and that the question does not give."""
     words = text.words
+    bands = {found.groups() for label in labels for found in BAND.finditer(label)}
     numbering = {mention.start for own in numbered_in(words) for mention in own}
+    for found in BAND.finditer(words):
+        if found.groups() in bands:
+            numbering |= {found.start(1), found.start(2)}
     figures = (
         f
         for f in figures_in(words)

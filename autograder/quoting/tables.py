@@ -10,7 +10,7 @@ from typing import Any
 
 from autograder.course.notebook import Cell
 
-OWN_TABLES = "clusterlab_own_tables"  # in a written cell's metadata, as one JSON string
+OWN_TABLES = "clusterlab_own_tables"  # in a cell's metadata, as one JSON string
 LONGEST_SIDE = 40
 NUMBER = re.compile(r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?(?!\w)")
 
@@ -69,3 +69,7 @@ def tables_in(cells: Sequence[Cell]) -> list[Table]:
     """Return the tables that grading has left in a notebook, oldest first."""
     kept = (json.loads(cell.node["metadata"].get(OWN_TABLES, "[]")) for cell in cells)
     return [Table(**table) for tables in kept for table in tables]
+
+
+def labels_of(tables: Sequence[Table]) -> set[str]:
+    return {label for table in tables for label in (*table.rows, *table.columns)}

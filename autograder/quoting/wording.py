@@ -4,6 +4,7 @@ from autograder.formats.points import number_text
 from autograder.quoting.candidates import Label, Way
 from autograder.quoting.checking import Quote, Source, State
 
+HINT_BELOW = 0.1  # the odds. A false alarm costs a student more than it costs a marker
 WORKED_OUT = {
     Way.DIFFERENCE: "the gap between {first} and {second}",
     Way.RATIO: "{first} over {second}",
@@ -24,7 +25,9 @@ def note_for(quote: Quote) -> str:
     if quote.state is State.NOT_CHECKED and quote.match:
         return f"Not checked, since a match could be chance. One is {_with_value(quote.match)}."
     if quote.expected:
-        return f"Not found. They have {_with_value(quote.expected)}."
+        return (
+            f"Not found. They have {number_text(quote.expected.value)} in {_place(quote.expected)}."
+        )
     return "Not found in their variables or their output."
 
 
@@ -33,7 +36,8 @@ def hint_for(quote: Quote) -> str:
 
     A rough figure, and one that is tied to no table, may be their own arithmetic.
     """
-    if not quote.expected or quote.figure.is_rough or quote.state is not State.NOT_FOUND:
+    is_plainly_missing = quote.state is State.NOT_FOUND and quote.odds < HINT_BELOW
+    if not quote.expected or quote.figure.is_rough or not is_plainly_missing:
         return ""
     source = quote.expected
     table = source.table
@@ -43,6 +47,10 @@ def hint_for(quote: Quote) -> str:
 
 
 def _with_value(source: Source) -> str:
+    return f"{_place(source)}: {number_text(source.value)}"
+
+
+def _place(source: Source) -> str:
     table = source.table
     name = f"`{table.name}`" if table.name else f"the output under “{table.heading}”"
     first, second = _label(source.first), _label(source.second)
@@ -52,7 +60,7 @@ def _with_value(source: Source) -> str:
     else:
         how = WORKED_OUT[source.way].format(first=first or "it", second=second)
         places = [_label(source.line), how]
-    return f"{', '.join(filter(None, [name, *places]))}: {number_text(source.value)}"
+    return ", ".join(filter(None, [name, *places]))
 
 
 def _label(label: Label) -> str:

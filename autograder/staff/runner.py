@@ -50,6 +50,11 @@ class Job:
         return self.folder / self.values["file"] if self.values.get("file") else None
 
     @property
+    def words(self) -> str:
+        """Return the messages that the page shows."""
+        return " ".join(one.get("text", "") for one in self.said if one["kind"] != "next")
+
+    @property
     def written(self) -> list[Path]:
         return sorted(path for path in self.folder.glob("*") if path != self.sent)
 

@@ -1,5 +1,6 @@
 """The commands that a staff page offers, each declared as a form."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -234,3 +235,13 @@ def summary_of(task: Task, values: Mapping[str, str], *, yes: bool) -> str:
     ]
     details = "; ".join([*said, *(["with a yes"] if yes or "--yes" in task.options else [])])
     return f"`{task.command}` {details}".strip()
+
+
+def terms_in(said: str, task: Task) -> dict[str, str]:
+    """Return the page's own words for each command and option that a message names."""
+    commands = {f"clusterlab {one.command}": one.title for one in reversed(TASKS.values())}
+    commands |= {"clusterlab mark": "Go on marking", "clusterlab status": "Students"}
+    fields = (field for one in (*TASKS.values(), task) for field in one.fields)
+    known = commands | {field.option.partition("=")[0]: field.label for field in fields}
+    named = re.findall(r"clusterlab \w+|--[a-z-]+", said)
+    return {term: known[term] for term in named if term in known}

@@ -19,7 +19,7 @@ from autograder.serving.desk import Desk, required
 from autograder.serving.web import UNKNOWN, Refusal, Upload
 from autograder.staff.page import StaffPage
 from autograder.staff.runner import Ending, Job, safe_name
-from autograder.staff.tasks import TASKS, Task, checked
+from autograder.staff.tasks import TASKS, Task, checked, terms_in
 
 MOST_MB = 500  # an upload is held in memory
 
@@ -76,6 +76,7 @@ class WeekPage(StaffPage):
         values: dict[str, Any] = {
             "job": job,
             "jobs": jobs,
+            "terms": job and terms_in(job.words, job.task),
             "key": secrets.token_hex(8),
             "most_mb": self.most_mb,
         }

@@ -12,6 +12,7 @@ from scipy.special import expit
 from autograder.quoting.checking import gather
 from autograder.quoting.clues import pool_of
 from autograder.quoting.mentions import claims_in
+from autograder.quoting.tables import labels_of
 from autograder.quoting.weights import WEIGHTS
 from tests.benchmarks.quoted_figures import answers_of, overlaps, works_and_cells
 
@@ -22,7 +23,8 @@ SHRINKING, POINTING = 0.3, 0.3
 def examples(works, cells):
     """Yield each labelled figure that agrees with some candidate, and whether it is true."""
     for _, text, labels, tables, setting in answers_of(works, cells):
-        for claim, evidence in gather(pool_of(tables, setting), claims_in(text, setting.asked)):
+        claims = claims_in(text, setting.asked, labels_of(tables))
+        for claim, evidence in gather(pool_of(tables, setting), claims):
             own = [label for label, span in labels if overlaps(claim.figure, span)]
             if own and evidence.agrees.any():
                 yield own[0] == "T", evidence

@@ -4,6 +4,8 @@
 
 Each file has written `answers` by cell, to go with the model's code. A true figure is written as
 ⟦T|67.3⟧ and a falsified one as ⟦F|62.1⟧. Any other number is no claim.
+The answers in `quoted_figures/` are model-written and model-labelled. The weights are fitted to
+those in `fitted/`, and never to `held_out.json`, which is the default.
 """
 
 import argparse
@@ -30,6 +32,7 @@ from autograder.samples.simulate import MODEL, handed_in
 from tests.benchmarks.unseen import DATA
 from tests.support import shell
 
+HELD_OUT = Path(__file__).with_suffix("") / "held_out.json"
 LABELLED = re.compile(r"⟦([TF])\|(.*?)⟧")
 
 
@@ -106,6 +109,7 @@ def count(works, cells):
         total = sum(own.values()) - own.get("with a hint", 0)
         print(f"{label}: {total}, {own.get('found', 0) / max(total, 1):.1%} found. {own}")
     print(f"The slowest answer took {slowest:.3f} s")
+    return counts
 
 
 def works_and_cells(description):
@@ -113,13 +117,16 @@ def works_and_cells(description):
     parser.add_argument("data", type=Path)
     parser.add_argument("files", type=Path, nargs="*")
     options = parser.parse_args()
-    paths = options.files or sorted(Path(__file__).with_suffix("").glob("*.json"))
-    works = [work for path in paths for work in json.loads(path.read_text())]
+    works = [work for path in options.files or [HELD_OUT] for work in json.loads(path.read_text())]
+    return works, cells_for(works, options.data)
+
+
+def cells_for(works, data):
     with tempfile.TemporaryDirectory() as scratch:
         shell("clusterlab", "init", root := Path(scratch, "course"))
         for name in DATA:
-            shell("clusterlab", "data", "add", (options.data / name).resolve(), cwd=root)
-        return works, model_cells(root, {work["assignment"] for work in works})
+            shell("clusterlab", "data", "add", (data / name).resolve(), cwd=root)
+        return model_cells(root, {work["assignment"] for work in works})
 
 
 if __name__ == "__main__":

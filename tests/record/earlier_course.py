@@ -1,6 +1,6 @@
 """Run by an earlier release, with that release's own test helpers: make a synthetic course.
 
-Usage: python earlier_course.py FOLDER format-1|format-2|best
+Usage: python earlier_course.py FOLDER format-1|format-2|format-3|best
 """
 
 import json
@@ -110,6 +110,12 @@ if story == "best":
     cli("grade", "mini")
     for student in ("ana", "ivy"):
         mark_in_formgrader(student, "why", 3)
+elif story == "format-3":
+    cli("grade", "mini")
+    mark_in_formgrader("ana", "why", 3, "Nearly.")
+    mark_in_formgrader("ivy", "why", 4)
+    cli("excuse", "mini", "gil", "--reason", "Ill.")
+    cli("links", "--staff", "Marker A")
 elif story == "format-1":
     collect({on_day("cy", 7): plain})
     collect({"xjo_LATE_110_5001_mini.ipynb": plain})

@@ -1,6 +1,7 @@
 """Courses that the earlier releases made themselves open with the same totals."""
 
 import csv
+import re
 import sqlite3
 import sys
 from contextlib import closing
@@ -9,17 +10,19 @@ import pytest
 
 from autograder.course.folder import open_course
 from autograder.record.gradebook import open_gradebook
+from autograder.record.links import Staff, staff_member
 from autograder.record.marking import history_of
 from autograder.record.released import open_record
 from autograder.record.sync import sync
-from tests.support import ENV, ROOT, exported, shell, snapshot, status
-from tests.test_stored_courses import FORMAT_1, FORMAT_2, unpack_release
+from tests.support import ENV, ROOT, exported, shell, snapshot, status, write
+from tests.test_stored_courses import FORMAT_1, FORMAT_2, FORMAT_3, unpack_release
 
 
 def made_by(commit, story, folder, monkeypatch):
     unpack_release(commit, folder)
     script, env = ROOT / "tests/record/earlier_course.py", ENV | {"PYTHONPATH": str(folder)}
-    shell(sys.executable, "-P", script, folder / "course", story, cwd=folder, env=env)
+    printed = shell(sys.executable, "-P", script, folder / "course", story, cwd=folder, env=env)
+    write(folder / "printed.txt", printed)
     monkeypatch.chdir(folder / "course")
     return folder / "course"
 
@@ -99,3 +102,14 @@ def test_format_2_keeps_the_best_attempt_until_staff_accept_another(tmp_path, cl
     assert "jo: the total for mini moves from 6 to 4" in cli("grade", "mini", ok=False)
     cli("give", "mini", "jo", "6")
     assert exported(cli)["jo"]["total"] == "6"
+
+
+@pytest.mark.slow
+def test_format_3_keeps_its_totals_and_its_staff_links(tmp_path, cli, monkeypatch):
+    root = made_by(FORMAT_3, "format-3", tmp_path, monkeypatch)
+    before = as_exported(root)
+    assert before["ana"]["total"] == "9" and "The last total was 9." in cli("status", "mini")
+    [token] = re.findall(r"/staff/(\w+)/", (tmp_path / "printed.txt").read_text())
+    with open_gradebook(open_course(root)) as book:
+        assert staff_member(book, token) == Staff("Marker A", is_instructor=False)
+    assert "moves" not in cli("grade", "mini") and exported(cli) == before

@@ -84,7 +84,9 @@ def test_a_comment_outlives_a_conflict_and_a_changed_rubric(graded, cli, page):
         page.goto(f"{staff_link(cli, server.url, 'A')}mini/next")
         student = whose(page)
         other = page.context.browser.new_page()
-        other.goto(staff_link(cli, server.url, "B") + "mini/" + page.url.split("/")[-1].split("?")[0])
+        other.goto(
+            staff_link(cli, server.url, "B") + "mini/" + page.url.split("/")[-1].split("?")[0]
+        )
         press(other, "1", "c", *"Theirs.", "Escape")
         until(lambda: exported(cli)[student]["why"] == "1")
         expect(other.locator("#status")).to_have_text("Saved")

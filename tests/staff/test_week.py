@@ -53,6 +53,7 @@ def test_a_whole_week_with_only_a_link(course, cli, page, in_front):
         assert next_step(page) == "Grade"
         run(page, "grade")
         assert "not yet marked" in run(page, "feedback", "not finished")
+        expect(page.locator("#terms")).to_contain_text("--allow-unmarked is “Go on while work")
 
         assert next_step(page) == "Mark"
         page.get_by_role("link", name="Go on marking").click()
@@ -76,12 +77,12 @@ def test_a_whole_week_with_only_a_link(course, cli, page, in_front):
         assert [row[-1] for row in rows[2:]] == ["9.00", "7.00", "9.00", "EX"]
 
         # A total that has been given out moves only after a yes.
-        assert "from 7 to 8" in run(page, "give", "needs a yes", student="ben", points="8")
+        assert "from 7 to excused" in run(page, "excuse", "needs a yes", student="ben")
         assert exported(cli)["ben"]["total"] == "7"
         sent(page, page.get_by_role("button", name="Yes, go on"))
-        assert exported(cli)["ben"]["total"] == "8"
+        assert exported(cli)["ben"]["status"] == "excused"
         history = page.locator("#history li").all_inner_texts()
-        assert "Marker A: give ben; 8; with a yes. Done." in history[0]
+        assert "Marker A: excuse ben; with a yes. Done." in history[0]
         assert "Instructor: release 2099-03-14 17:00. Done." in history[-1]
     assert all(one.startswith(f"{url}/staff/") for one in requested)
 
@@ -106,10 +107,15 @@ def test_what_a_link_may_not_do_and_who_did_the_rest(course, cli):
             {"Origin": "null"},
         ):
             for path in ("run-excuse", "answer-0"):
-                assert requests.post(home + path, {"student": "ana"}, headers=headers).status_code == 403
+                assert (
+                    requests.post(home + path, {"student": "ana"}, headers=headers).status_code
+                    == 403
+                )
         assert requests.get(f"{home}run-excuse?student=ana").status_code >= 400
         assert requests.post(f"{home}run-excuse", {"student": "ana", "yes": "1"}).status_code == 422
-        assert "is not finished" in finished(requests.post(f"{home}run-excuse", {"student": "--help"}))
+        assert "is not finished" in finished(
+            requests.post(f"{home}run-excuse", {"student": "--help"})
+        )
         assert status(cli)["excused"] == []
 
         form = {"student": "ana", "reason": "<i>Ill</i>", "key": "ab12"}
