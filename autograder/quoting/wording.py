@@ -25,9 +25,8 @@ def note_for(quote: Quote) -> str:
     if quote.state is State.NOT_CHECKED and quote.match:
         return f"Not checked, since a match could be chance. One is {_with_value(quote.match)}."
     if quote.expected:
-        return (
-            f"Not found. They have {number_text(quote.expected.value)} in {_place(quote.expected)}."
-        )
+        theirs = number_text(quote.expected.value)
+        return f"Not found. They have {theirs} in {_place(quote.expected)}."
     return "Not found in their variables or their output."
 
 
