@@ -15,7 +15,7 @@ from autograder.quoting.arithmetic import worked_out_from
 from autograder.quoting.candidates import Label, Way
 from autograder.quoting.clues import Evidence, Pool, evidence_for, pool_of
 from autograder.quoting.figures import COUNT, Figure
-from autograder.quoting.mentions import Claim, claims_in
+from autograder.quoting.mentions import BAND, Claim, claims_in, stems_of
 from autograder.quoting.setting import Setting
 from autograder.quoting.tables import Table, labels_of
 from autograder.quoting.text import Text
@@ -65,16 +65,18 @@ class Quote:
 
 def check_figures(text: Text, tables: Sequence[Table], setting: Setting) -> list[Quote]:
     """Return the figures that are claims, in their order. `tables` has the oldest first."""
-    claims = claims_in(text, setting.asked, labels_of(tables))
+    claims = claims_in(text, setting.asked, labels := labels_of(tables))
     if not (claims and tables):
         return []
     pool = pool_of(tables, setting)
-    in_labels = {float(stem) for stem in pool.candidates.stems if stem.isdecimal()}
+    stems = (stem for label in labels if not BAND.search(label) for stem in stems_of(label))
+    usual = {float(stem) for stem in stems if stem.isdecimal()}
+    usual |= {100, *(len(side) for table in tables for side in (table.rows, table.columns))}
     quotes: dict[tuple[int, int], list[Quote]] = {}  # by sentence
     for claim, evidence in gather(pool, claims):
         quotes.setdefault(claim.around.sentence, []).append(_quote(claim.figure, evidence))
     explained = (_with_arithmetic(quote, own) for own in quotes.values() for quote in own)
-    return [quote for quote in explained if _is_a_claim(quote, text.words, setting, in_labels)]
+    return [quote for quote in explained if _is_a_claim(quote, text.words, setting, usual)]
 
 
 def _with_arithmetic(quote: Quote, sentence: list[Quote]) -> Quote:
@@ -135,15 +137,18 @@ def _is_chance(evidence: Evidence, weights: np.ndarray) -> bool:
     return bool(np.median(others) >= AS_LIKELY * own)
 
 
-def _is_a_claim(quote: Quote, words: str, setting: Setting, in_labels: set[float]) -> bool:
-    """A count, a setting or a label's own number is a claim only where it is plainly found."""
+def _is_a_claim(quote: Quote, words: str, setting: Setting, usual: set[float]) -> bool:
+    """A count, a setting or a usual number is a claim only where it is plainly found.
+
+    The usual numbers are those in labels, the tables' sizes, and the 100 of "85 in 100".
+    """
     figure, match = quote.figure, quote.match
     is_named = quote.state is State.FOUND and bool(match and match.named >= IS_NAMED)
     if figure.is_count:
         is_tally = quote.state is State.FOUND and bool(TALLY.match(words, figure.end))
         is_cell = bool(match and match.way is Way.CELL)
-        return is_cell and figure.size > 1 and (is_named or is_tally)
+        return is_cell and figure.size != 1 and (is_named or is_tally)
     is_given = figure.key in setting.given and not figure.is_ratio
-    if figure.text.isdigit() and (is_given or figure.size in in_labels):
+    if figure.text.isdigit() and (is_given or figure.size in usual):
         return is_named or quote.odds >= PLAINLY_FROM
     return quote.state is State.FOUND or not (is_given or figure.text.casefold() == "half")

@@ -9,6 +9,8 @@ ROUNDING = 0.55  # of the last digit: a little over half, since people round wha
 ROUGHLY, ONE_SIDED = 0.03, 0.07  # shares of the figure
 WORDS = "one two three four five six seven eight nine ten eleven twelve"
 COUNTS = {"a": 1} | {word: number for number, word in enumerate(WORDS.split(), 1)}
+LARGER = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty"
+SPELT = COUNTS | dict(zip(LARGER.split(), (*range(13, 21), 30, 40, 50), strict=True))
 PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}
 COUNT, PART = "|".join(COUNTS), "|".join(PARTS)
 FIGURE = re.compile(
@@ -24,7 +26,7 @@ FIGURE = re.compile(
           | (?=(?P<times>\ ?(?:x\b|×|times\b))) | (?![^\W\d]{{2}}|\d|_) ))
     | \b(?: (?P<twice>twice|double) | (?P<multiple>{COUNT})(?P<and_half>\ and\ a\ half)?\ times
           | (?P<parts>{COUNT})[-\ ](?P<part>{PART})s? | (?P<half>half)(?!\ (?:right|wrong|true|way))
-          | (?P<word>{COUNT.removeprefix("a|one|")}) )\b
+          | (?<!-)(?P<word>{"|".join(list(SPELT)[2:])})(?!-(?:{COUNT})\b) )\b
     """
 )
 # What makes the number before it a percentage: the 16 of "16 to 40%", or a gap of "8 points".
@@ -59,7 +61,7 @@ class Figure:
     is_negative: bool = False
     is_ratio: bool = False  # it says how many times larger something is
     is_rough: bool = False  # it is in words, or has "about" or the like before it
-    is_count: bool = False  # it is a small whole number, and may be no claim at all
+    is_count: bool = False  # it is a small whole number or a word, and may be no claim at all
 
     @property
     def key(self) -> tuple[float, bool]:
@@ -133,7 +135,7 @@ def _meanings(digits: str, has_commas: bool) -> list[tuple[float, float]]:
 
 
 def _window(size: float, step: float, hedge: re.Match[str] | None) -> tuple[float, float]:
-    slack = ROUNDING * step
+    slack = ROUNDING * (step if size or hedge else min(step, 0.01))  # a plain 0 is not 0.4
     if not hedge:
         return size - slack, size + slack
     is_round = round(size / step) % 5 == 0  # "about 45" is looser than "about 47"
@@ -145,7 +147,7 @@ def _window(size: float, step: float, hedge: re.Match[str] | None) -> tuple[floa
 
 
 def _whole_word(found: re.Match[str], hedge: re.Match[str] | None) -> Figure:
-    size = COUNTS[found["word"].casefold()]
+    size = SPELT[found["word"].casefold()]
     is_share = bool(OF_A_SHARE.match(found.string, found.end()))
     low, high = _window(size, 1, hedge)
     readings = [Reading(low, high)]
