@@ -7,6 +7,7 @@ from pathlib import Path
 from autograder.authoring.verify import cases_of
 from autograder.course.create import create_course
 from autograder.grading.pipeline import grade_submission
+from autograder.model.results import Outcome
 from autograder.model.submission import Submission
 from autograder.samples import Sample
 from autograder.samples.simulate import handed_in
@@ -30,5 +31,6 @@ def graded(launcher, name, answers, **how):
 
 def losses(result):
     """The share of its marks that each losing question keeps."""
-    verdicts = {one.cell_id: one.verdict for one in result.graded if one.verdict.findings}
+    judged = (one for one in result.graded if one.verdict.outcome is not Outcome.FOR_STAFF)
+    verdicts = {one.cell_id: one.verdict for one in judged if one.verdict.findings}
     return {test: v.credit for test, v in verdicts.items() if v.credit + v.waiting < 1}

@@ -132,9 +132,8 @@ def test_a_class_is_graded_without_the_given_cells_after_the_last_answer(launch)
     whole, short = (graded(launch(), "kmeans-by-hand", {}, skips_closing=s) for s in (False, True))
     assert short.graded == whole.graded
     [before], [after] = (result.notebooks.values() for result in (whole, short))
-    [(ran, left)] = [
-        pair for pair in zip(before["cells"], after["cells"], strict=True) if pair[0] != pair[1]
-    ]
+    pairs = zip(before["cells"], after["cells"], strict=True)
+    [(ran, left)] = [(a, b) for a, b in pairs if a.get("outputs") != b.get("outputs")]
     assert "times in 100" in ran["outputs"][0]["text"]
     assert "was not run" in left["outputs"][0]["text"]
 

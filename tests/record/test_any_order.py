@@ -33,7 +33,8 @@ from autograder.model.errors import UserError
 from autograder.record.marking import MarkEntry, save_mark
 from autograder.record.sync import sync
 from autograder.serving import views
-from autograder.serving.desk import hand_in, open_desk, required
+from autograder.serving.desk import open_desk, required
+from autograder.serving.hand_in import hand_in
 from tests.grading.test_best import TRIPLED
 from tests.intake.classes import PENALTY, as_csv, worksheet
 from tests.intake.test_lms import NO_PROSE
@@ -111,7 +112,8 @@ class Course(RuleBasedStateMachine):
     @rule(student=students, content=contents, day=days, is_updated=st.booleans())
     def upload(self, student, content, day, is_updated):
         new = self.new_hand_in(student, content, day, is_updated)
-        sent = "mini", student, {"mini.ipynb": self.notebook(new.work)}, at_noon(day, new.order)
+        files = {"mini.ipynb": self.notebook(new.work)}
+        sent = "mini", student, files, None, at_noon(day, new.order)
         if self.model.is_closed(student):
             event("an upload is refused")
             with pytest.raises(UserError, match="has closed"):

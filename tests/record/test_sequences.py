@@ -17,7 +17,8 @@ from autograder.pages.render import render
 from autograder.record.marking import MarkEntry, find_mark, request_another_look, save_mark
 from autograder.record.sync import sync
 from autograder.serving import views
-from autograder.serving.desk import hand_in, open_desk, required
+from autograder.serving.desk import open_desk, required
+from autograder.serving.hand_in import hand_in
 from tests.intake.classes import NOTHING, ON_TIME, PENALTY, as_csv, canvas_file, filled, worksheet
 from tests.intake.test_lms import NO_PROSE, collect
 from tests.making.test_mending import totals
@@ -62,7 +63,7 @@ def at_desk(course, task, *arguments):
 
 
 def upload(course, student, content, time=datetime(2020, 3, 1, tzinfo=UTC), name="mini.ipynb"):
-    at_desk(course, hand_in, "mini", student, unpacked([(name, content)], 50), time)
+    at_desk(course, hand_in, "mini", student, unpacked([(name, content)], 50), None, time)
 
 
 def own_page(course, student):

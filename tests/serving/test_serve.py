@@ -118,7 +118,8 @@ def test_from_link_to_hint_to_mended_answer_to_final_feedback(course, cli, page,
         page.get_by_text("Read your final feedback").click()
         expect(page.locator("main")).to_contain_text("Say more about balance.")
         expect(page.locator("main")).to_contain_text("Sum for mean")
-        assert all(r.url.startswith(server.url) and not r.headers.get("referer") for r in sent)
+        assert all(request.url.startswith(server.url) for request in sent)
+        assert requests.get(page.url).headers["Referrer-Policy"] == "same-origin"
 
         link = server.link(course, "s1")
         assert "has closed" in upload(link, answered(course)).text
