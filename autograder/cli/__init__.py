@@ -12,6 +12,7 @@ import typer
 
 from autograder.cli import (
     adjusting,
+    attempts,
     authoring,
     checking,
     datasets,
@@ -54,6 +55,7 @@ PANELS: dict[str, list[Any]] = {
         adjusting.excuse,
         adjusting.give,
         adjusting.had,
+        attempts.attempts,
     ],
     "At any time": [status.status, returning.report, restoring.restore],
 }

@@ -54,7 +54,7 @@ class _Exception:
 
 
 @contextmanager
-def _for(assignment: str, student: str, yes: bool) -> Iterator[_Exception]:
+def for_student(assignment: str, student: str, yes: bool) -> Iterator[_Exception]:
     from autograder.cli.guarding import changing_facts
     from autograder.course.folder import find_course
     from autograder.record.owners import read_owners
@@ -66,8 +66,9 @@ def _for(assignment: str, student: str, yes: bool) -> Iterator[_Exception]:
     with changing_facts(course, [assignment], yes) as book:
         student = read_owners(book, assignment).meant_by(Directory(book).find(student))
         yield (one := _Exception(open_record(course, book, assignment), student, []))
-    say(" ".join(one.said))
-    next_step(f"`clusterlab status {assignment}`.")
+    if one.said:
+        say(" ".join(one.said))
+        next_step(f"`clusterlab status {assignment}`.")
 
 
 def require_yes_to_reopen(
@@ -96,7 +97,7 @@ def extend(
     from autograder.record.facts import Extension
     from autograder.record.lateness import is_ahead
 
-    with _for(assignment, student, yes) as one:
+    with for_student(assignment, student, yes) as one:
         course, name = one.record.course, one.record.assignment.id
         until, general = parse_deadline(due, course.timezone), one.owner.facts.general_deadline
         if until and general and until < general:
@@ -135,7 +136,7 @@ def received(
     from autograder.record.deadlines import in_zone, parse_deadline
     from autograder.record.facts import ReportedTime, TimeSource
 
-    with _for(assignment, student, yes) as one:
+    with for_student(assignment, student, yes) as one:
         facts, zone, name = one.owner.facts, one.record.course.timezone, one.record.assignment.id
         if not facts.attempts and facts.times and time.casefold() == "none":
             fact = ReportedTime(facts.id, None, TimeSource.NOBODY)
@@ -167,7 +168,7 @@ def excuse(
     """Excuse a student from an assignment. It then has no part in their course total."""
     from autograder.record.facts import Excuse
 
-    with _for(assignment, student, yes) as one:
+    with for_student(assignment, student, yes) as one:
         name = one.record.assignment.id
         if undo:
             one.enter(
@@ -189,7 +190,7 @@ def give(
     from autograder.formats.sheets import number_in
     from autograder.record.facts import GivenTotal
 
-    with _for(assignment, student, yes) as one:
+    with for_student(assignment, student, yes) as one:
         name, most, total = (
             one.record.assignment.id,
             one.record.assignment.points,

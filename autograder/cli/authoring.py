@@ -3,13 +3,19 @@
 import contextlib
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from autograder.cli.arguments import Id, Jobs, OneOrAll, Yes
 from autograder.cli.console import count, fail, next_step, progress, say, warn
 from autograder.model.errors import NeedsYes, UserError
+
+if TYPE_CHECKING:
+    from datetime import datetime
+
+    from autograder.course.folder import Course
+    from autograder.record.book import Book
 
 
 def init(
@@ -99,6 +105,25 @@ def verify(
     next_step(f"`clusterlab release {assignment or 'ID'}`.")
 
 
+def _allow_deadline(
+    course: "Course", book: "Book", assignment_id: str, due: "datetime | None", yes: bool
+) -> list[str]:
+    """Ask before a new deadline shows feedback that was waiting. Return what staff should know."""
+    from autograder.record.deadlines import deadline
+    from autograder.record.facts import Returned, read
+    from autograder.record.lateness import is_ahead
+
+    was_open, is_open = is_ahead(course, deadline(book, assignment_id)), is_ahead(course, due)
+    has_feedback = bool(read(book, Returned, assignment_id))
+    if has_feedback and was_open and not is_open and not yes:
+        raise NeedsYes(
+            "With no deadline ahead, handing in closes, and the feedback can be read at once."
+        )
+    if has_feedback and is_open and not was_open:
+        return ["Students can hand in again, and may have read their feedback already."]
+    return ["That deadline has already passed."] if due and not is_open else []
+
+
 def release(
     assignment: Id,
     due: Annotated[
@@ -134,6 +159,7 @@ def release(
     if both := {*(same or ())} & {*(changed or ())}:
         raise UserError(f"Give {min(both)} to either --same or --changed.")
     said = dict.fromkeys(same or (), False) | dict.fromkeys(changed or (), True)
+    notes: list[str] = []
     say("Checking the student version, and grading the model answer.")
     try:
         with working_on(course, assignment, yes):
@@ -141,6 +167,7 @@ def release(
         if due is not None:
             with changing_facts(course, [assignment], yes) as book:
                 require_yes_to_reopen(course, book, assignment, wanted, yes)
+                notes = _allow_deadline(course, book, assignment, wanted, yes)
                 set_deadline(book, assignment, wanted)
                 has_late_marks = any(one.is_late for one in read_attempts(book, assignment))
     except NeedsYes as question:
@@ -148,6 +175,8 @@ def release(
         also = " The release is made, with the deadline that it had." if due else ""
         raise NeedsYes(f"{question}{also}") from None
     summarise(course, made, say, warn)
+    for note in notes:
+        warn(note)
     if due and has_late_marks:
         warn("Canvas's late marks stay until you collect a new download, or give a time.")
     if course.submitters(assignment) and made.news:

@@ -115,6 +115,7 @@ def _show(
     """Tell what grading gave. `before` and `after` have each owner's automatic score."""
     from autograder.course.notebook import Kind
     from autograder.formats.points import points
+    from autograder.record.old_copies import old_copy_note
     from autograder.record.standing import State
     from autograder.record.unfinished import held_answers
 
@@ -131,6 +132,8 @@ def _show(
         name = one.person.id
         for note in (*one.result.stops, *one.result.repairs):
             say(f"{name}: {note}")
+        if note := old_copy_note(record, one):
+            warn(f"{name}: {note}")
         old, new = before.get(name), after.get(name)
         if not one.outcome and None not in (old, new) and old != new:  # the guard tells of totals
             warn(f"{name}: the automatic score moved from {points(old)} to {points(new)}.")

@@ -140,12 +140,17 @@ def _show(account: "Account") -> None:
     if account.superseded:
         warn(
             f"Kept, but other work is graded in its place: {', '.join(account.superseded)}. To go "
-            "back to this, collect that other work again with --assign ENTRY=ignore."
+            "back to this, ignore the other with `clusterlab attempts ID STUDENT`."
         )
     if account.replaced:
         warn(
             "This replaces work that has had its feedback, or that came through the student's own "
             f"page: {', '.join(account.replaced)}. --assign ENTRY=ignore undoes that."
+        )
+    for entry, student in account.beside_other_work.items():
+        warn(
+            f"{entry} is now the work of {student}, who has other work too. If it is not theirs, "
+            f'collect this download again with --assign "{entry}=STUDENT".'
         )
     if account.unlisted:
         warn(f"Not on the roster: {', '.join(sorted(account.unlisted))}.")

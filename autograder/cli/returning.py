@@ -91,7 +91,8 @@ def feedback(
 def _show_packed(archive: Path, packed: "Packed") -> None:
     say(f"Packed {archive}: {packed.named} named for the LMS, {len(packed.by_hand)} by student.")
     if packed.named and packed.by_hand:
-        warn(f"The LMS will not take these, so send them yourself: {', '.join(packed.by_hand)}.")
+        names = ", ".join(packed.by_hand)
+        warn(f"The LMS will not take these, so send them yourself when it is time: {names}.")
     if packed.is_for_moodle:
         warn(
             "In Moodle, upload the grades first and this zip last. Otherwise Moodle may skip the "

@@ -90,7 +90,7 @@ def links(
             token = staff_token(book, staff.strip(), replace=bool(replace), instructor=instructor)
             holder = staff_member(book, token)
         say(f"{url.rstrip('/')}/staff/{token}/")
-        say("It shows all the work and the answers, and can change any mark.")
+        say(f"It is for {staff}. It shows all the work and the answers, and can change any mark.")
         if holder and holder.is_instructor:
             say("It is an instructor's link, so it can also release and make links.")
         return next_step(f"send it to {staff} alone.")

@@ -23,6 +23,7 @@ class Account:
     changed: list[str] = field(default_factory=list)  # owners with something new to grade
     superseded: list[str] = field(default_factory=list)  # owners whose later work is graded
     replaced: list[str] = field(default_factory=list)  # who had feedback, or used their page
+    beside_other_work: dict[str, str] = field(default_factory=dict)  # entries that staff assigned
     untimed: set[str] = field(default_factory=set)  # students
     unlisted: set[str] = field(default_factory=set)  # students who are not on the roster
 
@@ -54,7 +55,8 @@ def store(
     old, new = _latest_work(before), _latest_work(after)
     account.changed.extend(sorted(o for o in old.keys() | new.keys() if old.get(o) != new.get(o)))
     for owner, collected in works.items():
-        if latest_of(after.by_owner[owner].attempts).work not in collected:
+        attempts = after.by_owner[owner].attempts
+        if not attempts or latest_of(attempts).work not in collected:
             account.superseded.append(owner)
         elif old.get(owner) != new.get(owner) and _was_settled(before, owner):
             account.replaced.append(owner)

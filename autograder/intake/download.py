@@ -119,6 +119,12 @@ def collect_download(
             if group.keys() <= skipped
         )
         store(course, book, assignment_id, found(), account, [e.name for e in listed], withdrawn)
+    for name, one in wanted.items() if decisions else ():
+        if student := given.get(one.sender):
+            here = [sender for sender, whose in students.items() if whose == student]
+            kept_senders = {a.sender for a in read_attempts(book, assignment_id, [student])}
+            if len(here) > 1 or len(kept_senders) > 1:
+                account.beside_other_work[name] = student
     return account
 
 

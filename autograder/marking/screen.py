@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import takewhile
 from typing import Any
@@ -24,6 +24,13 @@ MOST_COMPARED = 3000  # words
 MOST_NAMES = 4
 
 
+@dataclass(frozen=True)
+class Evidence:
+    heading: str
+    cells: list[Shown]  # that showed something
+    unprinted: list[Table]
+
+
 def screen(
     record: Record, last: Marked, mark: Mark, classmates: Mapping[str, str]
 ) -> dict[str, Any]:
@@ -33,7 +40,6 @@ def screen(
     cells, was = read_work(record, last.result, notebook), answer_marked(record.book, mark)
     at = next(i for i, shown in enumerate(cells) if shown.cell.id == cell.id)
     nearest_first = cells[:at][::-1]
-    titles = headings([shown.cell for shown in cells])
     model, rubric = read_rubric(cell) if cell.kind is not Kind.TEST else ("", [])
     if cell.cell_type == "code" and model:
         model = f"```\n{model}\n```"
@@ -56,9 +62,20 @@ def screen(
         "figures": figures,
         "is_emptied": is_emptied,
         "changes": _changes(was, mark.answer) if was else "",
-        "unprinted": _unprinted(notebook, cells[: at + 1]),
-        "evidence": [(titles[i], cells[i]) for i in reversed(range(at + 1)) if cells[i].outputs],
+        "evidence": _evidence(cells[: at + 1], _unprinted(notebook, cells[: at + 1])),
     }
+
+
+def _evidence(cells: list[Shown], unprinted: list[Table]) -> list[Evidence]:
+    """Return what there is under each heading, with the nearest first."""
+    titles = headings([shown.cell for shown in cells])
+    found = {title: Evidence(title, [], []) for title in reversed(titles)}
+    for title, shown in zip(reversed(titles), reversed(cells), strict=True):
+        if shown.outputs:
+            found[title].cells.append(shown)
+    for table in unprinted:
+        found.get(table.heading, found[titles[-1]]).unprinted.append(table)
+    return [one for one in found.values() if one.cells or one.unprinted]
 
 
 def _changes(before: str, after: str) -> Markup:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from autograder.course.folder import Course
 from autograder.model.errors import UserError
 from autograder.record.deadlines import deadline, in_zone
+from autograder.record.old_copies import old_copy_note
 from autograder.record.released import Record
 from autograder.record.standing import Standing, Standings
 from autograder.record.sync import sync
@@ -51,8 +52,8 @@ def next_step_for(course: Course, assignment_id: str, everyone: list[Standing]) 
     if problems:
         return Step(
             "choose",
-            "collect a new file, go back to an earlier attempt by collecting again with "
-            f"--assign ENTRY=ignore, or run `clusterlab grade {assignment_id} --student "
+            "collect a new file, go back to an earlier attempt with `clusterlab attempts`, "
+            f"or run `clusterlab grade {assignment_id} --student "
             f"{problems[0].person.id}` with --use FILE or --blank.",
         )
     if "unmarked" in states or any(mark.is_requested for s in everyone for mark in s.marks):
@@ -95,7 +96,7 @@ def summary_of(course: Course, assignment_id: str, record: Record | None) -> dic
         "due_in_words": _in_words(course, due),
         **groups,
         "undecided": entries,
-        "students": [_student(course, found, standing) for standing in everyone],
+        "students": [_student(record, found, standing) for standing in everyone],
         "uncollected": waiting,
         "exchange_problem": exchange_problem,
         "unreleased": assignment.unreleased,
@@ -117,8 +118,9 @@ def _uncollected(record: Record) -> tuple[list[str], str]:
         return [], str(error)
 
 
-def _student(course: Course, found: Standings, one: Standing) -> dict[str, Any]:
+def _student(record: Record, found: Standings, one: Standing) -> dict[str, Any]:
     """Return what is said of one student who works alone, or of one group."""
+    course = record.course
     members = [found.people[member.person.id] for member in one.facts.members]
     extension, entered = (
         one.facts.deadline.extension,
@@ -146,6 +148,7 @@ def _student(course: Course, found: Standings, one: Standing) -> dict[str, Any]:
             if m.is_final and (m.ruling is not None or not one.is_final)
         },
         "is_mended": bool(one.attempt and one.attempt.is_edit),
+        "old_copy": old_copy_note(record, one),
         "left_out": [mark.question.column for mark in one.marks if mark.is_left_out],
         "overrides": {mark.question.column: mark.manual for mark in entered if mark.is_override},
         "appeals": [mark.question.column for mark in entered if mark.is_requested],
@@ -185,6 +188,7 @@ def notes_on(student: dict[str, Any]) -> str:
         *(f"The total of {name} is {total}." for name, total in student["member_totals"].items()),
         student["waiting_for"] and student["waiting_for"].removesuffix(".") + ".",
         student["last_total"] and f"The last total was {student['last_total']}.",
+        student["old_copy"],
         student["is_mended"] and "Its files were changed in submitted/.",
         student["left_out"] and f"Scaled, without {', '.join(student['left_out'])}.",
         student["late_note"],

@@ -25,6 +25,12 @@ from autograder.quoting.weights import WEIGHTS
 PLAINLY_FROM, FOUND_FROM, NOT_FOUND_BELOW = 4, 0.35, 0.25
 NEIGHBOURS, AS_LIKELY = (-4, -3, -2, -1, 1, 2, 3, 4), 0.7
 IS_NAMED, POINTED_AT = 0.8, 0.45  # the closeness of a word beside a figure, and of one near it
+POINTING = {
+    "label: is near": 1,
+    "label: is numbered": 1,
+    "label: was numbered last": 1,
+    "label: has another figure": POINTED_AT,
+}
 TALLY = re.compile(rf"(?i) (?:out )?of (?:the )?(?:\d+|{COUNT})\b")  # after the 7 of "7 of the 8"
 
 
@@ -45,13 +51,19 @@ class Source:
     second: Label
     value: float
     named: float  # how closely the sentence's words name its row, its column or its table
+    pointed: tuple[float, ...]  # the same for its row and its column, where there is a choice
+    is_passed_over: bool  # the words beside the figure name another row or column, and not its own
+
+    @property
+    def is_singled_out(self) -> bool:
+        return min(self.pointed, default=1) > POINTED_AT
 
 
 @dataclass(frozen=True)
 class Quote:
     figure: Figure
     odds: float  # that it is one of the student's values, against its being a miss
-    is_chance: bool  # most figures near it would have agreed with something as likely
+    is_chance: bool  # most figures near it would agree too, or the sentence names another place
     match: Source | None  # the likeliest value that it agrees with, even if by chance
     expected: Source | None  # the cell that the sentence points at, if that is plain
     sum_in_words: str = ""  # how it follows from the sentence's other figures, if only so
@@ -113,6 +125,8 @@ def _quote(figure: Figure, evidence: Evidence) -> Quote:
     pool, places, weights = evidence.pool, evidence.places, np.exp(evidence.spread(WEIGHTS))
     c, labels = pool.candidates, evidence.of_labels
     near = np.maximum(labels["label: is near"], labels["label: is numbered next"])
+    pointing = np.max([labels[clue] * share for clue, share in POINTING.items()], axis=0)
+    rival = labels["label: another is beside"]
     # A variable is easier to find than an output, which often shows the same values.
     preferred = weights * np.where(pool.of_tables["table: was shown"][c.name[places]], 0.05, 1)
 
@@ -123,12 +137,19 @@ def _quote(figure: Figure, evidence: Evidence) -> Quote:
         line, first, second = (c.labels[place[at]] for place in (c.line, c.first, c.second))
         named = near[[c.line[at], c.first[at], c.name[at]]].max()
         table, way = pool.tables[line.table], Way(c.way[at])
-        return Source(table, way, line, first, second, float(c.value[at]), float(named))
+        own = [one for one in (c.line[at], c.first[at]) if np.sum(pool.axis == pool.axis[one]) > 1]
+        pointed = tuple(float(pointing[one]) for one in own)
+        is_passed_over = any(rival[one] > POINTED_AT and not pointing[one] for one in own)
+        value = float(c.value[at])
+        return Source(table, way, line, first, second, value, float(named), pointed, is_passed_over)
 
     expected = likeliest((c.way[places] == Way.CELL) & evidence.is_close & ~evidence.agrees)
-    expected = expected if expected and expected.named >= POINTED_AT else None
+    if expected and (expected.named < POINTED_AT or max(expected.pointed, default=1) < POINTED_AT):
+        expected = None
     odds, is_chance = _odds(evidence, weights), _is_chance(evidence, weights)
-    return Quote(figure, odds, is_chance, likeliest(evidence.agrees), expected)
+    match = likeliest(evidence.agrees)
+    is_doubtful = bool(match and match.is_passed_over)
+    return Quote(figure, odds, is_chance or is_doubtful, match, expected)
 
 
 def _is_chance(evidence: Evidence, weights: np.ndarray) -> bool:

@@ -24,6 +24,9 @@ def note_for(quote: Quote) -> str:
         return _with_value(quote.match)
     if quote.state is State.NOT_CHECKED and quote.match:
         return f"Not checked, since a match could be chance. One is {_with_value(quote.match)}."
+    if quote.expected and not quote.expected.is_singled_out:
+        theirs = number_text(quote.expected.value)
+        return f"Not found. They may mean {theirs} in {_place(quote.expected)}."
     if quote.expected:
         theirs = number_text(quote.expected.value)
         return f"Not found. They have {theirs} in {_place(quote.expected)}."
@@ -42,7 +45,8 @@ def hint_for(quote: Quote) -> str:
     table = source.table
     whose = f"your `{table.name}`" if table.name else f"your output under “{table.heading}”"
     place = " and ".join(filter(None, map(_label, (source.first, source.line))))
-    return f"{quote.figure.text} is not in {whose}{f' for {place}' if place else ''}."
+    where = f" for {place}" if place and source.is_singled_out else ""
+    return f"{quote.figure.text} is not in {whose}{where}."
 
 
 def _with_value(source: Source) -> str:
@@ -57,7 +61,7 @@ def _place(source: Source) -> str:
         numbers_first = sorted((source.first, source.line), key=lambda one: not one.text.isdigit())
         places = [_label(label) for label in numbers_first]
     else:
-        how = WORKED_OUT[source.way].format(first=first or "it", second=second)
+        how = WORKED_OUT[source.way].format(first=first or "one value", second=second or "another")
         places = [_label(source.line), how]
     return ", ".join(filter(None, [name, *places]))
 

@@ -115,6 +115,13 @@ class EditionHad(NamedTuple):
     had: Literal["earlier", "latest", "none"]
 
 
+class IgnoredAttempt(NamedTuple):
+    """Staff said that an attempt must not count, or took that back."""
+
+    attempt: int
+    is_ignored: bool
+
+
 class ManualMark(NamedTuple):
     """Staff gave points, a comment or both for one answer."""
 

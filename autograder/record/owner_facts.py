@@ -41,6 +41,7 @@ class OwnerFacts:
     )
     attempts: list[facts.HandIn] = field(default_factory=list)
     hand_ins: list[facts.HandIn] = field(default_factory=list)  # those, and all their earlier rows
+    ignored: list[facts.HandIn] = field(default_factory=list)  # by staff, and so not in `attempts`
     times: list[facts.ReportedTime] = field(default_factory=list)
     choices: list[facts.FileChoice] = field(default_factory=list)
     editions_had: list[facts.EditionHad] = field(default_factory=list)
@@ -177,15 +178,19 @@ def _add_work(
     for row in rows:
         if row.number in holders:
             holders[row.number].hand_ins.append(row)
+    numbers = None if is_whole_class else list(holders)
+    said = read(book, facts.IgnoredAttempt, assignment_id, attempt=numbers)
+    is_ignored = {fact.attempt: fact.is_ignored for fact in said}
     for owner in found.by_owner.values():
-        owner.attempts = with_mends(with_work(owner.attempts))
+        owner.ignored = [one for one in owner.attempts if is_ignored.get(one.number)]
+        kept = [one for one in owner.attempts if not is_ignored.get(one.number)]
+        owner.attempts = with_mends(with_work(kept))
     kinds: dict[str, type[Any]] = {
         "choices": facts.FileChoice,
         "editions_had": facts.EditionHad,
         "marks": facts.ManualMark,
         "requests": facts.ReviewRequest,
     }
-    numbers = None if is_whole_class else list(holders)
     for attribute, kind in kinds.items():
         for fact in read(book, kind, assignment_id, attempt=numbers):
             if owner := holders.get(fact.attempt):

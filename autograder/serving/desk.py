@@ -9,6 +9,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from autograder.course.folder import Course
 from autograder.model.errors import UserError
+from autograder.rebuild.receipt import Receipt
 from autograder.record import check_queue
 from autograder.record.book import Book
 from autograder.record.gradebook import open_gradebook
@@ -22,15 +23,6 @@ T = TypeVar("T")
 CLOSED = "Handing in has closed, because the answers are out. Ask the staff for more time."
 
 log = logging.getLogger("clusterlab.serve")
-
-
-@dataclass(frozen=True)
-class Receipt:
-    """What one attempt holds."""
-
-    names: tuple[str, ...]  # of the student's own files, with notebooks first
-    answered: int
-    asked: int
 
 
 @dataclass(frozen=True)

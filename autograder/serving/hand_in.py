@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from autograder.intake.attempts import Attempt, keep, released_in
 from autograder.model.errors import UserError
+from autograder.rebuild.receipt import Receipt
 from autograder.record import check_queue
 from autograder.record.attempts import latest_of
 from autograder.record.book import transaction
@@ -12,7 +13,7 @@ from autograder.record.closing import is_closed, notice_solutions
 from autograder.record.owner_facts import OwnerFacts, facts_of
 from autograder.record.released import Record
 from autograder.record.sync import sync
-from autograder.serving.desk import CLOSED, Desk, Receipt, current, hints_version
+from autograder.serving.desk import CLOSED, Desk, current, hints_version
 from autograder.serving.receipts import NO_ANSWERS, receipts_of
 
 DOUBLE_TAP = timedelta(seconds=10)

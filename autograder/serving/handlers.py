@@ -14,6 +14,7 @@ from autograder.intake.upload import unpacked
 from autograder.model.errors import UserError
 from autograder.pages.render import render
 from autograder.rebuild.choose import Ungradable
+from autograder.rebuild.receipt import receipt_for
 from autograder.record.links import student_with
 from autograder.record.marking import request_another_look
 from autograder.serving import views
@@ -21,7 +22,7 @@ from autograder.serving.allowance import Allowance
 from autograder.serving.desk import Desk, current, required
 from autograder.serving.hand_in import hand_in
 from autograder.serving.lanes import Lanes
-from autograder.serving.receipts import as_download, files_of, receipt_for
+from autograder.serving.receipts import as_download, files_of
 from autograder.serving.web import OUR_FAULT, TOKEN, UNKNOWN, Private, Refusal, Upload
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from autograder.grading.hints import read_hints
 from autograder.pages.feedback import feedback_page
+from autograder.rebuild.receipt import Receipt
 from autograder.rebuild.updated import Updated, updated_notebooks
 from autograder.record.attempts import first_with_work, latest_of, read_kept
 from autograder.record.check_queue import UNFINISHED, Stage, Ticket, checks_left, tickets_of
@@ -19,7 +20,7 @@ from autograder.record.owner_facts import OwnerFacts, facts_of
 from autograder.record.people import Person, people
 from autograder.record.standing import Standing
 from autograder.record.sync import sync
-from autograder.serving.desk import Desk, Receipt, current, required
+from autograder.serving.desk import Desk, current, required
 from autograder.serving.lanes import QUICK_SECONDS
 from autograder.serving.receipts import fuller_attempt, receipts_of
 

@@ -50,6 +50,11 @@ class Job:
         return self.folder / self.values["file"] if self.values.get("file") else None
 
     @property
+    def is_open(self) -> bool:
+        """Return whether its form is still needed."""
+        return self.ending is Ending.STOPPED or self.task.is_a_look
+
+    @property
     def words(self) -> str:
         """Return the messages that the page shows."""
         return " ".join(one.get("text", "") for one in self.said if one["kind"] != "next")

@@ -30,6 +30,7 @@ class Task:
     options: tuple[str, ...] = ()  # these may have {id}, and {folder} for what it writes
     takes_id: bool = True
     is_for_instructor: bool = False
+    is_a_look: bool = False  # its table is the point, and its form is then used again
 
 
 STUDENT = Field("student", "Student", "", "student", True, "An id, a name or an email address.")
@@ -124,6 +125,17 @@ TASKS = {
             "Set the time",
             "received",
             (STUDENT, Field("time", "Handed in", "", "text", True, f'{DUE[:-1]}, or "on-time".')),
+        ),
+        Task(
+            "attempts",
+            "Show their attempts",
+            "attempts",
+            (
+                STUDENT,
+                Field("ignore", "Ignore the attempt with this number", "--ignore"),
+                Field("keep", "Let this ignored one count again", "--keep"),
+            ),
+            is_a_look=True,
         ),
         Task(
             "had",

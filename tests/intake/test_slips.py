@@ -56,7 +56,7 @@ def test_ignoring_an_entry_brings_back_the_attempt_before_it(
     collect(cli, course, {first: right}, date=(2027, 3, 1))
     before = snapshot(course / "submitted")
     collect(cli, course, {second: "%PDF"}, date=(2027, 3, 9))
-    assert "ENTRY=ignore" in cli("grade", "mini", ok=False)
+    assert "`clusterlab attempts`" in cli("grade", "mini", ok=False)
     collect(cli, course, {second: "%PDF"}, "--assign", ".pdf=ignore")
     assert snapshot(course / "submitted") == before
     assert "1 collected, 1 ignored" in collect(cli, course, {first: right, second: "%PDF"})

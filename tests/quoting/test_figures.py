@@ -82,6 +82,10 @@ def test_a_match_in_a_large_table_is_not_checked_unless_the_sentence_points_at_i
     assert state("In cluster 12, `beb` is 0.287.") == "found"
 
 
+def test_a_value_from_another_row_than_the_one_named_is_not_found():
+    assert states("The loading of rural on PC1 is 0.43.") != {"0.43": "found"}
+
+
 def test_what_the_marker_and_the_student_are_told():
     [true], [false] = (quotes(f"Heads in cluster 2 are aged {age}.") for age in (67.3, 62.1))
     assert (note_for(true), hint_for(true)) == ("`profile`, cluster 2, `head_age`: 67.31", "")

@@ -63,3 +63,46 @@ def test_a_double_tap_on_a_phone_gives_one_receipt(course, page, tmp_path):
         expect(page.locator("#receipt")).to_contain_text("mini.ipynb has 4 of the 4 answers")
         expect(page.locator("tbody tr")).to_have_count(1)
     assert len(posts) == 1
+
+
+def test_staff_are_told_of_an_old_copy_and_can_go_back(course, cli):
+    for day, base in enumerate((RIGHT, ONE_ANSWER), 1):
+        name = f"download/Lab_s1_attempt_2020-03-0{day}-09-00-00_mini.ipynb"
+        download = write(course.parent / name, answered(course, base=base)).parent
+    cli("collect", "mini", "--from", download)
+    note = "This attempt has 1 of the 4 answers, and another has 4."
+    assert note in cli("grade", "mini") and note in cli("status", "mini")
+    cli("feedback", "mini")
+    first, second = re.findall(r"(?m)^(\d+) .* of 4", cli("attempts", "mini", "s1"))
+    assert f"numbers {first}, {second}." in cli("attempts", "mini", "s1", "--ignore", 0, ok=False)
+
+    cli("attempts", "mini", "s1", "--ignore", second)
+    assert "no other attempt" in cli("attempts", "mini", "s1", "--ignore", first, ok=False)
+    cli("collect", "mini", "--from", download)  # which does not bring it back
+    assert note not in cli("grade", "mini")
+    assert exported(cli)["s1"]["automatic"] == "6"
+    cli("attempts", "mini", "s1", "--keep", second)
+    assert exported(cli)["s1"]["total"] == "2"
+
+
+def test_an_entry_given_to_a_student_who_has_work_is_pointed_out(course, cli):
+    enrol(course, "s1", "s2")
+    write(course.parent / "download/s1.ipynb", answered(course))
+    download = write(
+        course.parent / "download/final.ipynb", answered(course, base=ONE_ANSWER)
+    ).parent
+    said = cli("collect", "mini", "--from", download, "--assign", "final=s1")
+    assert "final.ipynb is now the work of s1, who has other work too" in said
+    assert "other work too" not in cli(
+        "collect", "mini", "--from", download, "--assign", "final=s2"
+    )
+
+
+def test_a_deadline_that_would_show_waiting_feedback_needs_a_yes(marked, cli):
+    assert "already passed" in cli("release", "mini", "--due", "2020-03-04")
+    assert "passed" not in cli("release", "mini", "--due", "2099-03-04")
+    cli("feedback", "mini")
+    assert "read at once" in cli("release", "mini", "--due", "2020-03-04", ok=False)
+    assert "2099" in cli("status", "mini")
+    cli("release", "mini", "--due", "2020-03-04", "--yes")
+    assert "may have read their feedback" in cli("release", "mini", "--due", "2099-03-04")

@@ -62,6 +62,7 @@ def test_a_whole_week_with_only_a_link(course, cli, page, in_front):
         assert "nobody" in run(page, "excuse", "not finished", student="nobody", reason="Ill.")
         expect(page.locator("#excuse-reason")).to_have_value("Ill.")
         run(page, "excuse", student="di")
+        assert "4 of 4" in run(page, "attempts", student="ana")
         run(page, "extend", student="Ben Bell", due="2099-03-20")
         page.get_by_role("link", name="Read the report").click()
         expect(page.locator("main > p").first).to_contain_text("3 graded")

@@ -10,3 +10,5 @@ CREATE TABLE clusterlab_hold (
 CREATE TABLE clusterlab_job (
     id TEXT PRIMARY KEY, assignment TEXT NOT NULL, who TEXT NOT NULL, at MOMENT_TEXT NOT NULL,
     summary TEXT NOT NULL, ending TEXT NOT NULL);
+
+CREATE TABLE clusterlab_ignored_attempt ({fact}, {attempt}, is_ignored INTEGER NOT NULL);

@@ -40,9 +40,10 @@ def migrate(course: Course, book: Book) -> None:
         if start < 3:
             old = format_2.take_tables(book)
             _run(book, "3_facts.sql")
-            to_facts.convert(course, book, old)
         if start < 4:
             _run(book, "4_staff.sql")
+        if start < 3:  # this works out totals with today's code, which needs today's tables
+            to_facts.convert(course, book, old)
         book.execute(f"PRAGMA user_version = {max(start, FORMAT)}")
 
 
