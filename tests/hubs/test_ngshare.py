@@ -75,7 +75,7 @@ def test_no_release_loses_a_submission_or_its_feedback(course, hub, staff):
 
     assert "not collected, from s2" in staff("export", "mini", ok=False)
     hand_in(hub, course, "s1", SUMMED, copy="mini-release-2")
-    staff("release", "mini", "--same", "all", "--due", "none")
+    staff("release", "mini", "--same", "all", "--due", "none", "--yes")
     for command in ("collect", "grade", "feedback"):
         staff(command, "mini", "--yes")
     assert "4 out of 10" in fetched_feedback(hub, "s1", "mini-release-2")

@@ -63,6 +63,7 @@ def test_a_whole_week_with_only_a_link(course, cli, page, in_front):
         expect(page.locator("#excuse-reason")).to_have_value("Ill.")
         run(page, "excuse", student="di")
         assert "4 of 4" in run(page, "attempts", student="ana")
+        expect(page.locator("#attempts-student")).to_have_value("ana")
         run(page, "extend", student="Ben Bell", due="2099-03-20")
         page.get_by_role("link", name="Read the report").click()
         expect(page.locator("main > p").first).to_contain_text("3 graded")
