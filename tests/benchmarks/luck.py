@@ -23,6 +23,7 @@ from autograder.model.submission import Submission
 from autograder.rebuild.python import names_in
 from autograder.samples.simulate import handed_in
 from tests.checks.bench import SHIPPED
+from tests.support import verdict as verdict_at
 
 # One kernel answers for every draw.
 LONG = Limits(notebook_cpu_seconds=10**5, notebook_wall_seconds=10**5)
@@ -69,11 +70,27 @@ def verdicts_by_draw(cases, launcher, draws):
             work = Submission(name, handed_in(cases.assignment, sample))
             [(_, result)] = grade_here(cases.assignment, launcher, [work], 1)
             assert not result.problem, result.problem
+    for (name, check_id), verdicts in found.items():
+        # Whatever is inherited from an earlier answer is settled by the second look, not the check.
+        if len(set(map(mark_and_mistakes, verdicts))) > 1:
+            found[name, check_id] = final_verdicts(cases, launcher, name, check_id, draws)
     return found
 
 
+def final_verdicts(cases, launcher, name, check_id, draws):
+    """Grade the whole sample once for each draw. The inputs follow from the student's name."""
+    files = handed_in(cases.assignment, cases.samples[name])
+    [test] = (q.cell.id for q in cases.assignment.questions if q.cell.check == check_id)
+    works = [Submission(f"draw-{seed}", files) for seed in draws]
+    return [
+        verdict_at(result, test) for _, result in grade_here(cases.assignment, launcher, works, 2)
+    ]
+
+
 def mark_and_mistakes(verdict):
-    return verdict.credit, *sorted({finding.mistake_id for finding in verdict.findings})
+    """With full marks, a finding that has no name is only a note."""
+    ids = {finding.mistake_id for finding in verdict.findings}
+    return verdict.credit, *sorted(ids - {""} if verdict.credit == 1 else ids)
 
 
 def unsteady(found):
