@@ -111,7 +111,7 @@ def main() -> None:
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):  # the cores are for the kernels
         os.environ[name] = "1"
     gc.set_threshold(100_000)  # a large class makes many objects, and none of them is garbage
-    atexit.register(gc.freeze)  # or the interpreter's exit would search all the libraries for it
+    atexit.register(gc.freeze)  # or the exit would search all the libraries for garbage
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name must not stop a terminal that lacks it
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -119,13 +119,21 @@ def collect_download(
             if group.keys() <= skipped
         )
         store(course, book, assignment_id, found(), account, [e.name for e in listed], withdrawn)
-    for name, one in wanted.items() if decisions else ():
-        if student := given.get(one.sender):
-            here = [sender for sender, whose in students.items() if whose == student]
-            kept_senders = {a.sender for a in read_attempts(book, assignment_id, [student])}
-            if len(here) > 1 or len(kept_senders) > 1:
+    if decisions:
+        for name, one in wanted.items():
+            student = given.get(one.sender)
+            if student and _has_several_senders(book, assignment_id, student, students):
                 account.beside_other_work[name] = student
     return account
+
+
+def _has_several_senders(
+    book: Book, assignment_id: str, student: str, students: Mapping[Sender, str]
+) -> bool:
+    """Return whether several senders' work is this student's, in the download or in the record."""
+    here = [sender for sender, whose in students.items() if whose == student]
+    kept = {attempt.sender for attempt in read_attempts(book, assignment_id, [student])}
+    return len(here) > 1 or len(kept) > 1
 
 
 def _by_attempt(

@@ -63,14 +63,15 @@ class Source:
 class Quote:
     figure: Figure
     odds: float  # that it is one of the student's values, against its being a miss
-    is_chance: bool  # most figures near it would agree too, or the sentence names another place
+    is_chance: bool  # most figures near it would agree with something as likely
     match: Source | None  # the likeliest value that it agrees with, even if by chance
     expected: Source | None  # the cell that the sentence points at, if that is plain
     sum_in_words: str = ""  # how it follows from the sentence's other figures, if only so
 
     @property
     def state(self) -> State:
-        if (self.odds >= FOUND_FROM and not self.is_chance) or self.sum_in_words:
+        is_doubtful = self.is_chance or bool(self.match and self.match.is_passed_over)
+        if (self.odds >= FOUND_FROM and not is_doubtful) or self.sum_in_words:
             return State.FOUND
         return State.NOT_FOUND if self.odds < NOT_FOUND_BELOW else State.NOT_CHECKED
 
@@ -147,9 +148,7 @@ def _quote(figure: Figure, evidence: Evidence) -> Quote:
     if expected and (expected.named < POINTED_AT or max(expected.pointed, default=1) < POINTED_AT):
         expected = None
     odds, is_chance = _odds(evidence, weights), _is_chance(evidence, weights)
-    match = likeliest(evidence.agrees)
-    is_doubtful = bool(match and match.is_passed_over)
-    return Quote(figure, odds, is_chance or is_doubtful, match, expected)
+    return Quote(figure, odds, is_chance, likeliest(evidence.agrees), expected)
 
 
 def _is_chance(evidence: Evidence, weights: np.ndarray) -> bool:

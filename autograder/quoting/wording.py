@@ -24,12 +24,9 @@ def note_for(quote: Quote) -> str:
         return _with_value(quote.match)
     if quote.state is State.NOT_CHECKED and quote.match:
         return f"Not checked, since a match could be chance. One is {_with_value(quote.match)}."
-    if quote.expected and not quote.expected.is_singled_out:
-        theirs = number_text(quote.expected.value)
-        return f"Not found. They may mean {theirs} in {_place(quote.expected)}."
-    if quote.expected:
-        theirs = number_text(quote.expected.value)
-        return f"Not found. They have {theirs} in {_place(quote.expected)}."
+    if source := quote.expected:
+        verb = "have" if source.is_singled_out else "may mean"
+        return f"Not found. They {verb} {number_text(source.value)} in {_place(source)}."
     return "Not found in their variables or their output."
 
 
