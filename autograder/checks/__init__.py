@@ -43,16 +43,17 @@ from autograder.checks.numeric import Numeric
 from autograder.checks.panels import Plot
 from autograder.checks.student import Student
 from autograder.checks.trial import Trial
+from autograder.checks.variation import Drawn, Figures, Keeps, Sampled
 from autograder.checks.verdicts import check
 
 __all__ = [
     "AdjustedRand", "Answer", "AreaMap", "Array", "Asked", "BarPlot", "Blocked", "Choice",
-    "ClusterCounts", "Column", "CrossTable", "CurvePlot", "DBSCANLabels", "Dendrogram", "Either",
-    "Features", "File", "Form", "Function", "Given", "Groups", "Heatmap", "Inertias",
-    "KMeansLabels", "KMeansRuns", "Labels", "Like", "Loadings", "Marks", "Mistake", "NotAttempted",
-    "Number", "Numeric", "Options", "PairPlot", "Partition", "Percentages", "Plot", "Profile",
-    "ProfileFunction", "RadarChart", "ScatterPlot", "Scores", "ScoresPlot", "Silhouettes",
-    "Student", "Table", "Tree", "Trial", "Value", "VarianceShares", "Wrong", "ZScores", "check",
-    "close", "expect", "match_columns", "match_rows", "maths", "mistakes", "once", "same_columns",
-    "same_partition", "same_rows", "within",
+    "ClusterCounts", "Column", "CrossTable", "CurvePlot", "DBSCANLabels", "Dendrogram", "Drawn",
+    "Either", "Features", "Figures", "File", "Form", "Function", "Given", "Groups", "Heatmap",
+    "Inertias", "KMeansLabels", "KMeansRuns", "Keeps", "Labels", "Like", "Loadings", "Marks",
+    "Mistake", "NotAttempted", "Number", "Numeric", "Options", "PairPlot", "Partition",
+    "Percentages", "Plot", "Profile", "ProfileFunction", "RadarChart", "Sampled", "ScatterPlot",
+    "Scores", "ScoresPlot", "Silhouettes", "Student", "Table", "Tree", "Trial", "Value",
+    "VarianceShares", "Wrong", "ZScores", "check", "close", "expect", "match_columns", "match_rows",
+    "maths", "mistakes", "once", "same_columns", "same_partition", "same_rows", "within",
 ]  # fmt: skip

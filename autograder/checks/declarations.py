@@ -8,6 +8,7 @@ from autograder.checks.asked import Asked
 from autograder.checks.failures import Waits
 from autograder.checks.forms import listed
 from autograder.checks.graph import Value
+from autograder.checks.practising import practise
 from autograder.checks.student import Student
 from autograder.checks.verdicts import Check
 
@@ -59,8 +60,12 @@ def _judge(answers: list[Asked], student: Student) -> None:
         if answer in student.trusted:
             student.parts.append((answer.weight / total, None))
             continue
-        waits = student.early and answer.waits(student)
-        marks = answer.acknowledge(student) if waits else answer.judge(student)
+        if student.practised is not None:
+            marks = practise(answer, student)
+        elif student.early and answer.waits(student):
+            marks = answer.acknowledge(student)
+        else:
+            marks = answer.judge(student)
         scored = [(share, wrong and answer.scored(wrong)) for share, wrong in marks]
         student.parts += [(share * answer.weight / total, wrong) for share, wrong in scored]
         faults = [wrong for _, wrong in scored if wrong and not isinstance(wrong, Waits)]

@@ -27,6 +27,7 @@ Inputs: TypeAlias = "Value | Sequence[Value]"
 
 # The likeliest cases come first, and few students have more than four.
 MOST_CASES = 24
+VARIANTS_AT_ONCE = 4  # whose references are kept at hand. The others' are found in the cache
 # What a formula may raise on a student's value, which it was not written for.
 MISFITS = (Wrong, ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
@@ -57,7 +58,7 @@ class Value:
         self.optional: tuple[Value, ...] = ()  # inputs that the question does not ask to use
         self.needs: tuple[Value, ...] = ()  # values that it looks at beside its inputs
         self.is_usable: Callable[[Any], bool] = lambda _: True  # as a snapshot
-        self._references: tuple[object, list[Version]] = None, []
+        self._references: list[tuple[object, list[Version]]] = []  # each with its files
         self.repeats: tuple[Value, ...] = ()
         self.follow_if: Callable[..., bool] = lambda *_: True
 
@@ -79,11 +80,17 @@ class Value:
 
     def references(self, files: Mapping[str, bytes]) -> list[Version]:
         """The right values, which rest on nothing of the student's."""
-        made_for, made = self._references
-        if made_for is not files:
-            cases = itertools.product(*(value.references(files) for value in self.inputs))
-            self._references = files, (made := [self.derive(self.compute, case) for case in cases])
+        for made_for, made in self._references:
+            if made_for is files:
+                return made
+        cases = itertools.product(*(value.references(files) for value in self.inputs))
+        made = [self.derive(self.compute, case) for case in cases]
+        self._references = [(files, made), *self._references][:VARIANTS_AT_ONCE]
         return made
+
+    def right(self, files: Mapping[str, bytes]) -> Any:
+        """Return the right value, as a formula is given it."""
+        return _plain(unwrapped(self.references(files)[0]))
 
     def prepare(self, files: Mapping[str, bytes]) -> None:
         """Compute now what judging a right answer will need."""

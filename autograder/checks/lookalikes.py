@@ -33,7 +33,8 @@ def declared_lookalikes(
 
 def own_lookalikes(value: Value, student: Student) -> Iterator[tuple[str, Version]]:
     """The variables of the same sort that the student made, the newest first."""
-    if (like := _own_value(value, student)) is None:
+    # In practice, one of them could hold the student's graded numbers.
+    if student.practised is not None or (like := _own_value(value, student)) is None:
         return
     declared = {other.name for other in student.memory.values}
     names = [name for name in student.work.tables(len(like), like.ndim) if name not in declared]

@@ -63,6 +63,7 @@ class Memory:
     unpaid: set[Change] = field(default_factory=set)
     surcharges: dict[str, Wrong] = field(default_factory=dict)  # for changes, by check
     is_usual: dict[str, bool] = field(default_factory=dict)  # the form of each function's results
+    mistaken: set[Any] = field(default_factory=set)  # in practice, the answers that were wrong
     drawn: dict[Hashable, Any] = field(default_factory=dict)  # fresh inputs, which copies share
 
     def copy(self) -> "Memory":
@@ -76,6 +77,7 @@ class Memory:
             unpaid=set(self.unpaid),
             surcharges=dict(self.surcharges),
             is_usual=dict(self.is_usual),
+            mistaken=set(self.mistaken),
         )
 
     def forget_from(self, check_id: str) -> None:

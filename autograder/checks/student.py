@@ -1,6 +1,6 @@
 """A check's view of one student's notebook, which runs in another process."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar, cast
 
@@ -53,6 +53,8 @@ class Student:
         self.work = work
         self.memory = memory
         self.early = early  # before the deadline, when the student may try again
+        # In practice: the answers that may be judged, each as its check and its name.
+        self.practised: Collection[tuple[str, str]] | None = None
         self.spares_guesses = False  # set for a check by hand, of which nothing else is known
         self.in_search = False  # an edit is being tried, so a wrong answer needs no explaining
         self.trusted: Sequence[Any] = ()  # the declared answers that a search passes unseen

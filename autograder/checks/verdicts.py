@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from autograder.checks.changes import charge_clustered, notice_changes
@@ -22,14 +22,20 @@ class Check:
     watched: tuple[Value, ...] = ()  # the variables that this question or a later one needs
     guessable: bool = False  # a variable of a few values is not judged before the deadline
     left_out: frozenset[str] = frozenset()  # the ids of checks that a shorter lab does not use
+    of: tuple[Value, ...] = ()  # what a check by hand takes from the variant
 
 
-def check(check_id: str, *, guessable: bool = True) -> Callable[[Callable[[Student], None]], Check]:
-    """Make a function a check. The first line of its docstring is the title that students see."""
+def check(
+    check_id: str, *, guessable: bool = True, of: Sequence[Value] = ()
+) -> Callable[[Callable[[Student], None]], Check]:
+    """Make a function a check. The first line of its docstring is the title that students see.
+
+    `of` has the values that make its answer differ between variants, so that practice may judge it.
+    """
 
     def declare(function: Callable[[Student], None]) -> Check:
         title = (inspect.getdoc(function) or check_id).splitlines()[0]
-        return Check(check_id, title, function, guessable=guessable)
+        return Check(check_id, title, function, guessable=guessable, of=tuple(of))
 
     return declare
 
@@ -38,7 +44,11 @@ def run_check(check: Check, student: Student, code_seen: str = "") -> Verdict:
     """`code_seen` stands for a wrong function, whose results differ with each student's inputs."""
     parts, memory = student.parts, student.memory
     memory.current, memory.values, memory.left_out = check.id, check.values, check.left_out
-    clustered = set() if student.in_search else notice_changes(student, check.watched)
+    is_practice = student.practised is not None
+    if is_practice and all(check.id != varying for varying, _ in student.practised or ()):
+        return Verdict(Outcome.ANSWERED, title=check.title, waiting=1)
+    follows_changes = not (student.in_search or is_practice)
+    clustered = notice_changes(student, check.watched) if follows_changes else set()
     student.spares_guesses = student.early and check.guessable
     try:
         check.judge(student)

@@ -142,6 +142,10 @@ def release(
             metavar="QUESTION", help="This one asks something else, or has another answer."
         ),
     ] = None,
+    variants: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Deal the class this many sets of numbers. 0 is for none."),
+    ] = None,
     yes: Yes = False,
 ) -> None:
     """Make the student version: a folder, a zip, and a copy in the exchange if there is one."""
@@ -152,6 +156,7 @@ def release(
     from autograder.record.deadlines import parse_deadline, set_deadline
     from autograder.release.publish import release as publish
     from autograder.release.summary import summarise
+    from autograder.release.with_variants import Wanted
 
     course = find_course()
     assignment = course.require(assignment, released=False)
@@ -160,10 +165,14 @@ def release(
         raise UserError(f"Give {min(both)} to either --same or --changed.")
     said = dict.fromkeys(same or (), False) | dict.fromkeys(changed or (), True)
     notes: list[str] = []
+    made = None
     say("Checking the student version, and grading the model answer.")
     try:
-        with working_on(course, assignment, yes):
-            made = publish(course, assignment, said)
+        with (
+            working_on(course, assignment, yes),
+            progress("Proving the variants", is_shown_at_once=False) as update,
+        ):
+            made = publish(course, assignment, said, Wanted(variants, yes, update))
         if due is not None:
             with changing_facts(course, [assignment], yes) as book:
                 require_yes_to_reopen(course, book, assignment, wanted, yes)
@@ -171,6 +180,8 @@ def release(
                 set_deadline(book, assignment, wanted)
                 has_late_marks = any(one.is_late for one in read_attempts(book, assignment))
     except NeedsYes as question:
+        if made is None:
+            raise
         summarise(course, made, say, warn)  # the release stands, and has its news only once
         also = " The release is made, with the deadline that it had." if due else ""
         raise NeedsYes(f"{question}{also}") from None

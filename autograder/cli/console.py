@@ -87,7 +87,7 @@ def count(number: int, noun: str) -> str:
 
 
 @contextmanager
-def progress(title: str) -> Iterator[Callable[[int, int], None]]:
+def progress(title: str, *, is_shown_at_once: bool = True) -> Iterator[Callable[[int, int], None]]:
     """Yields a function of (done, total). In a log, it prints a line for each quarter."""
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
@@ -96,13 +96,13 @@ def progress(title: str) -> Iterator[Callable[[int, int], None]]:
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as bar:
-        task = bar.add_task(title, total=None)
+        task = bar.add_task(title, total=None, visible=is_shown_at_once)
 
         def update(done: int, total: int) -> None:
             if told_to_page("progress", done=done, total=total):
                 return
-            bar.update(task, completed=done, total=total)
-            if not console.is_terminal and total >= 40 and 4 * done % total < 4:
+            bar.update(task, completed=done, total=total, visible=True)
+            if not console.is_terminal and total >= 30 and 4 * done % total < 4:
                 console.print(f"{title}: {done} of {total}")
 
         yield update

@@ -16,11 +16,14 @@ from autograder.course.notebook import (
     CHECK_CALL,
     GRADED,
     HIDDEN,
+    NUMBERS_CELL,
     Cell,
     Kind,
     headings,
     read_notebook,
 )
+from autograder.course.variants import Variants, stored_variants
+from autograder.course.varying import PLACE, as_in_the_lesson
 from autograder.model.digest import digest_of
 from autograder.model.errors import UserError
 from autograder.model.limits import Limits
@@ -32,6 +35,8 @@ class Notebook:
     cells: tuple[Cell, ...]  # as released, each with its `staff_source` and today's points
     metadata: dict[str, Any]
     earlier: tuple[Edition, ...] = ()  # the oldest first
+    # The source's text that has places for a variant's figures, by the cell's id.
+    templates: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def stamp(self) -> str:
@@ -65,6 +70,7 @@ class Assignment:
     # The questions that are added, removed or rewritten in the source, and the added ones' checks.
     unreleased: dict[str, str] = field(default_factory=dict)
     coming_checks: tuple[str, ...] = ()
+    variants: Variants | None = None
 
     @cached_property
     def questions(self) -> tuple[Question, ...]:
@@ -98,6 +104,8 @@ class Assignment:
         ]
         engine = library_digest(), installed_versions()
         facts = [cells, self.own_files, self.seed, asdict(self.limits), engine]
+        if self.variants:
+            facts.append(asdict(self.variants))
         data = {name: content for name, content in self.files.items() if name != "README.md"}
         code = {path: without_comments(source) for path, source in self.code.items()}
         return digest_of({**data, **code, "": json.dumps(facts).encode()})
@@ -124,11 +132,13 @@ def load_assignment(
     assignment_id: str,
     generated: Mapping[tuple[str, str], str],
     released: Path | None = None,
+    variants: Variants | None = None,
 ) -> Assignment:
     """Text and data come from what was released; tests and points from today's source.
 
     `generated` has what only the gradebook knows in full: the test cells of a header or footer,
-    those made by AUTOTEST, and the model answers and tests as they were released.
+    those made by AUTOTEST, and the model answers and tests as they were released. `variants`
+    are those of a release that is not stored yet.
     """
     released = released or course.step("release") / assignment_id
     notebooks, unreleased, checks = [], dict[str, str](), list[str]()
@@ -138,14 +148,18 @@ def load_assignment(
             raise UserError(f"{course.shown(source)} was released, and is now missing.")
         (cells, metadata), today = read_notebook(path), read_source(source)
         then = [replace(c, staff_source=generated.get((path.stem, c.id), "")) for c in cells]
-        notebooks.append(Notebook(path.stem, tuple(_with_staff_sources(then, today)), metadata))
+        templates = {c.id or f"#{at}": c.text for at, c in enumerate(today) if PLACE.search(c.text)}
+        staff_cells = tuple(_with_staff_sources(then, today))
+        notebooks.append(Notebook(path.stem, staff_cells, metadata, templates=templates))
         unreleased |= _unreleased(then, today)
         checks += [c.check for c in today if c.check and unreleased.get(c.id) == "added"]
     files = files_in(released)
     own = course.config.Autograde.get("exclude_overwriting", {}).get(assignment_id, ())
     code = sources_for(course.root, package_of(assignment_id, "checks"))
     given = tuple(notebooks), files, tuple(own), code, course.seed, course.limits
-    return Assignment(assignment_id, *given, unreleased, tuple(checks))
+    if any(cell.id == NUMBERS_CELL for book in notebooks for cell in book.cells):
+        variants = variants or stored_variants(course, assignment_id)
+    return Assignment(assignment_id, *given, unreleased, tuple(checks), variants)
 
 
 def files_in(folder: Path) -> dict[str, bytes]:
@@ -192,6 +206,8 @@ def _with_staff_sources(released: list[Cell], source: list[Cell]) -> Iterator[Ce
         text = staff.source if staff else ""
         if not staff or (cell.kind is Kind.TEST and "AUTOTEST" in text):
             text = cell.staff_source or cell.source
+        if cell.cell_type == "markdown":
+            text = as_in_the_lesson(text)
         yield replace(cell, points=(staff or cell).points, staff_source=text)
 
 

@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 from autograder.course.assignment import Assignment, Notebook
 from autograder.course.editions import cells_from, edition_from
+from autograder.course.variants import variants_from
 from autograder.model.limits import Limits
 
 
@@ -23,6 +24,7 @@ def read_bundle(content: bytes) -> Assignment:
             cells_from(book["cells"]),
             book["metadata"],
             tuple(map(edition_from, book["earlier"])),
+            book["templates"],
         )
         for book in fields["notebooks"]
     )
@@ -32,4 +34,5 @@ def read_bundle(content: bytes) -> Assignment:
     )
     own_files, limits = tuple(fields["own_files"]), Limits(**fields["limits"])
     given = tuple(notebooks), files, own_files, code, fields["seed"], limits
-    return Assignment(fields["id"], *given, coming_checks=tuple(fields["coming_checks"]))
+    variants = variants_from(fields["variants"]) if fields["variants"] else None
+    return Assignment(fields["id"], *given, {}, tuple(fields["coming_checks"]), variants)

@@ -17,9 +17,13 @@ LIBRARY = (
     "rebuild/**/*.py",
     "run/**/*.py",
     "course/notebook.py",
+    "course/one_variant.py",
     "course/outline.py",
+    "course/picking.py",
+    "course/varying.py",
     "grading/comparing.py",
     "grading/pipeline.py",
+    "grading/variant_files.py",
 )
 # Another version of any of these could give another result.
 PACKAGES = ("numpy", "pandas", "scikit-learn", "scipy", "matplotlib")

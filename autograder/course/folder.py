@@ -34,6 +34,7 @@ DEFAULTS: dict[str, Any] = {
     "late_share_per_day": 0.0,
     "late_grace_minutes": 0.0,
     "checks_per_day": 5,
+    "practice_per_day": 30,
     "attempt_that_counts": "latest",
     "weights": {},
     "drop_lowest": 0,
@@ -55,6 +56,7 @@ class Course:
     late_share_per_day: float
     late_grace_minutes: float
     checks_per_day: float
+    practice_per_day: float
     attempt_that_counts: str
     weights: dict[str, float]
     drop_lowest: float
@@ -194,6 +196,7 @@ def open_course(root: Path) -> Course:
         late_share_per_day=settings["late_share_per_day"],
         late_grace_minutes=settings["late_grace_minutes"],
         checks_per_day=settings["checks_per_day"],
+        practice_per_day=settings["practice_per_day"],
         attempt_that_counts=settings["attempt_that_counts"],
         weights=dict(settings["weights"]),
         drop_lowest=settings["drop_lowest"],

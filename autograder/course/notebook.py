@@ -15,6 +15,10 @@ CHECK_LINE = re.compile(CHECK_CALL.pattern + r"""\s*["']([^"']+)["']\s*\)""", re
 HEADING = re.compile(r"^#{1,6} +(.+)$", re.MULTILINE)
 FENCED = re.compile(r"^```.*?^```", re.DOTALL | re.MULTILINE)
 HIDDEN = re.compile(r"BEGIN HIDDEN TESTS.*?\n(.*?)^[^\n]*END HIDDEN TESTS", re.DOTALL | re.M)
+# What a release with variants adds to a notebook.
+ID_VARIABLE = "student_id"
+NUMBERS_CELL = "clusterlab-numbers"
+VARYING_TEXT = "clusterlab_text"  # in the metadata of a cell that shows text with their numbers
 
 
 class Kind(StrEnum):
@@ -41,6 +45,15 @@ class Cell:
     staff_source: str = ""  # of a released cell: with its solution, tests or rubric
     is_waived: bool = False  # everyone has its full marks
     is_judged_early: bool = False  # its plain hidden part runs even before the deadline
+
+    @property
+    def varying_text(self) -> str:
+        return str(self.node["metadata"].get(VARYING_TEXT, ""))
+
+    @property
+    def text(self) -> str:
+        """Return the Markdown that a student reads here."""
+        return self.source if self.cell_type == "markdown" else self.varying_text
 
     @property
     def check(self) -> str | None:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from autograder.course.notebook import ANSWERS, GRADED, HEADING, Cell, Kind, headings
+from autograder.course.varying import as_in_the_lesson
 
 MINUTES_FOR_A_POINT = 2.5  # for a graded cell whose metadata has no `minutes`
 NUMBERED = re.compile(r"(?m)^(#+ +)(\d+)\. ")
@@ -18,7 +19,7 @@ def own_cells(cells: Sequence[Cell]) -> dict[str, range]:
     for end, cell in enumerate(cells):
         if cell.kind in GRADED:
             first = next((at for at in range(start, end) if cells[at].kind is Kind.ANSWER), end)
-            while first > start and cells[first - 1].cell_type == "markdown":
+            while first > start and _is_text(cells[first - 1]):
                 first -= 1
                 if HEADING.search(cells[first].source):
                     break
@@ -26,12 +27,16 @@ def own_cells(cells: Sequence[Cell]) -> dict[str, range]:
     return found
 
 
+def _is_text(cell: Cell) -> bool:
+    return cell.cell_type == "markdown" or bool(cell.varying_text)
+
+
 def wordings(cells: Sequence[Cell]) -> dict[str, str]:
     """What each question says, without its number or its points."""
 
     def said(place: range) -> str:
         texts = (cells[at] for at in place if cells[at].kind not in ANSWERS)
-        text = "\n".join(cell.source for cell in texts if cell.cell_type == "markdown")
+        text = as_in_the_lesson("\n".join(cell.text for cell in texts))
         return " ".join(FILLED_IN.sub("", NUMBERED.sub(r"\1", text)).split())
 
     return {cell_id: said(place) for cell_id, place in own_cells(cells).items()}

@@ -20,9 +20,11 @@ from autograder.record.released import Record
 from autograder.record.results import (
     StoredResult,
     chosen_files,
+    given_variant,
     key_of,
     notebooks_folder,
     read_results,
+    senders_variant,
     store_result,
 )
 from autograder.record.standing import Standing
@@ -54,6 +56,8 @@ class _Work:
 
     attempt: HandIn
     chosen: tuple[str, ...]
+    variant: int
+    given_variant: int | None
     owners: list[str]
 
 
@@ -101,15 +105,20 @@ def _jobs(
     """Return those of the attempts that need grading, by the key of their result."""
     jobs: dict[str, _Work] = {}
     for standing, attempt in attempts:
-        new = _Work(attempt, chosen_files(standing.facts, attempt), [])
-        jobs.setdefault(key_of(standing.facts, attempt), new).owners.append(standing.person.id)
+        facts, variant = standing.facts, senders_variant(record.assignment, attempt)
+        new = _Work(
+            attempt, chosen_files(facts, attempt), variant, given_variant(facts, attempt), []
+        )
+        job = jobs.setdefault(key_of(record.assignment, facts, attempt), new)
+        job.owners.append(standing.person.id)
     # What a held answer needs may be installed by now.
     held = {one.result.key for one, _ in attempts if any(mark.is_held for mark in one.marks)}
     results = read_results(record.book, record.assignment.id, jobs.keys() - held)
     stored = results.early if early else results.final
     return {
         key: job
-        for key, job in jobs.items()
+        # The students of one variant come together, while what they share is at hand.
+        for key, job in sorted(jobs.items(), key=lambda pair: pair[1].variant)
         if options.force or key not in stored or not _is_settled(record, stored[key], early=early)
     }
 
@@ -135,7 +144,13 @@ def _run(
     course, assignment, keys = record.course, record.assignment, {}
 
     def read(key: str) -> Submission:
-        submission = replace(read_kept(course, jobs[key].attempt.folder), chosen=jobs[key].chosen)
+        job = jobs[key]
+        submission = replace(
+            read_kept(course, job.attempt.folder),
+            chosen=job.chosen,
+            variant=job.variant,
+            given_variant=job.given_variant,
+        )
         keys[id(submission)] = key  # the workers hand the very same object back
         return submission
 

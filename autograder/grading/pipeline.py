@@ -3,11 +3,15 @@
 import contextlib
 import functools
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 
 from autograder.checks.verdicts import Check
 from autograder.course.assignment import Assignment
 from autograder.course.code import describe_error
+from autograder.course.one_variant import notebook_for, with_samples
+from autograder.course.variants import LESSON
+from autograder.grading.variant_files import files_of_variant
 from autograder.judge.opening import opening_of
 from autograder.judge.passes import Rules
 from autograder.judge.runner import Judged, judge_notebook
@@ -18,8 +22,19 @@ from autograder.model.results import Graded, Result
 from autograder.model.submission import Submission
 from autograder.rebuild.assemble import Rebuilt
 from autograder.rebuild.choose import Ungradable, choose_notebooks
+from autograder.rebuild.own_variant import typed_id, with_variant
 from autograder.run.launcher import Kernels
 from autograder.run.session import Session
+
+NOT_FOR_PRACTICE = "This notebook does not have practice numbers, so it was not judged as practice."
+
+
+@dataclass(frozen=True)
+class _Mode:
+    early: bool
+    hints_only: bool
+    skips_closing: bool
+    is_practice: bool
 
 
 def grade_submission(
@@ -31,14 +46,17 @@ def grade_submission(
     early: bool = False,
     hints_only: bool = False,
     skips_closing: bool = False,
+    is_practice: bool = False,
 ) -> Result:
     """Return the result, and never raise for one submission's sake.
 
     `early` leaves unjudged what could be guessed. With `hints_only`, a student is waiting, and the
     result has no notebooks. With `skips_closing`, given cells after the last answer are not run.
+    `is_practice` is for practice numbers: it judges all that differs between variants, and no more.
     """
+    mode = _Mode(early, hints_only, skips_closing, is_practice)
     try:
-        return _grade(assignment, checks, launcher, submission, early, hints_only, skips_closing)
+        return _grade(assignment, checks, launcher, submission, mode)
     except Ungradable as reason:
         return Result(problem=str(reason))
     except Exception as error:
@@ -50,11 +68,16 @@ def _grade(
     checks: Mapping[str, Check],
     launcher: Kernels,
     submission: Submission,
-    early: bool,
-    hints_only: bool,
-    skips_closing: bool,
+    mode: _Mode,
 ) -> Result:
     chosen = choose_notebooks(assignment, submission)
+    typed = typed_id(chosen.notebooks) if assignment.variants else ""
+    variant = _variant_of(assignment, submission, typed)
+    if mode.is_practice and variant >= LESSON:
+        raise Ungradable(NOT_FOR_PRACTICE)
+    rules_with = _rules(assignment, checks, variant, mode)
+    checked = files_of_variant(assignment, variant)
+    assignment = replace(assignment, files=with_samples(assignment, checked))
     files = _working_folder(assignment, submission, chosen.sources)
     own_files = {name: own for name, own in files.items() if own != assignment.files.get(name)}
     own_modules = any(name.endswith(".py") for name in own_files)
@@ -74,18 +97,19 @@ def _grade(
             list(assignment.files),
             _seed(assignment.seed, "", assignment.id, rebuilt.notebook.name, ""),
             opening=() if own_files else opening_of(rebuilt.steps),
-            is_seen=not hints_only,
+            is_seen=not mode.hints_only,
         )
         with contextlib.closing(session):
-            rules = Rules(checks, assignment.files, fresh, early, hints_only, skips_closing)
-            return judge_notebook(rebuilt, session, rules, own_modules)
+            return judge_notebook(rebuilt, session, rules_with(seed_for=fresh), own_modules)
 
     for rebuilt in chosen.notebooks:
-        judged = judge_discreetly(rebuilt, judge, early)
+        if assignment.variants:
+            rebuilt = with_variant(rebuilt, notebook_for(assignment, rebuilt.notebook, variant))
+        judged = judge_discreetly(rebuilt, judge, mode.early)
         graded += judged.graded.values()
         repairs += judged.repairs
         stops += judged.stops
-        if not hints_only:
+        if not mode.hints_only:
             notebooks[rebuilt.notebook.name] = transcript(rebuilt, judged)
     return Result(
         tuple(graded),
@@ -96,6 +120,42 @@ def _grade(
         editions={
             one.notebook.name: (one.edition or one.notebook).stamp for one in chosen.notebooks
         },
+        variant=variant,
+        typed_id=typed,
+    )
+
+
+def _variant_of(assignment: Assignment, submission: Submission, typed: str) -> int:
+    """Return the variant to grade on. Whether it is the student's own is for the record to say."""
+    if not (variants := assignment.variants):
+        return LESSON
+    if submission.given_variant in variants.numbers:
+        return submission.given_variant
+    return variants.of(typed) if typed else submission.variant
+
+
+def _rules(
+    assignment: Assignment, checks: Mapping[str, Check], variant: int, mode: _Mode
+) -> Callable[..., Rules]:
+    """Return what makes the rules of a notebook from its `seed_for`."""
+    variants, others, practised = assignment.variants, {}, None
+    if variants and mode.is_practice:
+        practised = frozenset((check, name) for check, name in variants.practised)
+    elif variants:
+        others = {
+            other: functools.partial(files_of_variant, assignment, other)
+            for other in variants.numbers
+            if other != variant
+        }
+    return functools.partial(
+        Rules,
+        checks,
+        files_of_variant(assignment, variant),
+        early=mode.early,
+        hints_only=mode.hints_only,
+        skips_closing=mode.skips_closing,
+        other_variants=others,
+        practised=practised,
     )
 
 

@@ -44,6 +44,13 @@ def grade_here(
         early=early,
         skips_closing=skips_closing,
     )
+    with judges(jobs) as (pool, count):
+        yield from _in_window(lambda one: pool.submit(grade, one), iter(submissions), 2 * count)
+
+
+@contextlib.contextmanager
+def judges(jobs: int | None) -> Iterator[tuple[ThreadPoolExecutor, int]]:
+    """Yield threads to judge in, and how many there are."""
     _tune_memory()
     # The count respects a container's quota. One more keeps the cores busy while a kernel closes.
     jobs = jobs or cpu_count() + 1
@@ -51,7 +58,7 @@ def grade_here(
     pool = ThreadPoolExecutor(jobs, initializer=threadpool_limits, initargs=(1, "openmp"))
     with threadpool_limits(1), contextlib.ExitStack() as stack:
         stack.callback(pool.shutdown, wait=False, cancel_futures=True)
-        yield from _in_window(lambda one: pool.submit(grade, one), iter(submissions), 2 * jobs)
+        yield pool, jobs
 
 
 @contextlib.contextmanager

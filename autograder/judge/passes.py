@@ -29,6 +29,9 @@ class Rules:
     early: bool  # before the deadline, so what could be guessed is left unjudged
     hints_only: bool  # a student waits for the hints, and nobody will see the notebook
     skips_closing: bool  # given cells after the last answer are not run, since no mark needs them
+    # What gives the files of each other variant, which a typed-in answer may be right for.
+    other_variants: Mapping[int, Callable[[], Mapping[str, bytes]]] = field(default_factory=dict)
+    practised: frozenset[tuple[str, str]] | None = None  # in practice, the answers to judge
 
 
 @dataclass(frozen=True)
@@ -93,7 +96,10 @@ class Pass:
         self, question: Question, running: Running, memory: Memory, finished: bool
     ) -> Student:
         rules, work = self.rules, Asker(running, question.test, finished)
-        return Student(work, rules.files, rules.seed_for(question.cell.id), memory, rules.early)
+        is_discreet = rules.early and rules.practised is None
+        student = Student(work, rules.files, rules.seed_for(question.cell.id), memory, is_discreet)
+        student.practised = rules.practised
+        return student
 
     def judge(self, question: Question, *, finished: bool = False) -> Verdict:
         self.before[question.test] = self.memory.copy()

@@ -20,12 +20,7 @@ def load_checks(
     """By id. `named` has each test cell's check and id, in order. An unknown id is refused."""
     package = package_of(assignment_id, "checks")
     where = package.replace(".", "/")
-    declared = [
-        item
-        for module in load_modules(code, package)
-        for value in vars(module).values()
-        for item in (value if isinstance(value, list | tuple) else [value])
-    ]
+    declared = declared_in(code, package)
     try:
         checks = assemble_checks(declared, [*named, *coming], left_out_in(code, package))
     except ValueError as error:
@@ -37,6 +32,16 @@ def load_checks(
                 f"It has: {', '.join(checks) or 'none'}."
             )
     return checks
+
+
+def declared_in(code: Sources, package: str) -> list[object]:
+    """Return all that the package's modules hold, by a name or in a list."""
+    return [
+        item
+        for module in load_modules(code, package)
+        for value in vars(module).values()
+        for item in (value if isinstance(value, list | tuple) else [value])
+    ]
 
 
 def left_out_in(code: Sources, package: str) -> frozenset[str]:

@@ -11,6 +11,7 @@ from autograder.course.assignment import Notebook
 from autograder.course.notebook import GRADED, Kind
 from autograder.judge.lacks import hold_for_staff
 from autograder.judge.needs import only_for_show
+from autograder.judge.other_variants import held_for_other_numbers
 from autograder.judge.own_tables import OwnTables
 from autograder.judge.passes import Pass, Rules, questions_of
 from autograder.judge.plain import judge_plain_test
@@ -46,13 +47,14 @@ def judge_notebook(
     repairs = _allow_for_another_order(real, rebuilt.reordered)
     repairs += _repairs_while_running(running)
     of_figures = own.hints()
+    of_other_variants = held_for_other_numbers(real)
     look = SecondLook(real)
     look.take()
     verdicts = real.verdicts | look.verdicts
     for test, question in real.questions.items():
         charge = real.memory.surcharges.get(question.cell.check or "")
         verdicts[test] = surcharged(verdicts[test], charge)
-    verdicts |= hold_for_staff(rebuilt, running, verdicts)
+    verdicts |= hold_for_staff(rebuilt, running, verdicts) | of_other_variants
     verdicts |= {at: Verdict(Outcome.FOR_STAFF, findings=said) for at, said in of_figures.items()}
     graded = {
         position: Graded(

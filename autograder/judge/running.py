@@ -33,6 +33,7 @@ class Asked:
 
     names: set[str] = field(default_factory=set)
     errors: list[Raised] = field(default_factory=list)  # met by its calls, or skipped in them
+    fetched: dict[str, Any] = field(default_factory=dict)  # the variables, by name
     results: dict[str, Any] = field(default_factory=dict)  # the last of each function called
     requests: int = 0
     weight: int = 0  # of the replies, in bytes
@@ -114,7 +115,9 @@ class Asker:
     asked: Counter[bytes] = field(default_factory=Counter)
 
     def fetch(self, name: str) -> Any:
-        return self._named(name, "Reading", "fetch")["value"]
+        value = self._named(name, "Reading", "fetch")["value"]
+        self.running.asked[self.test].fetched[name] = value
+        return value
 
     def call(
         self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any], routines: Sequence[str]

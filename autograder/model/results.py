@@ -46,6 +46,7 @@ class Verdict:
     staff_note: str = ""  # may quote a hidden test
     waiting: float = 0.0  # before the deadline: the share that is answered, and not judged yet
     unjudged: str = ""  # the names of those answers
+    right_for: int | None = None  # the other variant that a held answer is right for
 
     @property
     def has_lost(self) -> bool:
@@ -79,3 +80,5 @@ class Result:
     grader_fault: bool = False  # the problem is ours, so the next run tries again
     notebooks: dict[str, dict[str, Any]] = field(default_factory=dict)  # run, and safe to show
     editions: dict[str, str] = field(default_factory=dict)  # the stamp that each one is most like
+    variant: int = 0  # that it was graded on
+    typed_id: str = ""  # in the notebook, to pick a variant by; untrusted

@@ -20,6 +20,7 @@ RECEIPTS = (TIMESTAMP, SECRET, LATE_MARK, ARRIVED, EXCHANGE_TIME)  # no part of 
 CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
 REFUSED = "refused.txt"  # stands in for what could not be collected
 BLANK = "<blank>"
+OWN_ROWS = "my_rows_of_"  # begins the name of the sample of a table that a notebook writes
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Submission:
     links: tuple[str, ...] = ()  # left out: symbolic links, pipes and the like
     problem: str = ""
     chosen: tuple[str, ...] = ()  # the files that staff said to grade, or BLANK
+    variant: int = 0  # to grade it on, if its notebook has no id
+    given_variant: int | None = None  # what staff said to grade it on, whatever its id
 
     @cached_property
     def digest(self) -> str:
@@ -64,7 +67,8 @@ def is_clutter(path: str) -> bool:
 
 def is_left_out(path: str) -> bool:
     """Return whether a file is no part of the work. `nbgrader fetch_feedback` fills `feedback/`."""
-    return is_clutter(path) or path.partition("/")[0] == "feedback"
+    is_sample = path.rpartition("/")[2].startswith(OWN_ROWS)
+    return is_clutter(path) or is_sample or path.partition("/")[0] == "feedback"
 
 
 def has_too_many(paths: Collection[str]) -> bool:

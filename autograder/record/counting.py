@@ -34,7 +34,7 @@ def counting_attempt(
     It is the latest while some are not yet compared, and if staff must decide on the latest.
     """
     compared = rivals(course, owner)
-    early = [results.early.get(key_of(owner, attempt)) for attempt in compared]
+    early = [results.early.get(key_of(assignment, owner, attempt)) for attempt in compared]
     if not early or None in early or (early[-1] and early[-1].problem):
         return latest_of(owner.attempts)
     worth = [

@@ -115,6 +115,14 @@ class EditionHad(NamedTuple):
     had: Literal["earlier", "latest", "none"]
 
 
+class VariantChoice(NamedTuple):
+    """Staff said which variant to grade some work on."""
+
+    attempt: int
+    work: str
+    variant: int | None  # None takes that back
+
+
 class IgnoredAttempt(NamedTuple):
     """Staff said that an attempt must not count, or took that back."""
 

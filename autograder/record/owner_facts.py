@@ -45,6 +45,7 @@ class OwnerFacts:
     times: list[facts.ReportedTime] = field(default_factory=list)
     choices: list[facts.FileChoice] = field(default_factory=list)
     editions_had: list[facts.EditionHad] = field(default_factory=list)
+    variant_choices: list[facts.VariantChoice] = field(default_factory=list)
     marks: list[facts.ManualMark] = field(default_factory=list)
     requests: list[facts.ReviewRequest] = field(default_factory=list)
 
@@ -188,6 +189,7 @@ def _add_work(
     kinds: dict[str, type[Any]] = {
         "choices": facts.FileChoice,
         "editions_had": facts.EditionHad,
+        "variant_choices": facts.VariantChoice,
         "marks": facts.ManualMark,
         "requests": facts.ReviewRequest,
     }

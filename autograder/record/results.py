@@ -11,6 +11,7 @@ from typing import Any
 
 from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
+from autograder.course.variants import LESSON
 from autograder.formats.files import replacing_folder, write_file
 from autograder.model.results import WAIVED, Finding, Graded, Outcome, Result, Verdict
 from autograder.record.book import AMONG, Book, insert, listed
@@ -35,6 +36,8 @@ class StoredResult:
     repairs: list[str] = field(default_factory=list)
     stops: list[str] = field(default_factory=list)
     editions: dict[str, str] = field(default_factory=dict)
+    variant: int = LESSON
+    typed_id: str = ""
     waived: list[list[str]] = field(default_factory=list)  # the questions that were not judged
     scores: dict[str, dict[str, Score]] = field(default_factory=dict)  # by notebook and cell
 
@@ -69,9 +72,23 @@ def chosen_files(owner: OwnerFacts, attempt: HandIn) -> tuple[str, ...]:
     return tuple(json.loads(choices[-1])) if choices else ()
 
 
-def key_of(owner: OwnerFacts, attempt: HandIn) -> str:
+def given_variant(owner: OwnerFacts, attempt: HandIn) -> int | None:
+    """Return the variant that staff said to grade this work on, if they did."""
+    choices = [choice.variant for choice in owner.variant_choices if choice.work == attempt.work]
+    return choices[-1] if choices else None
+
+
+def senders_variant(assignment: Assignment, attempt: HandIn) -> int:
+    """Return the variant for a notebook without an id. No later change of group moves it."""
+    return assignment.variants.of(attempt.student or "") if assignment.variants else LESSON
+
+
+def key_of(assignment: Assignment, owner: OwnerFacts, attempt: HandIn) -> str:
     """Return what the attempt's result is stored under."""
-    return result_key(attempt.files, chosen_files(owner, attempt))
+    key = result_key(attempt.files, chosen_files(owner, attempt))
+    if not assignment.variants:
+        return key
+    return f"{key}/{senders_variant(assignment, attempt)}/{given_variant(owner, attempt)}"
 
 
 def result_key(files: str, chosen: tuple[str, ...]) -> str:
@@ -84,7 +101,8 @@ def answer_digest(answer: str) -> str:
 
 def notebooks_folder(course: Course, assignment_id: str, key: str) -> Path:
     """Return where a result's notebooks are, as they ran."""
-    return course.state / "results" / assignment_id / key[:32]
+    files, *variants = key.split("/")
+    return course.state / "results" / assignment_id / "-".join([files[:32], *variants])
 
 
 def store_result(
@@ -132,6 +150,8 @@ def _summary(result: Result) -> dict[str, object]:
         "repairs": result.repairs,
         "stops": result.stops,
         "editions": result.editions,
+        "variant": result.variant,
+        "typed_id": result.typed_id,
         "waived": [(one.notebook, one.cell_id) for one in result.graded if one.verdict == WAIVED],
         "scores": scores,
     }

@@ -15,6 +15,7 @@ from autograder.record.released import Record
 from autograder.record.results import Results, StoredResult, key_of, read_results
 from autograder.record.schemes import read_schemes
 from autograder.record.standing import NO_RESULT, WITHOUT_WORK, Standing, Standings, State
+from autograder.record.whose_variant import why_not_theirs
 
 STALE = "the work or the checks changed since it was graded"
 BEFORE_UPGRADE = "an earlier release of clusterlab graded it, and that result does not hold today"
@@ -39,7 +40,11 @@ GIVEN_BEFORE = (
 def standings(record: Record, only: Collection[str] | None = None) -> Standings:
     """Return everyone's standing, or those of just these students and their groups."""
     found = read_class(record.book, record.assignment.id, only)
-    keys = {key_of(owner, one) for owner in found.by_owner.values() for one in owner.hand_ins}
+    keys = {
+        key_of(record.assignment, owner, one)
+        for owner in found.by_owner.values()
+        for one in owner.hand_ins
+    }
     results = read_results(record.book, record.assignment.id, keys)
     schemes = read_schemes(record.book)
     owners: dict[str, Standing] = {}
@@ -89,7 +94,7 @@ def _last_marked(
 ) -> Marked | None:
     """Return the marks of the attempt that counts. Until it is graded, those of the one before."""
     for one in (attempt, *reversed(owner.hand_ins)):
-        if result := results.final.get(key_of(owner, one)):
+        if result := results.final.get(key_of(record.assignment, owner, one)):
             lacked = lacking(record.assignment, owner, one, result).certain
             return marked(record.questions, schemes, owner, one, result, lacked)
     return None
@@ -101,8 +106,8 @@ def _why_no_marks(
     """Return the state and its cause if the work has no marks, and the result that is current."""
     if owner.times and latest_of(owner.attempts).work in reports_of(owner).replaced:
         return State.UNGRADED, REPLACED_IN_MOODLE, replace(NO_RESULT, problem=REPLACED_IN_MOODLE)
-    needed = [results.early.get(key_of(owner, one)) for one in rivals(record.course, owner)]
-    needed.append(results.final.get(key_of(owner, attempt)))
+    needed = [results.early.get(key_of(record.assignment, owner, one)) for one in rivals(record.course, owner)]
+    needed.append(results.final.get(key_of(record.assignment, owner, attempt)))
     for result in needed:
         if result and result.grader_fault:
             return State.UNGRADED, result.problem, result
@@ -120,6 +125,8 @@ def _why_no_total(
         return State.UNSETTLED, NO_MEMBERS
     if _came_after_solutions(owner, late):
         return State.UNSETTLED, AFTER_SOLUTIONS
+    if why := why_not_theirs(record, owner, last.attempt, last.result):
+        return State.UNSETTLED, why
     found = lacking(record.assignment, owner, last.attempt, last.result)
     if why := why_unsettled(record.assignment.id, found, last.marks, owner.id):
         return State.UNSETTLED, why

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from autograder.course.notebook import FENCED, GRADED, Cell
 from autograder.course.outline import time_in_words
+from autograder.course.varying import as_in_the_lesson
 from autograder.model.errors import UserError
 
 POINTS = "{{points}}"
@@ -26,8 +27,8 @@ class Landmark:
         return POINTS in self.line or bool(TYPED_POINTS.search(self.line))
 
 
-def filled_in(cells: Sequence[Cell], data_note: str) -> list[str]:
-    """The text of each cell."""
+def filled_in(cells: Sequence[Cell], data_note: str, *, keeps_places: bool = False) -> list[str]:
+    """Return the text of each cell. Unless it `keeps_places`, those that vary get the lesson's."""
     marks = _landmarks(cells)
     worth = iter(
         _in_words(_points_under(mark, marks[at + 1 :]))
@@ -37,6 +38,7 @@ def filled_in(cells: Sequence[Cell], data_note: str) -> list[str]:
     total = _in_words(sum(cell.points for cell in cells))
 
     def fill(text: str) -> str:
+        text = text if keeps_places else as_in_the_lesson(text)
         text = re.sub(re.escape(POINTS), lambda _: next(worth), text)
         text = text.replace("{{time}}", time_in_words(cells))
         return text.replace("{{total}}", total).replace("{{data}}", data_note)

@@ -3,6 +3,7 @@
 import io
 import shutil
 import zipfile
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from autograder.course import data
 from autograder.course.assignment import Assignment, load_assignment
 from autograder.course.editions import Edition, describe_changes
 from autograder.course.folder import Course
+from autograder.course.variants import store_variants
 from autograder.formats.files import replacing_folder, write_file
 from autograder.judge.registry import checks_of
 from autograder.model.errors import UserError
@@ -28,6 +30,13 @@ from autograder.release.rehearsal import rehearse
 from autograder.release.side_files import refuse_unused_files
 from autograder.release.student_copy import student_version
 from autograder.release.to_exchange import is_in_exchange, send_release
+from autograder.release.with_variants import (
+    AS_BEFORE,
+    Wanted,
+    count_to_release,
+    released_variants,
+    varied,
+)
 from autograder.run.launcher import Launcher
 from autograder.run.sandbox import own_sandbox
 from autograder.run.selftest import prove_confinement
@@ -45,12 +54,16 @@ class Published:
     giveaways: list[str]  # what earlier assignments have given away of this one
     fetched_as: str  # its name in the exchange, if it was sent there
     not_sent: str  # why the exchange did not take it
+    replaced: Counter[str]  # the draws that gave no fair variant, by their fault
 
 
 def release(
-    course: Course, assignment_id: str, said: Mapping[str, bool] | None = None
+    course: Course,
+    assignment_id: str,
+    said: Mapping[str, bool] | None = None,
+    wanted: Wanted = AS_BEFORE,
 ) -> Published:
-    return generate(course, assignment_id, said=said, to_exchange=course.has_exchange)
+    return generate(course, assignment_id, said=said, wanted=wanted, to_exchange=course.has_exchange)
 
 
 def generate(
@@ -59,6 +72,7 @@ def generate(
     *,
     record: bool = True,
     said: Mapping[str, bool] | None = None,
+    wanted: Wanted = AS_BEFORE,
     to_exchange: bool = False,
 ) -> Published:
     """Make the folder and the zip. `record` also enters the assignment in the gradebook.
@@ -66,6 +80,8 @@ def generate(
     `said` has, for some edited questions, whether they are changed or only reworded.
     """
     folder, source = (course.step(step) / assignment_id for step in ("release", "source"))
+    kept = released_variants(course, assignment_id)
+    count = count_to_release(course, assignment_id, kept, wanted)
     # Whatever is wrong shows here, before the gradebook or the last release is touched.
     with closing(Launcher(own_sandbox(course))) as launcher:
         with student_version(course, assignment_id, record=False) as trial:
@@ -75,14 +91,19 @@ def generate(
         refuse_unused_files(course, assignment, launcher)
         rehearse(assignment, launcher)
         giveaways = _check_giveaways(course, assignment, launcher) if record else []
+        replaced = Counter[str]()
+        if count:
+            assignment, replaced = varied(course, assignment, count, kept, launcher, wanted.progress)
         edited = _edited(course, assignment, launcher) if record else {}
     names = (dataset.filename for dataset in data.datasets(course))
     tables = {name: assignment.files[name] for name in names if name in assignment.files}
 
     changed = _differing(assignment.files, folder)
-    if changed and course.submitters(
-        assignment_id
-    ):  # any answer may have been read off the old data
+    is_dealt_again = bool(kept and kept.count != count)
+    if is_dealt_again:
+        said = {"all": True, **(said or {})}
+    # Any answer may have been read off the old data or numbers.
+    if is_dealt_again or (changed and course.submitters(assignment_id)):
         edited = {
             name: {q.cell.id for q in assignment.questions if q.notebook == name} for name in edited
         }
@@ -93,8 +114,10 @@ def generate(
             news += [f"New data: `{name}`." for name in changed]
             if news:
                 append(book, assignment_id, Notice(" ".join(news)))
+    if assignment.variants:
+        store_variants(course, assignment_id, assignment.variants)
     with (
-        student_version(course, assignment_id, record=record) as made,
+        student_version(course, assignment_id, record=record, variants=assignment.variants) as made,
         replacing_folder(folder) as new,
     ):
         shutil.copytree(made, new, dirs_exist_ok=True)
@@ -119,6 +142,7 @@ def generate(
         giveaways,
         fetched_as,
         not_sent,
+        replaced,
     )
 
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from nbformat import from_dict
 from nbgrader.converters import GenerateAssignment
 
 from autograder.course import data
@@ -14,10 +15,12 @@ from autograder.course.editions import STAMP, stamp_of
 from autograder.course.folder import Course
 from autograder.course.nbgrader_apps import run_app
 from autograder.course.notebook import read_cell
+from autograder.course.variants import Variants
 from autograder.dataset import Dataset
 from autograder.formats.files import write_file
 from autograder.release.fill_in import filled_in
 from autograder.release.leaks import refuse_leaks, shown_in
+from autograder.release.own_numbers import with_own_numbers
 from autograder.release.side_files import leave_out_hidden_files, refuse_stray_notebooks
 
 README = Path(__file__).with_name("README.student.md")
@@ -28,7 +31,9 @@ SYNTHETIC = (
 
 
 @contextmanager
-def student_version(course: Course, assignment_id: str, *, record: bool) -> Iterator[Path]:
+def student_version(
+    course: Course, assignment_id: str, *, record: bool, variants: Variants | None = None
+) -> Iterator[Path]:
     """A temporary folder with the student version. `record` also enters it in the gradebook."""
     source = course.step("source") / assignment_id
     # These messages are clearer than nbgrader's.
@@ -36,7 +41,7 @@ def student_version(course: Course, assignment_id: str, *, record: bool) -> Iter
     refuse_stray_notebooks(course, assignment_id, cells)
     tables = _data_to_release(course, assignment_id)
     note = "\n\n".join(_data_note(*pair) for pair in tables)
-    texts = {name: filled_in(own, note) for name, own in cells.items()}
+    texts = {name: filled_in(own, note, keeps_places=bool(variants)) for name, own in cells.items()}
 
     def fill_in(nb: Any, resources: Any) -> tuple[Any, Any]:
         for node, text in zip(nb.cells, texts[resources["nbgrader"]["notebook"]], strict=True):
@@ -45,6 +50,12 @@ def student_version(course: Course, assignment_id: str, *, record: bool) -> Iter
 
     def tidy(nb: Any, resources: Any) -> tuple[Any, Any]:
         _tidy(nb, {cell.id for cell in cells[resources["nbgrader"]["notebook"]]})
+        if variants:
+            nb.cells = from_dict(with_own_numbers(nb.cells, variants))
+            nb.nbformat_minor = max(nb.nbformat_minor, 5)  # the new cells have ids
+            for at, node in enumerate(nb.cells):
+                node.setdefault("id", f"cell-{at}")
+        nb.metadata[STAMP] = stamp_of([read_cell(node) for node in nb.cells])
         return nb, resources
 
     steps = GenerateAssignment(config=course.config).preprocessors
@@ -81,7 +92,6 @@ def _tidy(nb: Any, own_ids: set[str]) -> None:
                 del node.attachments[name]
         if read_cell(node).id not in {"", *own_ids}:
             node.metadata["clusterlab"] = "header"
-    nb.metadata[STAMP] = stamp_of([read_cell(node) for node in nb.cells])
 
 
 def _pinned(course: Course, assignment_id: str, dataset: Dataset) -> Path:

@@ -11,6 +11,8 @@ from autograder.release.publish import Published
 
 Tell = Callable[[str], None]
 
+FAULTS_SHOWN = 3
+
 
 def summarise(course: Course, made: Published, say: Tell, warn: Tell) -> None:
     """Tell all that was done. Then raise `UserError` if the exchange did not take it."""
@@ -22,6 +24,7 @@ def summarise(course: Course, made: Published, say: Tell, warn: Tell) -> None:
     folder, archive = course.shown(made.archive.with_suffix("")), course.shown(made.archive)
     say(f"Folder: {folder}/   Zip: {archive}")
     say(f"Due {in_zone(due, course.timezone)}." if due else "There is no deadline.")
+    _tell_of_variants(made, say, warn)
     _warn_of_files(course, made, warn)
     for warning in made.giveaways:
         warn(warning)
@@ -45,6 +48,22 @@ def summarise(course: Course, made: Published, say: Tell, warn: Tell) -> None:
         raise UserError(
             f"The exchange does not have this release. {made.not_sent} "
             f"Run `clusterlab release {assignment.id}` again once that is mended."
+        )
+
+
+def _tell_of_variants(made: Published, say: Tell, warn: Tell) -> None:
+    if not (variants := made.assignment.variants):
+        return
+    say(
+        f"It has {variants.count} variants, and {len(variants.for_practice)} more for practice. "
+        f"Each is proved fair. Draws that failed and were replaced: {made.replaced.total()}."
+    )
+    for fault, times in made.replaced.most_common(FAULTS_SHOWN):
+        say(f"  In {times} of them, {fault}.")
+    if not variants.listed:
+        warn(
+            "There is no class list, so the notebook cannot tell a student that their id is "
+            "mistyped. Run `clusterlab roster FILE`, and release it again."
         )
 
 

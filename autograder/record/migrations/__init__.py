@@ -14,7 +14,7 @@ from autograder.course.folder import Course
 from autograder.record.book import Book, transaction
 
 LOG = logging.getLogger(__name__)
-FORMAT = 4
+FORMAT = 5
 # The columns that many tables share.
 COLUMNS = {
     "assignment": (ASSIGNMENT := "assignment TEXT NOT NULL REFERENCES clusterlab_assignment"),
@@ -42,6 +42,8 @@ def migrate(course: Course, book: Book) -> None:
             _run(book, "3_facts.sql")
         if start < 4:
             _run(book, "4_staff.sql")
+        if start < 5:
+            _run(book, "5_variants.sql")
         if start < 3:  # this works out totals with today's code, which needs today's tables
             to_facts.convert(course, book, old)
         book.execute(f"PRAGMA user_version = {max(start, FORMAT)}")

@@ -242,7 +242,7 @@ def _keep_choice(record: Record, owner: str, best: facts.HandIn, result: Result)
     course, book, assignment = record.course, record.book, record.assignment
     own = facts_of(book, assignment.id, owner)
     for rival in rivals(course, own):
-        key, is_best = key_of(own, rival), rival.work == best.work
+        key, is_best = key_of(assignment, own, rival), rival.work == best.work
         if is_best or key not in read_results(book, assignment.id, [key]).early:
             early = result if is_best else Result()
             flags = {"is_early": True, "is_from_upgrade": True}

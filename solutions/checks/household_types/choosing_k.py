@@ -22,6 +22,7 @@ from autograder.checks import (
 )
 from autograder.checks.kinds.kmeans import INERTIA_SLACK
 from autograder.checks.maths import best_kmeans, cluster_means, inertia, silhouettes
+from solutions.checks.household_types import seven_points
 from solutions.checks.household_types.features import Z
 
 SAME_RUN = Mistake(
@@ -50,9 +51,6 @@ FARTHEST_CLUSTER = Mistake(
     "b has been taken from the cluster that is farthest away. Take the smallest mean distance.",
     "farthest-cluster",
 )
-# The points of the question, with P first.
-HAND_POINTS = np.array([[0, 0], [0, -2], [4, 0], [6, 8], [12, 5], [-3, 4], [0, 9]], dtype=float)
-HAND_LABELS = np.array([0, 0, 0, 1, 1, 2, 2])
 # How each mistake changes the arguments of `a_and_b`.
 SLIPS: dict[Mistake, list[dict[str, Any]]] = {
     SQUARED_DISTANCES: [{"power": 2}],
@@ -127,7 +125,7 @@ elbow = CurvePlot(
     words={"k": r"^k$|number of", "value": "inertia|wcss|squares"},
 )
 
-point_p = Given(lambda: HAND_POINTS), Given(lambda: HAND_LABELS), Given(lambda: 0)
+point_p = seven_points.points, Given(lambda: seven_points.LABELS), Given(lambda: 0)
 a_p = Number(
     "a_p", lambda *p: a_and_b(*p)[0], point_p, check="hand-silhouette", weight=3,
     title="The silhouette of P", holds="P's mean distance to the rest of its cluster",

@@ -7,6 +7,7 @@ import numpy as np
 from autograder.checks import (
     Answer,
     Array,
+    Labels,
     Student,
     Wrong,
     check,
@@ -26,20 +27,13 @@ from solutions.checks.kmeans_by_hand.fresh import (
     short_runs,
     swapping_run,
 )
+from solutions.checks.kmeans_by_hand.households import P_S_AND_V, nine_points
 from solutions.checks.kmeans_by_hand.on_paper import ROUNDED_TWICE
 from solutions.reference import kmeans_steps as steps
 
 NO_END = "`kmeans` does not always return the labels and centroids where k-means ends."
 
 LETTERS = "pqrstuvwx"
-NINE = np.column_stack(
-    [
-        [-1.2, -0.9, -0.7, -1.3, -0.9, -0.4, 1.1, 1.5, 1.7],
-        [1.5, 1.8, 1.1, -0.8, -1.0, -0.5, -0.3, -0.8, -0.4],
-    ]
-)
-GOOD_START = NINE[[0, 3, 6]]
-BEST = steps.rounds(NINE, GOOD_START)[-1]
 
 
 @check("loop")
@@ -131,18 +125,19 @@ def _alike(first: Array, second: Array) -> bool:
     return close(first, second, TWO_DECIMALS)
 
 
-@check("local-minimum")
+@check("local-minimum", of=[nine_points])
 def local_minimum(student: Student) -> None:
     """A start that ends in a local minimum"""
     letters = [c for c in "".join(student["stuck_start"].texts()) if c not in ", "]
     if len(letters) != 3 or len(set(letters) & set(LETTERS)) != 3:
         raise Wrong("`stuck_start` should name three different households, from P to X.")
-    start = NINE[[LETTERS.index(letter) for letter in letters]]
-    end = steps.rounds(NINE, start)[-1]
+    nine = nine_points.right(student.files)
+    start = nine[[LETTERS.index(letter) for letter in letters]]
+    end = steps.rounds(nine, start)[-1]
     # The question has students look for a start with their own code, and type in what it shows.
     slipped = student.lost("assign", "update", "inertia", "loop")
     own = student.earlier(_own_ends, student, start) if slipped else None
-    recovers = same_partition(end.labels, BEST.labels)
+    recovers = same_partition(end.labels, _three_groups(nine))
     if recovers and not (own and own.is_stuck):
         raise Wrong(
             "From `stuck_start`, k-means still ends in the best clustering.", slips.BEST_START
@@ -150,9 +145,9 @@ def local_minimum(student: Student) -> None:
     with student.part(0.5):
         pass  # half the marks are for the start, and its inertia earns nothing without it
     with student.part(0.5):
-        right, got = (NINE, end.labels, end.centroids), student["stuck_inertia"].number()
-        labellings = (end.labels, steps.assign(NINE, start))
-        at_the_start = [steps.inertia(NINE, labels, start) for labels in labellings]
+        right, got = (nine, end.labels, end.centroids), student["stuck_inertia"].number()
+        labellings = (end.labels, steps.assign(nine, start))
+        at_the_start = [steps.inertia(nine, labels, start) for labels in labellings]
         expect(
             got,
             None if recovers else steps.inertia(*right),
@@ -164,6 +159,10 @@ def local_minimum(student: Student) -> None:
         )
 
 
+def _three_groups(nine: Array) -> Labels:
+    return steps.rounds(nine, nine[P_S_AND_V])[-1].labels
+
+
 @dataclass(frozen=True)
 class OwnEnd:
     """What the student's own faulty functions show for their start."""
@@ -173,11 +172,13 @@ class OwnEnd:
 
 
 def _own_ends(student: Student, start: Array) -> OwnEnd:
-    ends = [student.call("kmeans", NINE, first).items(2) for first in (GOOD_START, start)]
-    found, missed = (same_partition(labels.vector(len(NINE)), BEST.labels) for labels, _ in ends)
+    nine = nine_points.right(student.files)
+    ends = [student.call("kmeans", nine, first).items(2) for first in (nine[P_S_AND_V], start)]
+    found, missed = (same_partition(labels.vector(9), _three_groups(nine)) for labels, _ in ends)
     good, stuck = (student.earlier(_own_inertia, student, *end) for end in ends)
     return OwnEnd(found and not missed, None if good == stuck else stuck)
 
 
 def _own_inertia(student: Student, labels: Answer, centroids: Answer) -> float:
-    return student.call("inertia", NINE, labels.value, centroids.value).number()
+    nine = nine_points.right(student.files)
+    return student.call("inertia", nine, labels.value, centroids.value).number()

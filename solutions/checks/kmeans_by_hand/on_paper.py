@@ -11,20 +11,21 @@ from autograder.checks import Array, Given, Groups, Labels, Number, Table, Value
 from autograder.checks.maths import floats, standardise
 from autograder.checks.mistakes import MEAN_FOR_SUM
 from solutions.checks.kmeans_by_hand import slips
+from solutions.checks.kmeans_by_hand.households import SIX, six_points
 from solutions.reference.kmeans_steps import assign, rounds, squared_distances
 
-SIX = pd.DataFrame(
-    {"z_age": [1.0, 1.2, 0.8, -1.0, -0.6, 0.2], "z_size": [-0.5, -1.0, 0.0, 1.0, 0.4, 0.6]},
-    index=list("ABCDEF"),
-)
 # Cutting a value off at two decimals moves it by under 0.01.
 ROUNDED = 0.0101
 # Rounding centroids and then every square moves a distance or the inertia by up to 0.025.
 ROUNDED_TWICE = 0.035
 
 
-def standardised(ddof: int) -> pd.DataFrame:
-    return pd.DataFrame(standardise(SIX, ddof), SIX.index, SIX.columns)
+def as_table(points: Array) -> pd.DataFrame:
+    return pd.DataFrame(points, SIX.index, SIX.columns)
+
+
+def standardised(points: Array, ddof: int) -> pd.DataFrame:
+    return as_table(standardise(points, ddof))
 
 
 def by_household(formula: Callable[[Any, Any], Array]) -> Callable[[Any, Any], pd.DataFrame]:
@@ -47,8 +48,8 @@ def means_of(name: str, labels: Value, check: str) -> Table:
     )
 
 
-again = {slips.STANDARDISED_AGAIN: [partial(standardised, ddof) for ddof in (0, 1)]}
-six = Given(lambda: SIX, name="six", mistakes=again)
+again = {slips.STANDARDISED_AGAIN: [partial(standardised, ddof=ddof) for ddof in (0, 1)]}
+six = Given(as_table, six_points, name="six", mistakes=again)
 distances = Table(
     "distances_ad", from_a_and_d(squared_distances), six, check="distances",
     holds="each household's squared distance to A and to D",

@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from autograder.checks import Function, Given, Mistake, Number, Numeric
+from autograder.checks import Drawn, Function, Mistake, Number, Numeric
 from autograder.checks.kinds.components import ROUNDED
 from autograder.checks.mistakes import VARIANCE_FOR_SHARE
 from solutions.checks.households import features, households
 from solutions.reference.pca import pc1_share
 
-EXAMPLE_R = -0.6
 NO_ABSOLUTE_VALUE = Mistake(
     "r without its absolute value",
     "For a negative correlation this is the share of the weaker direction. PC1 is whichever "
@@ -40,9 +39,11 @@ def age_and_schooling(table: Any) -> float:
     return float(table["head_age"].corr(table["head_schooling_years"]))
 
 
+# An even number of hundredths gives a share with two decimals. The next question shows -0.28.
+given_r = Drawn("given_r", -0.6, lambda rng: -rng.choice([*range(4, 14), *range(15, 50)]) / 50)
 example = Number(
-    "share_example", pc1_share, Given(lambda: EXAMPLE_R), check="one-share",
-    holds="PC1's share of the variance when r = −0.6", mistakes=WRONG_SHARES,
+    "share_example", pc1_share, given_r, check="one-share",
+    holds="PC1's share of the variance for this r", mistakes=WRONG_SHARES,
     tolerance=ROUNDED, percent=True,
 )
 share_for = Function(
@@ -58,8 +59,9 @@ r = Number(
     mistakes={R_SQUARED: lambda filled, _: age_and_schooling(filled) ** 2},
 )
 share = Number(
-    "share_age_schooling", lambda function, r: function(r), (share_for, r), check="age-schooling",
-    holds="PC1's share of the variance for this correlation", tolerance=ROUNDED, percent=True,
+    "share_age_schooling", lambda function, r, _: function(r), (share_for, r, given_r),
+    check="age-schooling", holds="PC1's share of the variance for this correlation",
+    tolerance=ROUNDED, percent=True,
     # A correlation, and not one whose share is obvious or was worked out in the first question.
-    follow_if=lambda _, r: 0 < abs(r) < 1 and r != EXAMPLE_R,
+    follow_if=lambda _, r, given: 0 < abs(r) < 1 and r != given,
 )
