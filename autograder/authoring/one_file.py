@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.course.folder import CONFIG, Course, find_course
+from autograder.course.variants import in_words
 from autograder.model.errors import UserError
 from autograder.model.limits import MB
 from autograder.run.launcher import Launcher
@@ -43,9 +44,10 @@ def _check(
 ) -> "Hints":
     # The warm parent takes seconds to start, so the judge imports and prepares meanwhile.
     from autograder.authoring.practice import use_data_beside
+    from autograder.authoring.practice_numbers import with_numbers_of
     from autograder.authoring.recognising import answered_by, as_it_stands
     from autograder.grading.hints import hints_of
-    from autograder.grading.pipeline import grade_submission
+    from autograder.grading.pipeline import files_to_check, grade_submission
     from autograder.grading.workers import preparing
     from autograder.intake.upload import unpacked
     from autograder.judge.registry import checks_of
@@ -55,12 +57,14 @@ def _check(
     files = unpacked([(path.name, path.read_bytes())], course.limits.submission_mb)
     name = answered_by(course, files)
     notes = () if in_course else tuple(use_data_beside(course, name, path))
-    assignment = as_it_stands(course, name)
+    assignment = with_numbers_of(course, as_it_stands(course, name), files)
     checks, work = checks_of(assignment), Submission("check", files)
-    with preparing(assignment, checks):
+    with preparing(files_to_check(assignment, work), checks):
         prove_confinement(launcher, OWN_RISK)
         result = grade_submission(assignment, checks, launcher, work, early=early, hints_only=True)
     if result.problem:
         raise UserError(result.problem)
+    if assignment.variants and in_course:
+        notes += (f"It was graded on {in_words(result.variant)}.",)
     hints = hints_of(assignment, result)
     return replace(hints, notes=(*notes, *hints.notes))

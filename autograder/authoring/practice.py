@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from autograder.course import data
+from autograder.course.assignment import Assignment, load_assignment
 from autograder.course.create import shipped_course
 from autograder.course.folder import Course
 from autograder.dataset import Dataset, real_data
@@ -12,7 +13,7 @@ from autograder.model.errors import UserError
 
 
 def write_practice(
-    assignment_id: str, folder: Path | None, real: Sequence[Path], *, fetch: bool
+    assignment_id: str, folder: Path | None, real: Sequence[Path], *, fetch: bool, numbers: bool
 ) -> tuple[Path, Path, bool]:
     """Returns the folder, the notebook in it, and whether its data is synthetic."""
     from autograder.release.student_copy import student_version
@@ -29,7 +30,11 @@ def write_practice(
         for dataset in datasets if fetch and not real else ():
             data.install(course, dataset, real_data.download(dataset, "give it with --data FILE"))
         with student_version(course, name, record=False) as made:
+            lesson = load_assignment(course, name, {}, made)
+            own = _with_new_numbers(course, lesson) if numbers else {}
             shutil.copytree(made, folder, dirs_exist_ok=True)
+    for filename, content in own.items():
+        (folder / filename).write_bytes(content)
     notebook, readme = min(folder.glob("*.ipynb")), folder / "README.md"
     guide = readme.read_text("utf-8").partition("## Hand in")[0]
     ending = f"## Check your work\n\nSave, and run `clusterlab check {notebook.name}` here.\n"
@@ -39,6 +44,14 @@ def write_practice(
         notebook,
         any(data.is_synthetic((folder / d.filename).read_bytes()) for d in datasets),
     )
+
+
+def _with_new_numbers(course: Course, lesson: Assignment) -> dict[str, bytes]:
+    from autograder.authoring.practice_numbers import fair_set, with_set
+    from autograder.release.own_numbers import practice_files
+
+    number = fair_set(lesson)
+    return practice_files(with_set(course, lesson, number), number)
 
 
 def _datasets_of(course: Course, name: str) -> list[Dataset]:

@@ -27,6 +27,7 @@ from autograder.cli import (
     returning,
     serving,
     status,
+    variants,
 )
 from autograder.cli.console import fail, told_to_page, warn
 from autograder.model.errors import NeedsYes, UserError
@@ -57,6 +58,7 @@ PANELS: dict[str, list[Any]] = {
         adjusting.give,
         adjusting.had,
         attempts.attempts,
+        variants.variants,
     ],
     "At any time": [status.status, returning.report, restoring.restore],
 }

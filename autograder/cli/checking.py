@@ -67,11 +67,14 @@ def practice(
         list[Path] | None, typer.Option(metavar="FILE", help="Each real data file that you have.")
     ] = None,
     fetch: Annotated[bool, typer.Option("--fetch", help="Download the real data.")] = False,
+    numbers: Annotated[
+        bool, typer.Option("--numbers", help="Draw new numbers in place of the lesson's.")
+    ] = False,
 ) -> None:
     """Get an assignment to work through alone. It needs no course."""
     from autograder.authoring.practice import write_practice
 
-    folder, notebook, synthetic = write_practice(assignment, folder, data or [], fetch=fetch)
+    folder, notebook, synthetic = write_practice(assignment, folder, data or [], fetch=fetch, numbers=numbers)
     say(f"Made {folder}. Its README.md says how to open the notebook.")
     if synthetic:
         warn("Some data is synthetic. For the real data, start again with --fetch or --data FILE.")

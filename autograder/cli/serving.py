@@ -157,6 +157,11 @@ def gradescope(
     say(f"Wrote {course.shown(output)}. It holds the solutions, so it is for staff only.")
     if warning := course_python_warning(course):
         warn(warning)
+    if released.variants:
+        warn(
+            "Gradescope knows students only by their email addresses. If the class list lacked "
+            "those at the release, tell students to type theirs as the id in the notebook."
+        )
     say(f"In Gradescope, make a programming assignment with {automatic:g} autograder points.")
     say(f"Give it {memory} MB, of which a notebook may use {memory - OWN_MB}. See --memory.")
     if written:

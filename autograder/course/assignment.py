@@ -22,7 +22,7 @@ from autograder.course.notebook import (
     headings,
     read_notebook,
 )
-from autograder.course.variants import Variants, stored_variants
+from autograder.course.variants import LESSON, Variants, stored_variants
 from autograder.course.varying import PLACE, as_in_the_lesson
 from autograder.model.digest import digest_of
 from autograder.model.errors import UserError
@@ -85,6 +85,9 @@ class Assignment:
     @property
     def points(self) -> float:
         return sum(question.cell.points for question in self.questions)
+
+    def variant_of(self, name: str) -> int:
+        return self.variants.of(name) if self.variants else LESSON
 
     @cached_property
     def waived(self) -> set[tuple[str, str]]:

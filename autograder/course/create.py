@@ -33,6 +33,8 @@ c.Clusterlab.timezone = "{timezone}"
 
 # Before the deadline, `clusterlab serve` checks this many of a student's attempts a day.
 # c.Clusterlab.checks_per_day = 5
+# Where an assignment has variants, it also judges this many practice notebooks. 0 is for none.
+# c.Clusterlab.practice_per_day = 30
 
 # Each student's fresh inputs come from this. Keep it secret, and leave it unchanged.
 c.Clusterlab.seed = "{seed}"

@@ -39,9 +39,8 @@ class Variants:
 
     def of(self, name: str) -> int:
         """Return the variant that a notebook with this id picks."""
-        practice = PRACTICE_ID.fullmatch(picking.plain_id(name))
-        if practice and int(practice[1]) in self.for_practice:
-            return -int(practice[1])
+        if (number := practice_number(name)) in self.for_practice:
+            return -number
         return picking.variant_of(picking.id_digest(self.salt, name), self.listed, self.count)
 
     def of_any(self, names: Iterable[str]) -> set[int]:
@@ -50,6 +49,12 @@ class Variants:
     @property
     def for_practice(self) -> list[int]:
         return sorted(-variant for variant in self.numbers if variant < LESSON)
+
+
+def practice_number(name: str) -> int:
+    """Return the set that an id such as "practice 2" names, or 0."""
+    found = PRACTICE_ID.fullmatch(picking.plain_id(name))
+    return int(found[1]) if found else 0
 
 
 def spellings(name: str) -> list[str]:

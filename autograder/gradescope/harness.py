@@ -12,6 +12,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.bundle import read_bundle
 from autograder.course.folder import CONFINEMENTS
 from autograder.course.notebook import Kind
+from autograder.course.variants import in_words
 from autograder.gradescope.allowance import LEDGER, checked_today
 from autograder.gradescope.earlier_copy import on_what_they_had
 from autograder.gradescope.memory import spare_mb
@@ -31,6 +32,16 @@ SECONDS = 450  # for all the runs of the notebooks, within Gradescope's usual te
 RUNS = 3  # of each notebook, at most: for hints, and with and without plain hidden tests
 NOT_GRADED = "This submission could not be graded. Mend it, and submit again."
 HELD = "This is handed in, and has no score yet. Submit again without what is named, or tell staff."
+WRONG_ID = (
+    "This is handed in, and has no score yet, because the id in the notebook, {typed}, does not "
+    "give your numbers. Type {email} as the id, run the notebook again, redo what you worked out "
+    "by hand, and submit again. If the id is yours or your group's, add any missing members here, "
+    "or tell staff."
+)
+OTHER_NUMBERS = (
+    "This is handed in, and has no score yet, because some typed-in answers are right for other "
+    "numbers than yours. Work them out from the numbers that your notebook shows, or tell staff."
+)
 EARLIER_COPY = (
     "This is handed in, and has no score yet, because it looks like a copy of an earlier release. "
     "Submit your answers in the new notebook, or tell staff."
@@ -41,8 +52,9 @@ def results_for(root: Path) -> dict[str, Any]:
     assignment = read_bundle((root / "source/bundle.json").read_bytes())
     settings = json.loads((root / "source/settings.json").read_bytes())
     metadata = json.loads((root / "submission_metadata.json").read_bytes())
-    student = ",".join(sorted(str(user.get("email")) for user in metadata.get("users") or ()))
-    work = read_submission(student, root / "submission", assignment.limits.submission_mb)
+    emails = sorted(str(user.get("email")) for user in metadata.get("users") or ()) or [""]
+    work = read_submission(",".join(emails), root / "submission", assignment.limits.submission_mb)
+    work = replace(work, variant=assignment.variant_of(emails[0]))
     before = checked_today(metadata, ZoneInfo(settings["timezone"]))
     entry = work_digest(work.files, assignment.files)
     checked = list(dict.fromkeys([*before, entry]))  # the same work again costs nothing
@@ -51,6 +63,8 @@ def results_for(root: Path) -> dict[str, Any]:
     results = _grade(assignment, sandbox, work, with_hints=has_hints)
     if problem := next((result.problem for result in results if result.problem), ""):
         return {"score": 0, "output": f"{NOT_GRADED} {problem}", "extra_data": {LEDGER: before}}
+    if assignment.variants and results[0].variant not in {work.variant, *assignment.variants.of_any(emails)}:
+        return _with_wrong_id(assignment, results[0], emails) | {"extra_data": {LEDGER: before}}
     if any(graded.verdict.outcome is Outcome.HELD for graded in results[0].graded):
         return _held(assignment, results[0]) | {"extra_data": {LEDGER: before}}
     final, *early = (hints_of(assignment, result) for result in results)
@@ -113,9 +127,21 @@ def _held(assignment: Assignment, result: Result) -> dict[str, Any]:
     for graded in result.graded:
         if graded.verdict.outcome is Outcome.HELD:
             print(f"{graded.cell_id}: {graded.verdict.staff_note}")
+    if any(graded.verdict.right_for is not None for graded in result.graded):
+        return {"output": OTHER_NUMBERS, "output_format": "text"}
     print("To add a package here, make the zip again with `--with PACKAGE`, and regrade.")
     lines = [f"{line.heading}: {line.hints[0]}" for line in held]
     return {"output": "\n".join([HELD, *lines]), "output_format": "text"}
+
+
+def _with_wrong_id(assignment: Assignment, result: Result, emails: list[str]) -> dict[str, Any]:
+    earned = hints_of(assignment, result).earned
+    print(
+        f"No score was given. The notebook's id picks {in_words(result.variant)}, which is not "
+        f"theirs. On those numbers it would have {earned:g} points."
+    )
+    said = WRONG_ID.format(typed=result.typed_id, email=emails[0])
+    return {"output": said, "output_format": "text"}
 
 
 def _news(assignment: Assignment, work: Submission) -> list[str]:

@@ -47,6 +47,7 @@ class Line:
     waiting: float  # points that are answered, and are judged later or by staff
     note: str  # says why they wait
     hints: tuple[Hint, ...]
+    is_left_aside: bool = False  # by practice, which does not look at it
 
     @property
     def judged(self) -> float:
@@ -58,6 +59,8 @@ class Line:
 
     @property
     def score(self) -> str:
+        if self.is_left_aside:
+            return "not judged"
         if self.outcome in (Outcome.ANSWERED, Outcome.FOR_STAFF, Outcome.HELD) and not self.judged:
             return "answered" if self.note else "for staff"
         return f"{self.earned:g} / {self.judged:g}"
@@ -82,9 +85,9 @@ class Hints:
         return round(sum(line.waiting for line in self.lines), 2)
 
 
-def hints_of(assignment: Assignment, result: Result) -> Hints:
+def hints_of(assignment: Assignment, result: Result, *, is_practice: bool = False) -> Hints:
     verdicts = {(graded.notebook, graded.cell_id): graded.verdict for graded in result.graded}
-    lines = (_line(q, verdicts[q.notebook, q.cell.id]) for q in assignment.questions)
+    lines = (_line(q, verdicts[q.notebook, q.cell.id], is_practice) for q in assignment.questions)
     return Hints(assignment.id, tuple(lines), (*result.stops, *result.repairs))
 
 
@@ -97,10 +100,12 @@ def read_hints(fields: dict[str, Any]) -> Hints:
     return Hints(fields["assignment"], tuple(lines), tuple(fields["notes"]))
 
 
-def _line(question: Question, verdict: Verdict) -> Line:
+def _line(question: Question, verdict: Verdict, is_practice: bool) -> Line:
     points, share, note = question.cell.points, verdict.waiting, ""
     if verdict.outcome in (Outcome.FOR_STAFF, Outcome.HELD):
         share, note = 1, "Staff mark this." * (question.cell.kind is Kind.WRITTEN)
+    elif share and is_practice:
+        note = f"Practice does not judge {verdict.unjudged or 'this'}."
     elif 0 < share < 1:
         note = f"Answered, and judged after the deadline: {verdict.unjudged or 'the rest'}."
     elif share:
@@ -119,4 +124,5 @@ def _line(question: Question, verdict: Verdict) -> Line:
         round(share * points, 2),
         note,
         tuple(hints),
+        is_practice and share == 1,
     )

@@ -23,10 +23,11 @@ from autograder.model.submission import Submission
 from autograder.rebuild.assemble import Rebuilt
 from autograder.rebuild.choose import Ungradable, choose_notebooks
 from autograder.rebuild.own_variant import typed_id, with_variant
+from autograder.rebuild.receipt import receipt_if_gradable
 from autograder.run.launcher import Kernels
 from autograder.run.session import Session
 
-NOT_FOR_PRACTICE = "This notebook does not have practice numbers, so it was not judged as practice."
+NOT_FOR_PRACTICE = "This notebook does not have practice numbers. Download a set, and work in that one."
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,13 @@ def grade_submission(
         return Result(problem=str(reason))
     except Exception as error:
         return Result(problem=f"The grader failed: {describe_error(error)}", grader_fault=True)
+
+
+def files_to_check(assignment: Assignment, submission: Submission) -> dict[str, bytes]:
+    """Return the files that the work's answers will be checked against."""
+    receipt = receipt_if_gradable(assignment, submission.files) if assignment.variants else None
+    variant = _variant_of(assignment, submission, receipt.typed_id if receipt else "")
+    return files_of_variant(assignment, variant)
 
 
 def _grade(

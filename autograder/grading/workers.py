@@ -62,7 +62,7 @@ def judges(jobs: int | None) -> Iterator[tuple[ThreadPoolExecutor, int]]:
 
 
 @contextlib.contextmanager
-def preparing(assignment: Assignment, checks: Mapping[str, Check]) -> Iterator[None]:
+def preparing(files: Mapping[str, bytes], checks: Mapping[str, Check]) -> Iterator[None]:
     """Work out the reference values on another core, while one notebook's kernel runs."""
     is_done = threading.Event()
 
@@ -71,7 +71,7 @@ def preparing(assignment: Assignment, checks: Mapping[str, Check]) -> Iterator[N
         with contextlib.suppress(Exception):  # a check that needs the value will report it
             for value in values:
                 if not is_done.is_set():
-                    value.prepare(assignment.files)
+                    value.prepare(files)
 
     # As in the kernels, so that sums come out as they do in `grade`.
     os.environ["OMP_NUM_THREADS"] = "1"

@@ -11,7 +11,9 @@ from markupsafe import Markup, escape
 
 from autograder.course.assignment import Notebook
 from autograder.course.notebook import GRADED, HEADING, Kind, headings
+from autograder.course.one_variant import notebook_for
 from autograder.course.rubric import read_rubric
+from autograder.course.variants import in_words
 from autograder.marking.quoted import Checked, with_figures_checked
 from autograder.model.results import Outcome
 from autograder.pages.work import Shown, read_work
@@ -35,8 +37,10 @@ def screen(
     record: Record, last: Marked, mark: Mark, classmates: Mapping[str, str]
 ) -> dict[str, Any]:
     """`classmates` has the others' answers to this question, by their places."""
-    cell = mark.question.cell
-    [notebook] = (one for one in record.assignment.notebooks if one.name == mark.question.notebook)
+    assignment, variant = record.assignment, last.result.variant
+    [notebook] = (one for one in assignment.notebooks if one.name == mark.question.notebook)
+    notebook = notebook_for(assignment, notebook, variant)
+    [cell] = (one for one in notebook.cells if one.id == mark.question.cell.id)
     cells, was = read_work(record, last.result, notebook), answer_marked(record.book, mark)
     at = next(i for i, shown in enumerate(cells) if shown.cell.id == cell.id)
     nearest_first = cells[:at][::-1]
@@ -56,6 +60,7 @@ def screen(
     return {
         "question": cells[at].html if cell.kind is Kind.TASK else _question(nearest_first),
         "model": model,
+        "variant": in_words(variant) if assignment.variants else "",
         "rubric": rubric,
         "ticked": mark.ticked if abs(from_ticks - (mark.manual or 0)) < 1e-3 else (),
         "answer": answer,

@@ -34,6 +34,10 @@ def ids_in(code: str) -> list[str]:
     return [text for text in typed if text]
 
 
+def without_id(code: str) -> str:
+    return with_literals(code, [ID_VARIABLE], lambda _: '""') if ids_in(code) else code
+
+
 def with_variant(rebuilt: Rebuilt, notebook: Notebook) -> Rebuilt:
     """Return it with the given cells of `notebook`, which is its own as one variant has it."""
     cells = {cell.id: cell for cell in notebook.cells if cell.id}
@@ -48,7 +52,7 @@ def with_variant(rebuilt: Rebuilt, notebook: Notebook) -> Rebuilt:
             steps.append(replace(step, cell=cell))
         elif _is_own_code(step) and ids_in(step.source) and not needs_id:
             # Marking may be blind. The cell is then the same for all, so a class shares its run.
-            source = with_literals(step.source, [ID_VARIABLE], lambda _: '""')
+            source = without_id(step.source)
             is_untouched = step.cell is not None and source == step.cell.source
             steps.append(replace(step, source=source, untouched=is_untouched))
         else:

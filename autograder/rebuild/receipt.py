@@ -7,6 +7,7 @@ from autograder.course.notebook import ANSWERS
 from autograder.model.submission import Submission
 from autograder.rebuild.assemble import Rebuilt
 from autograder.rebuild.choose import Ungradable, choose_notebooks
+from autograder.rebuild.own_variant import typed_id
 
 FAR_FEWER = 0.6  # of another attempt's answers
 
@@ -16,6 +17,7 @@ class Receipt:
     names: tuple[str, ...]  # of the student's own files, with notebooks first
     answered: int
     asked: int
+    typed_id: str
 
     def has_far_fewer_than(self, other: "Receipt") -> bool:
         return other.answered > 0 and self.answered <= FAR_FEWER * other.answered
@@ -27,7 +29,7 @@ def receipt_for(assignment: Assignment, files: dict[str, bytes]) -> Receipt:
     cells = [is_answered for one in notebooks for is_answered in _answered(one)]
     own = (name for name, content in files.items() if assignment.files.get(name) != content)
     names = sorted(own, key=lambda name: (not name.endswith(".ipynb"), name))
-    return Receipt(tuple(names), sum(cells), len(cells))
+    return Receipt(tuple(names), sum(cells), len(cells), typed_id(notebooks))
 
 
 def receipt_if_gradable(assignment: Assignment, files: dict[str, bytes]) -> Receipt | None:

@@ -5,6 +5,7 @@ from collections.abc import Container, Mapping
 from contextlib import suppress
 
 from autograder.model.submission import RECEIPTS
+from autograder.rebuild.own_variant import without_id
 from autograder.rebuild.parse import Unreadable, parse_notebook
 from autograder.rebuild.python import squeezed
 
@@ -49,7 +50,8 @@ def is_untouched(
         return False
     try:
         typed = (cell for content in own.values() for cell in parse_notebook(content, "").cells)
-        return all(squeezed(cell.source) in cells or not cell.source.strip() for cell in typed)
+        texts = (without_id(cell.source) for cell in typed if cell.source.strip())
+        return all(squeezed(text) in cells for text in texts)
     except Unreadable:
         return False
 

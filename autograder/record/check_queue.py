@@ -84,6 +84,12 @@ def take(book: Book, *, slow: bool) -> Ticket | None:
     return Ticket._make(row) if row else None
 
 
+def is_busy(book: Book) -> bool:
+    """Say whether the quick lane has anything to do."""
+    query = "SELECT 1 FROM clusterlab_check WHERE stage IN ('waiting', 'running')"
+    return bool(book.execute(query).fetchone())
+
+
 def move(book: Book, ticket: Ticket, stage: Stage, hints: str = "") -> None:
     """Put a ticket at another stage. A check that failed on our side is given back."""
     day = "" if stage is Stage.FAULT else ticket.day

@@ -80,7 +80,7 @@ def given_variant(owner: OwnerFacts, attempt: HandIn) -> int | None:
 
 def senders_variant(assignment: Assignment, attempt: HandIn) -> int:
     """Return the variant for a notebook without an id. No later change of group moves it."""
-    return assignment.variants.of(attempt.student or "") if assignment.variants else LESSON
+    return assignment.variant_of(attempt.student or "")
 
 
 def key_of(assignment: Assignment, owner: OwnerFacts, attempt: HandIn) -> str:

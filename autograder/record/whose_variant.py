@@ -5,6 +5,7 @@ The record knows who handed the work in. The id in a notebook is only compared w
 
 from collections.abc import Collection
 
+from autograder.course.notebook import ID_VARIABLE
 from autograder.course.picking import plain_id
 from autograder.course.variants import LESSON, Variants, in_words, spellings
 from autograder.record.book import AMONG, Book, listed
@@ -14,6 +15,7 @@ from autograder.record.owners import read_owners
 from autograder.record.people import ANONYMOUS, NOT_PEOPLE, of_kind, people
 from autograder.record.released import Record
 from autograder.record.results import StoredResult, given_variant
+from autograder.record.standing import Standing
 
 TYPED_ALIASES = ("login", "email", "number")
 
@@ -48,6 +50,30 @@ def has_own_variant(record: Record, owner: OwnerFacts, variant: int) -> bool:
     if not variants or variant == variants.of(owner.id):
         return True
     return variant in own_variants(record.book, variants, owner)
+
+
+def their_variant(record: Record, variants: Variants, standing: Standing) -> int:
+    """Return the owner's variant. Where their ids pick several, it is the one that they used."""
+    used = standing.result.variant
+    if standing.marks and has_own_variant(record, standing.facts, used):
+        return used
+    return variants.of(standing.facts.id)
+
+
+def warning_of_id(record: Record, owner: OwnerFacts, sender: str, typed: str) -> str:
+    """Return what to tell a student whose notebook has the wrong id, or none."""
+    if not (variants := record.assignment.variants):
+        return ""
+    mend = f'Set `{ID_VARIABLE} = "{sender}"` at the top, and run the notebook again.'
+    if not typed:
+        return f"Your notebook has no id, so it is judged on the numbers that yours gives. {mend}"
+    if has_own_variant(record, owner, variants.of(typed)):
+        return ""
+    return (
+        f"The id in your notebook, `{typed}`, is not yours, so its numbers are not yours. {mend} "
+        "Then redo what you worked out by hand, and hand in again. If you leave it as it is, the "
+        "staff decide how to mark it."
+    )
 
 
 def why_not_theirs(record: Record, owner: OwnerFacts, attempt: HandIn, result: StoredResult) -> str:

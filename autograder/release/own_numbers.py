@@ -14,7 +14,7 @@ from nbformat import from_dict
 from nbgrader.utils import compute_checksum
 
 from autograder.course import picking
-from autograder.course.assignment import Notebook
+from autograder.course.assignment import Assignment, Notebook
 from autograder.course.notebook import (
     ANSWERS,
     ID_VARIABLE,
@@ -64,8 +64,17 @@ def with_own_numbers(nodes: Sequence[Node], variants: Variants) -> list[Node]:
     return [_with_checksum(node) for node in made]
 
 
-def for_practice(notebook: Notebook, variants: Variants, number: int) -> bytes:
-    """Return a released notebook with these practice numbers in place of the graded ones."""
+def practice_files(assignment: Assignment, number: int) -> dict[str, bytes]:
+    """Return the released files with this set of practice numbers in place of the graded ones."""
+    variants = assignment.variants
+    if not variants:
+        raise UserError(f"{assignment.id} has no practice numbers.")
+    guide = assignment.files.get("README.md", b"").partition(b"## Hand in")[0]
+    books = {f"{one.name}.ipynb": _for_practice(one, variants, number) for one in assignment.notebooks}
+    return assignment.files | {"README.md": guide} | books
+
+
+def _for_practice(notebook: Notebook, variants: Variants, number: int) -> bytes:
     numbers, greeting = [variants.numbers[-number]], repr("You have your practice numbers.")
     replaced = {
         INTRO_CELL: _given(INTRO_CELL, "markdown", PRACTICE_INTRO + _sample_notes(variants)),

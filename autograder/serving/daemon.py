@@ -24,6 +24,7 @@ from autograder.serving import inbox
 from autograder.serving.desk import Desk, log, open_desk, recover
 from autograder.serving.handlers import Service, application
 from autograder.serving.lanes import Lanes
+from autograder.serving.practice import Practice
 from autograder.serving.web import FORM_BYTES
 
 POLL_SECONDS = 1
@@ -55,11 +56,12 @@ def serve(
                 open_desk(course) as staff_desk,  # so that no marking page holds up an upload
                 staff_pages(staff_desk) as staff_routes,
                 closing(Lanes(_recovered(desk), launcher, jobs or cpu_count())) as lanes,
+                closing(Practice(course, lanes)) as practice,
             ):
 
                 async def run() -> None:
                     server = httpserver.HTTPServer(
-                        application(Service(desk, lanes), staff_routes),
+                        application(Service(desk, lanes, practice), staff_routes),
                         max_body_size=FORM_BYTES,
                         idle_connection_timeout=60,
                         body_timeout=UPLOAD_SECONDS,

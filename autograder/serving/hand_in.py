@@ -3,6 +3,7 @@
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
+from autograder.course.variants import LESSON
 from autograder.intake.attempts import Attempt, keep, released_in
 from autograder.model.errors import UserError
 from autograder.rebuild.receipt import Receipt
@@ -17,6 +18,10 @@ from autograder.serving.desk import CLOSED, Desk, current, hints_version
 from autograder.serving.receipts import NO_ANSWERS, receipts_of
 
 DOUBLE_TAP = timedelta(seconds=10)
+FOR_PRACTICE = (
+    "This notebook has practice numbers. Hand in the one with your own numbers. To have this one "
+    "judged, choose “Practise with other numbers” on the assignment's page."
+)
 
 
 def hand_in(
@@ -36,6 +41,8 @@ def hand_in(
     attempt = Attempt(f"{sender}:{time.astimezone(UTC).isoformat()}", sender, files, time)
     if record and receipt:
         desk.receipts[record.assignment.digest, attempt.digest] = receipt
+        if record.assignment.variant_of(receipt.typed_id) < LESSON:
+            raise UserError(FOR_PRACTICE)
         if not receipt.answered and _has_answers(desk, record, student):
             raise UserError(NO_ANSWERS)
     released = released_in(course, book, assignment_id)

@@ -10,18 +10,23 @@ from urllib.parse import quote
 
 from tornado import web
 
+from autograder.course.assignment import Assignment
+from autograder.grading.hints import Hints
 from autograder.intake.upload import unpacked
 from autograder.model.errors import UserError
+from autograder.model.submission import Submission
 from autograder.pages.render import render
 from autograder.rebuild.choose import Ungradable
 from autograder.rebuild.receipt import receipt_for
 from autograder.record.links import student_with
 from autograder.record.marking import request_another_look
+from autograder.release.own_numbers import practice_files
 from autograder.serving import views
 from autograder.serving.allowance import Allowance
 from autograder.serving.desk import Desk, current, required
 from autograder.serving.hand_in import hand_in
 from autograder.serving.lanes import Lanes
+from autograder.serving.practice import Practice
 from autograder.serving.receipts import as_download, files_of
 from autograder.serving.web import OUR_FAULT, TOKEN, UNKNOWN, Private, Refusal, Upload
 
@@ -30,7 +35,9 @@ from autograder.serving.web import OUR_FAULT, TOKEN, UNKNOWN, Private, Refusal, 
 class Service:
     desk: Desk
     lanes: Lanes
+    practice: Practice
     allowance: Allowance = field(default_factory=Allowance)
+    practice_allowance: Allowance = field(default_factory=Allowance)
 
 
 class Page(Private):
@@ -140,27 +147,75 @@ class Again(Page):
         await self.take(assignment_id, reading.result)
 
 
-@web.stream_request_body
-class OneAssignment(Upload, Page):
+class TakesNotebooks(Upload, Page):
     async def prepare(self) -> None:
         await super().prepare()
         if self.request.method == "POST":
-            why_not = functools.partial(self.service.allowance.refusal, self.student)
+            why_not = functools.partial(self.allowance().refusal, self.student)
             self.expect_body(
                 self.course.limits.submission_mb, "Clear the notebook's outputs.", why_not
             )
 
+    def allowance(self) -> Allowance:
+        return self.service.allowance
+
+    def files(self) -> dict[str, bytes]:
+        if not (files := unpacked(self.form()[1], self.course.limits.submission_mb)):
+            raise UserError("No file was chosen.")
+        return files
+
+
+@web.stream_request_body
+class OneAssignment(TakesNotebooks):
     async def get(self, token: str, assignment_id: str) -> None:
         view = await self.at_desk(views.assignment_view, assignment_id, self.student)
         self.write(render("student.html", nonce=self.nonce, **view))
 
     async def post(self, token: str, assignment_id: str) -> None:
-        await self.take(assignment_id, self._files)
+        await self.take(assignment_id, self.files)
 
-    def _files(self) -> dict[str, bytes]:
-        if not (files := unpacked(self.form()[1], self.course.limits.submission_mb)):
-            raise UserError("No file was chosen.")
-        return files
+
+class PracticeDownload(Page):
+    async def get(self, token: str, assignment_id: str, number: str) -> None:
+        assignment, sets = await self.at_desk(_for_practice, assignment_id)
+        if int(number) not in sets:
+            raise Refusal(404, UNKNOWN)
+        name, files = f"{assignment_id}-practice-{number}", practice_files(assignment, int(number))
+        inside = {f"{name}/{path}": content for path, content in files.items()}
+        self.attach(*await asyncio.to_thread(as_download, name, inside))
+
+
+@web.stream_request_body
+class PracticePage(TakesNotebooks):
+    def allowance(self) -> Allowance:
+        return self.service.practice_allowance
+
+    async def get(self, token: str, assignment_id: str) -> None:
+        _, sets = await self.at_desk(_for_practice, assignment_id)
+        self._show(assignment_id, sets, None, "")
+
+    async def post(self, token: str, assignment_id: str) -> None:
+        assignment, sets = await self.at_desk(_for_practice, assignment_id)
+        hints, problem = None, ""
+        try:
+            work = Submission(self.student, await asyncio.to_thread(self.files))
+            hints = await asyncio.wrap_future(self.service.practice.start(assignment, work))
+        except UserError as reason:
+            self.set_status(422)
+            problem = str(reason)
+        self._show(assignment_id, sets, hints, problem)
+
+    def _show(self, name: str, sets: list[int], hints: Hints | None, problem: str) -> None:
+        left = self.service.practice.left(self.student, name)
+        values = {"id": name, "sets": sets, "hints": hints, "problem": problem, "left": left}
+        self.write(render("practice.html", nonce=self.nonce, course=self.course, **values))
+
+
+def _for_practice(desk: Desk, assignment_id: str) -> tuple[Assignment, list[int]]:
+    record = current(desk, assignment_id)
+    if not (record and (sets := views.practice_sets(record))):
+        raise Refusal(404, "This assignment has no practice numbers.")
+    return record.assignment, sets
 
 
 def application(service: Service, staff_pages: list[Any]) -> web.Application:
@@ -174,6 +229,8 @@ def application(service: Service, staff_pages: list[Any]) -> web.Application:
         f"{token}{name}/updated{name}": UpdatedNotebook,
         rf"{token}{name}/attempt-(\d{{1,12}})": Attempt,
         rf"{token}{name}/again-(\d{{1,12}})": Again,
+        f"{token}{name}/practice": PracticePage,
+        rf"{token}{name}/practice-(\d{{1,12}})": PracticeDownload,
         f"{token}{name}/feedback": Feedback,
         f"{token}{name}/ask": Ask,
         f"{token}{name}/progress": Progress,

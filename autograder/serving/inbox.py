@@ -15,6 +15,7 @@ from autograder.intake.shared_folder import collect_folder, exchange_folder
 from autograder.model.submission import SECRET, Submission, read_submission
 from autograder.pages.render import render
 from autograder.pages.to_exchange import page_names
+from autograder.rebuild.receipt import receipt_if_gradable
 from autograder.rebuild.updated import updated_notebooks
 from autograder.record import check_queue
 from autograder.record.attempts import read_attempts, read_kept
@@ -24,6 +25,7 @@ from autograder.record.editions import announced
 from autograder.record.owner_facts import facts_of
 from autograder.record.people import SAFE_ID
 from autograder.record.sync import sync
+from autograder.record.whose_variant import warning_of_id
 from autograder.serving.desk import CLOSED, Desk, current, hints_version
 from autograder.serving.receipts import NO_ANSWERS
 from autograder.serving.views import check_view
@@ -112,8 +114,11 @@ def send_answers(desk: Desk, answered_for: dict[str, object]) -> None:
             assignment, work = record.assignment, read_kept(course, ticket.folder)
             owner = facts_of(book, ticket.assignment, ticket.student)
             left = check_queue.checks_left(course, book, owner)
-            values = {"id": ticket.assignment, "left": left, "course": course}
+            values = {"id": ticket.assignment, "left": left, "course": course, "id_warning": ""}
             values |= check_view(ticket) | _offer_update(course, assignment, work)
+            receipt = receipt_if_gradable(assignment, work.files)
+            if receipt:
+                values["id_warning"] = warning_of_id(record, owner, ticket.student, receipt.typed_id)
             _send(course, assignment, work, render("exchange_hints.html", **values))
             check_queue.note_sent(book, ticket)
 

@@ -3,8 +3,10 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Callable, Container
-from dataclasses import asdict
+import time
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import asdict, replace
 
 from threadpoolctl import threadpool_limits
 
@@ -21,6 +23,7 @@ from autograder.serving.desk import Desk, current, log
 
 QUICK_SECONDS = 20.0  # after which a notebook starts again in the slow lane
 IDLE_SECONDS = 5
+SPARE_POLL_SECONDS = 0.2
 
 
 class Interruptible:
@@ -29,7 +32,7 @@ class Interruptible:
     def __init__(self, launcher: Launcher) -> None:
         self.sandbox, self._launcher = launcher.sandbox, launcher
         self.openings = launcher.openings
-        self.interrupted = False
+        self.interrupted = self.timed_out = False
         self._kills: list[Callable[[], None]] = []
 
     def start(self, opening: Opening | None = None) -> Process:
@@ -46,11 +49,25 @@ class Interruptible:
         for kill in list(self._kills):
             kill()
 
+    @contextmanager
+    def ending_after(self, seconds: float) -> Iterator[None]:
+        timer = threading.Timer(seconds, self._time_out)
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+
+    def _time_out(self) -> None:
+        self.timed_out = True
+        self.interrupt()
+
 
 class Lanes:
     def __init__(self, desk: Desk, launcher: Launcher, jobs: int) -> None:
         self._desk, self._launcher = desk, launcher
         self._running: dict[Ticket, Interruptible] = {}
+        self._spare: Interruptible | None = None
         self._stopped = False
         self._bells = [threading.Event() for _ in range(jobs + 1)]
         self._threads = [
@@ -67,14 +84,28 @@ class Lanes:
                 kernels.interrupt()
         self._ring()
 
+    def spare_kernels(self, until: float) -> Interruptible | None:
+        """Wait for the quick lane to empty. Return kernels that its next check will end."""
+        while not self._stopped and time.monotonic() < until:
+            self._spare = kernels = Interruptible(self._launcher)
+            if not self._desk.do(lambda desk: check_queue.is_busy(desk.book)).result():
+                return kernels
+            time.sleep(SPARE_POLL_SECONDS)
+        return None
+
     def close(self) -> None:
         """What is unfinished stays in the queue."""
         self._stopped = True
+        self._end_spare()
         for kernels in list(self._running.values()):
             kernels.interrupt()
         self._ring()
         for thread in self._threads:
             thread.join()
+
+    def _end_spare(self) -> None:
+        if self._spare:
+            self._spare.interrupt()
 
     def _ring(self) -> None:
         for bell in self._bells:
@@ -105,22 +136,22 @@ class Lanes:
 
     def _check(self, ticket: Ticket, slow: bool) -> tuple[Stage | None, str]:
         kernels = self._running[ticket] = Interruptible(self._launcher)
-        timer = threading.Timer(QUICK_SECONDS, kernels.interrupt)
+        if not slow:
+            self._end_spare()
         try:
             if (record := self._desk.do(current, ticket.assignment).result()) is None:
                 return Stage.FAULT, ""
             assignment, work = record.assignment, read_kept(record.course, ticket.folder)
+            work = replace(work, variant=assignment.variant_of(ticket.student))
             checks = checks_of(assignment)
-            if not slow:
-                timer.start()
-            result = grade_submission(
-                assignment, checks, kernels, work, early=True, hints_only=True
-            )
+            with nullcontext() if slow else kernels.ending_after(QUICK_SECONDS):
+                result = grade_submission(
+                    assignment, checks, kernels, work, early=True, hints_only=True
+                )
         except UserError as error:
             log.error("%s cannot be checked: %s", ticket.assignment, error)
             return Stage.FAULT, ""
         finally:
-            timer.cancel()
             del self._running[ticket]
         if kernels.interrupted:
             return None if slow else Stage.SLOW, ""

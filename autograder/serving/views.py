@@ -18,8 +18,10 @@ from autograder.record.facts import HandIn
 from autograder.record.lateness import is_ahead, lateness_of
 from autograder.record.owner_facts import OwnerFacts, facts_of
 from autograder.record.people import Person, people
+from autograder.record.released import Record
 from autograder.record.standing import Standing
 from autograder.record.sync import sync
+from autograder.record.whose_variant import warning_of_id
 from autograder.serving.desk import Desk, current, required
 from autograder.serving.lanes import QUICK_SECONDS
 from autograder.serving.receipts import fuller_attempt, receipts_of
@@ -79,6 +81,7 @@ def assignment_view(desk: Desk, assignment_id: str, student: str) -> dict[str, A
     due, record = owner.deadline.due, current(desk, assignment_id)
     receipts = receipts_of(desk, record.assignment, owner) if record else {}
     fuller = fuller_attempt(owner, latest, receipts) if latest else None
+    receipt = receipts.get(latest.number) if latest else None
     return check_view(tickets.get(latest.number) if latest else None) | {
         "id": assignment_id,
         "name": _name(desk, student),
@@ -100,7 +103,10 @@ def assignment_view(desk: Desk, assignment_id: str, student: str) -> dict[str, A
         ],
         "handed_in": latest and _in_words(desk, latest.time),
         "latest": latest,
-        "receipt": latest and receipts.get(latest.number),
+        "receipt": receipt,
+        "id_to_type": student if record and record.assignment.variants else "",
+        "id_warning": record and receipt and warning_of_id(record, owner, student, receipt.typed_id),
+        "has_practice": bool(record and practice_sets(record)),
         "fuller": fuller,
         "fuller_time": fuller and _in_words(desk, fuller.attempt.time),
         "left": checks_left(course, book, owner),
@@ -110,6 +116,11 @@ def assignment_view(desk: Desk, assignment_id: str, student: str) -> dict[str, A
         "marks": final.marks if final else [],
         "members": [one.person.name or one.person.id for one in owner.members],
     }
+
+
+def practice_sets(record: Record) -> list[int]:
+    variants = record.assignment.variants
+    return variants.for_practice if variants and record.course.practice_per_day else []
 
 
 def _line(

@@ -53,6 +53,7 @@ UNMARKED = Field("unmarked", "Go on while work is unmarked", "--allow-unmarked",
 AS_ZERO = Field("zero", "Give 0 for missing work", "--missing-as-zero", "flag")
 URL = Field("url", "The address of this server", "--url", is_required=True)
 DUE = 'Such as "2027-03-14 17:00", in the course\'s time zone, or "none".'
+VARIANT = '"notebook", "own", a variant\'s number, or "none" to take that back.'
 
 TASKS = {
     task.name: task
@@ -67,6 +68,12 @@ TASKS = {
                 ),
                 Field(
                     "same", 'Edited questions that are only reworded, or "all"', "--same", "lines"
+                ),
+                Field(
+                    "variants",
+                    "Sets of numbers to deal to the class",
+                    "--variants",
+                    hint="Such as 30, or 0 for the lesson's own. Leave it empty to keep it as it is.",
                 ),
                 Field("changed", "Those that ask something else", "--changed", "lines"),
             ),
@@ -151,6 +158,16 @@ TASKS = {
                 ),
                 STUDENT,
             ),
+        ),
+        Task(
+            "variants",
+            "Show or set their variant",
+            "variants",
+            (
+                STUDENT,
+                Field("use", "Grade their work on", "--use", hint=VARIANT),
+            ),
+            is_a_look=True,
         ),
         Task(
             "feedback",

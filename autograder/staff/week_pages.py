@@ -41,6 +41,7 @@ def _week(desk: Desk, assignment_id: str) -> dict[str, Any]:
         "waiting": count_waiting(record) if record else 0,
         "people": [one for name, one in sorted(people(book).items()) if name not in others],
         "has_editions": bool(record and any(one.earlier for one in record.assignment.notebooks)),
+        "has_variants": bool(record and record.assignment.variants),
         "history": past_jobs(book, assignment_id),
         "course": course,
     }

@@ -12,8 +12,8 @@ form?.addEventListener("submit", (event) => {
   sending = size <= limit * 2 ** 20;
   if (!sending) event.preventDefault();
   document.querySelector("#said").textContent = sending
-    ? "Sending. It is handed in once this page says so."
-    : `Not handed in: the limit is ${limit} MB. Clear the notebook's outputs.`;
+    ? form.dataset.sending
+    : `Not sent: the limit is ${limit} MB. Clear the notebook's outputs.`;
 });
 
 addEventListener("pageshow", (event) => { if (event.persisted) location.reload(); });
@@ -31,7 +31,7 @@ try {
   // The browser may allow no storage. A refusal still gives the text back.
 }
 
-// A file that is dropped anywhere on the page is handed in, and the browser does not open it.
+// A file that is dropped anywhere on the page is sent, and the browser does not open it.
 for (const name of ["dragover", "dragleave", "drop"]) {
   document.addEventListener(name, (event) => {
     event.preventDefault();
