@@ -185,7 +185,8 @@ class Value:
             if any(value is None for value in values):
                 return None
             try:
-                values = _on_common_rows(values)
+                if own or slip or not self._joins_files():
+                    values = _on_common_rows(values)
                 given = values if self.needs_label_names else list(map(_plain, values))
                 with np.errstate(all="ignore"):
                     if slip and not self.follow_if(*given):
@@ -197,6 +198,10 @@ class Value:
                 raise
 
         return Version(key, lambda: cached((key, slip), make), own, slip, _changes(case))
+
+    def _joins_files(self) -> bool:
+        """The rows of two files have nothing to do with each other, whatever their numbers."""
+        return sum(isinstance(value, File) for value in self.inputs) > 1
 
     def passes(self, form: Form, answer: Answer, version: Version, test: str = "same") -> bool:
         """A costly comparison is made once for all the students who have the same answer."""

@@ -74,7 +74,9 @@ def practice(
     """Get an assignment to work through alone. It needs no course."""
     from autograder.authoring.practice import write_practice
 
-    folder, notebook, synthetic = write_practice(assignment, folder, data or [], fetch=fetch, numbers=numbers)
+    folder, notebook, synthetic = write_practice(
+        assignment, folder, data or [], fetch=fetch, numbers=numbers
+    )
     say(f"Made {folder}. Its README.md says how to open the notebook.")
     if synthetic:
         warn("Some data is synthetic. For the real data, start again with --fetch or --data FILE.")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from autograder.cli.arguments import Id, Yes
-from autograder.cli.console import next_step, say
+from autograder.cli.console import next_step, progress, say
 from autograder.model.errors import UserError
 
 
@@ -57,12 +57,14 @@ def solutions(assignment: Id) -> None:
         raise UserError(
             f"The questions have changed since the release. Run `clusterlab release {assignment}`."
         )
-    with contextlib.closing(own_launcher(course)) as launcher:
-        folder = write_worked(course, released, launcher)
+    with contextlib.closing(own_launcher(course)) as launcher, progress("Working out") as update:
+        folder = write_worked(course, released, launcher, update)
     with open_gradebook(course) as book:
         notice_solutions(course, book, assignment)
     say(
         f"Wrote {course.shown(folder)}/: each notebook with its answers and outputs, and as a page."
     )
+    if released.variants:
+        say("Each variant has a folder. A student's notebook and feedback name their variant.")
     say("Handing in has closed. Work that is timed after now gets no total until you decide.")
     next_step("give students that folder.")

@@ -121,12 +121,13 @@ def report(
     """Write one page on the class: scores, hard questions and common mistakes."""
     from autograder.course.folder import find_course
     from autograder.course.outputs import write_output
+    from autograder.pages.by_variant import by_variant
     from autograder.pages.report import REPORT_START, report_page
 
     course = find_course()
     with class_of(course, assignment, allow_unmarked=True) as (record, found):
-        released = record.assignment
+        released, variants = record.assignment, by_variant(record, found)
     output = output or course.root / f"report-{released.id}.html"
-    write_output(course, output, report_page(released, found).encode(), REPORT_START)
+    write_output(course, output, report_page(released, found, variants).encode(), REPORT_START)
     say(f"Wrote {course.shown(output)}. It names students, so it is for staff only.")
     next_step("open it in a browser.")

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -71,7 +71,7 @@ def in_words(variant: int) -> str:
 def variants_from(fields: dict[str, Any]) -> Variants:
     """Return the variants from what `dataclasses.asdict` gave, after a trip through JSON."""
     numbers = {int(variant): Numbers(**own) for variant, own in fields["numbers"].items()}
-    return Variants(**fields | {"numbers": numbers})
+    return replace(Variants(**fields), numbers=numbers)
 
 
 def stored_variants(course: Course, assignment_id: str) -> Variants:

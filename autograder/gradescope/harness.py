@@ -63,7 +63,10 @@ def results_for(root: Path) -> dict[str, Any]:
     results = _grade(assignment, sandbox, work, with_hints=has_hints)
     if problem := next((result.problem for result in results if result.problem), ""):
         return {"score": 0, "output": f"{NOT_GRADED} {problem}", "extra_data": {LEDGER: before}}
-    if assignment.variants and results[0].variant not in {work.variant, *assignment.variants.of_any(emails)}:
+    if assignment.variants and results[0].variant not in {
+        work.variant,
+        *assignment.variants.of_any(emails),
+    }:
         return _with_wrong_id(assignment, results[0], emails) | {"extra_data": {LEDGER: before}}
     if any(graded.verdict.outcome is Outcome.HELD for graded in results[0].graded):
         return _held(assignment, results[0]) | {"extra_data": {LEDGER: before}}

@@ -27,7 +27,9 @@ from autograder.rebuild.receipt import receipt_if_gradable
 from autograder.run.launcher import Kernels
 from autograder.run.session import Session
 
-NOT_FOR_PRACTICE = "This notebook does not have practice numbers. Download a set, and work in that one."
+NOT_FOR_PRACTICE = (
+    "This notebook does not have practice numbers. Download a set, and work in that one."
+)
 
 
 @dataclass(frozen=True)

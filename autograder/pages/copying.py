@@ -4,7 +4,7 @@ import builtins
 import keyword
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -22,6 +22,7 @@ ENOUGH_IN_ONE = {"code": (45, 0.9), "prose": (20, 0.6)}
 MOST_READ = 20_000  # characters of one answer
 KEPT = {*keyword.kwlist, *dir(builtins)}
 CODE = re.compile(r"""#.*|(\.[^\W\d]\w*|"[^"\n]*"|'[^'\n]*'|\d[\d.]*|\w+|\S)""")
+FIGURE = re.compile(r"[-−]?\b\d+(?:[.,]\d+)*\b")
 STAFF_ONLY = re.compile(r"BEGIN SOLUTION|hidden_check\(|^\W*Rubric\W*$", re.MULTILINE)
 
 Runs = dict[tuple[str, str], set[int]]  # by kind and question
@@ -58,14 +59,21 @@ def find_pairs(
     """Both are by student, and then by question."""
     questions = {question.column: question for question in assignment.questions}
     model = _model_answers(assignment)
-    released = "\n\n".join(cell.source for book in assignment.notebooks for cell in book.cells)
+    # With variants, a copy may have other figures, and two students of one variant have the same.
+    read = _without_figures if assignment.variants else str
+    plain = {
+        student: {column: read(text) for column, text in own.items()}
+        for student, own in {**answers, SOURCE: model}.items()
+    }
+    cells = (cell for book in assignment.notebooks for cell in book.cells)
+    released = read("\n\n".join(cell.source for cell in cells))
     # What the notebook says, or the obvious answer has, is nobody's own.
     expected = {
-        "code": _code_runs(released).union(*map(_code_runs, model.values())),
+        "code": _code_runs(released).union(*map(_code_runs, plain[SOURCE].values())),
         "prose": _prose_runs(released),
     }
     texts = {**answers, SOURCE: model}
-    runs = {student: _runs(questions, own, expected) for student, own in texts.items()}
+    runs = {student: _runs(questions, own, expected) for student, own in plain.items()}
     most = max(2, min(RARE, len(answers) // 3))
     shared = _shared(runs, most)
     same_slips = _same_slips(slips, most)
@@ -86,7 +94,7 @@ def find_pairs(
             ]
             weight = sum(shared.get(students, Counter()).values()) + 20 * len(wrong)
             pairs.append(Pair(students, reasons, evidence, weight))
-    from_source = _from_the_source(questions, answers, model)
+    from_source = _from_the_source(questions, answers, model, read)
     listed = {pair.students for pair in from_source}
     pairs = [pair for pair in pairs if pair.students not in listed]
     return sorted([*from_source, *pairs], key=lambda pair: (-pair.weight, pair.students))
@@ -96,14 +104,15 @@ def _from_the_source(
     questions: Mapping[str, Question],
     answers: Mapping[str, Mapping[str, str]],
     model: Mapping[str, str],
+    read: Callable[[str], str],
 ) -> list[Pair]:
     """However many have it, text that was never released is no coincidence."""
-    prose = {c: _prose_runs(text) for c, text in model.items() if not _is_code(questions[c])}
+    prose = {c: _prose_runs(read(text)) for c, text in model.items() if not _is_code(questions[c])}
     least, share = ENOUGH_IN_ONE["prose"]
     pairs = []
 
     def is_lifted(column: str, text: str) -> bool:
-        own = _prose_runs(text[:MOST_READ]) if column in prose else set()
+        own = _prose_runs(read(text[:MOST_READ])) if column in prose else set()
         same = len(own & prose.get(column, set()))
         return bool(STAFF_ONLY.search(text)) or (same >= least and same >= share * len(own))
 
@@ -184,6 +193,10 @@ def _model_answers(assignment: Assignment) -> dict[str, str]:
             if question := by_cell.get((book.name, cell.id)):
                 model[question.column] = code if cell.kind is Kind.TEST else cell.staff_source
     return model
+
+
+def _without_figures(text: str) -> str:
+    return FIGURE.sub("0", text)
 
 
 def _is_code(question: Question) -> bool:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from autograder.course.assignment import Assignment, Question
 from autograder.model.errors import UserError
 from autograder.model.results import Finding, Outcome
+from autograder.pages.by_variant import ByVariant
 from autograder.pages.copying import similar_pairs
 from autograder.pages.render import render
 from autograder.record.marks import Mark
@@ -52,7 +53,9 @@ class Need:
     mistakes: list[str]
 
 
-def report_page(assignment: Assignment, found: Standings, nonce: str = "") -> str:
+def report_page(
+    assignment: Assignment, found: Standings, variants: ByVariant | None, nonce: str = ""
+) -> str:
     """Return the page. Totals are by student, as in an export. Questions are by submission."""
     everyone = list(found.people.values())
     graded = [standing for standing in found.owners.values() if standing.marks]
@@ -79,6 +82,7 @@ def report_page(assignment: Assignment, found: Standings, nonce: str = "") -> st
         findings_of=findings_of,
         shown_total=_shown_total,
         pairs=pairs[:MOST_PAIRS],
+        variants=variants,
         more_pairs=len(pairs[MOST_PAIRS:]),
         names={standing.person.id: standing.person.name for standing in graded},
         nonce=nonce or secrets.token_hex(),

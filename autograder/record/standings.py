@@ -106,7 +106,10 @@ def _why_no_marks(
     """Return the state and its cause if the work has no marks, and the result that is current."""
     if owner.times and latest_of(owner.attempts).work in reports_of(owner).replaced:
         return State.UNGRADED, REPLACED_IN_MOODLE, replace(NO_RESULT, problem=REPLACED_IN_MOODLE)
-    needed = [results.early.get(key_of(record.assignment, owner, one)) for one in rivals(record.course, owner)]
+    needed = [
+        results.early.get(key_of(record.assignment, owner, one))
+        for one in rivals(record.course, owner)
+    ]
     needed.append(results.final.get(key_of(record.assignment, owner, attempt)))
     for result in needed:
         if result and result.grader_fault:

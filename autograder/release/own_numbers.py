@@ -70,7 +70,9 @@ def practice_files(assignment: Assignment, number: int) -> dict[str, bytes]:
     if not variants:
         raise UserError(f"{assignment.id} has no practice numbers.")
     guide = assignment.files.get("README.md", b"").partition(b"## Hand in")[0]
-    books = {f"{one.name}.ipynb": _for_practice(one, variants, number) for one in assignment.notebooks}
+    books = {
+        f"{one.name}.ipynb": _for_practice(one, variants, number) for one in assignment.notebooks
+    }
     return assignment.files | {"README.md": guide} | books
 
 

@@ -22,6 +22,7 @@ from autograder.run.launcher import Launcher
 MOST_VARIANTS = 200
 FOR_PRACTICE = 5
 MOST_DRAWS = 100  # for one variant
+LONGEST_FAULT = 400  # characters
 MOST_RUNS = 4  # of those, that may fail only once their notebook is run
 
 Progress = Callable[[int, int], None]
@@ -128,7 +129,7 @@ def first_fair_draw(
     commonest = Counter(faults).most_common(3)
     raise UserError(
         f"No fair variant of {lesson.id} was found in {len(faults)} draws, so nothing was released."
-        + "".join(f"\n  In {times} of them, {fault}." for fault, times in commonest)
+        + "".join(f"\n  In {times} of them, {fault[:LONGEST_FAULT]}." for fault, times in commonest)
         + "\nIf an answer is typed in, or a check holds its own copy of a value, it cannot follow "
         "the variant. Otherwise draw values that are more like the lesson's, or more rows."
     )

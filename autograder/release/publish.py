@@ -63,7 +63,9 @@ def release(
     said: Mapping[str, bool] | None = None,
     wanted: Wanted = AS_BEFORE,
 ) -> Published:
-    return generate(course, assignment_id, said=said, wanted=wanted, to_exchange=course.has_exchange)
+    return generate(
+        course, assignment_id, said=said, wanted=wanted, to_exchange=course.has_exchange
+    )
 
 
 def generate(
@@ -93,7 +95,9 @@ def generate(
         giveaways = _check_giveaways(course, assignment, launcher) if record else []
         replaced = Counter[str]()
         if count:
-            assignment, replaced = varied(course, assignment, count, kept, launcher, wanted.progress)
+            assignment, replaced = varied(
+                course, assignment, count, kept, launcher, wanted.progress
+            )
         edited = _edited(course, assignment, launcher) if record else {}
     names = (dataset.filename for dataset in data.datasets(course))
     tables = {name: assignment.files[name] for name in names if name in assignment.files}

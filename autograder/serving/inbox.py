@@ -118,7 +118,9 @@ def send_answers(desk: Desk, answered_for: dict[str, object]) -> None:
             values |= check_view(ticket) | _offer_update(course, assignment, work)
             receipt = receipt_if_gradable(assignment, work.files)
             if receipt:
-                values["id_warning"] = warning_of_id(record, owner, ticket.student, receipt.typed_id)
+                values["id_warning"] = warning_of_id(
+                    record, owner, ticket.student, receipt.typed_id
+                )
             _send(course, assignment, work, render("exchange_hints.html", **values))
             check_queue.note_sent(book, ticket)
 

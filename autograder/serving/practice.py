@@ -66,7 +66,7 @@ class Practice:
     def _between_checks(
         self, assignment: Assignment, work: Submission, until: float
     ) -> Result | None:
-        """Return the result, or None if the notebook is too slow. A hand-in makes it start again."""
+        """Return the result, or None if it is too slow. A hand-in makes it start again."""
         checks = checks_of(assignment)
         while kernels := self._lanes.spare_kernels(until):
             with kernels.ending_after(QUICK_SECONDS):

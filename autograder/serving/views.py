@@ -105,7 +105,9 @@ def assignment_view(desk: Desk, assignment_id: str, student: str) -> dict[str, A
         "latest": latest,
         "receipt": receipt,
         "id_to_type": student if record and record.assignment.variants else "",
-        "id_warning": record and receipt and warning_of_id(record, owner, student, receipt.typed_id),
+        "id_warning": record
+        and receipt
+        and warning_of_id(record, owner, student, receipt.typed_id),
         "has_practice": bool(record and practice_sets(record)),
         "fuller": fuller,
         "fuller_time": fuller and _in_words(desk, fuller.attempt.time),

@@ -73,7 +73,7 @@ TASKS = {
                     "variants",
                     "Sets of numbers to deal to the class",
                     "--variants",
-                    hint="Such as 30, or 0 for the lesson's own. Leave it empty to keep it as it is.",
+                    hint="Such as 30, or 0 for the lesson's own. Leave it empty for no change.",
                 ),
                 Field("changed", "Those that ask something else", "--changed", "lines"),
             ),

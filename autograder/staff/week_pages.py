@@ -9,6 +9,7 @@ from typing import Any
 from tornado import web
 
 from autograder.model.errors import UserError
+from autograder.pages.by_variant import by_variant
 from autograder.pages.report import report_page
 from autograder.pages.status import headline, notes_on, summary_of
 from autograder.record.jobs import past_jobs
@@ -194,5 +195,6 @@ class Report(StaffPage):
     async def get(self, token: str, assignment_id: str) -> None:
         record = await self.at_desk(required, assignment_id)
         found = await self.at_desk(lambda _: sync(record))
+        facts = record.assignment, found, await self.at_desk(lambda _: by_variant(record, found))
         # Comparing a class takes seconds, and no marker should wait for that.
-        self.write(await asyncio.to_thread(report_page, record.assignment, found, self.nonce))
+        self.write(await asyncio.to_thread(report_page, *facts, self.nonce))

@@ -11,7 +11,7 @@ def profile_of(features: pd.DataFrame, labels: Labels, poor: pd.Series) -> pd.Da
 
 
 def four_kinds(features: pd.DataFrame, labels: Labels, poor: pd.Series) -> pd.DataFrame:
-    """Return the profile of four clusters, with each row named for the kind that it is most like."""
+    """Return the profile of four clusters, with each row named for the kind that it is like."""
     profile, names = profile_of(features, labels, poor), dict[int, str]()
     signs = {"crowded": "overcrowded", "older": "head_age", "families": "has_children"}
     for name, feature in (signs | {"working": "head_weekly_hours"}).items():

@@ -7,13 +7,13 @@ from sklearn.cluster import KMeans
 
 from autograder.checks import same_partition
 from autograder.checks.numeric import TWO_DECIMALS
-from solutions.checks.kmeans_by_hand import on_paper
+from solutions.checks.kmeans_by_hand import households
 from solutions.checks.kmeans_by_hand.fresh import Run, long_run, nudges, short_runs, swapping_run
-from solutions.checks.kmeans_by_hand.loop import BEST, NINE
 from solutions.checks.kmeans_by_hand.restarts import fresh_runs
 from solutions.reference.kmeans_steps import assign, inertia, rounds, squared_distances, update
 
-SIX, A_AND_D = on_paper.SIX.to_numpy(), [0, 3]
+SIX, NINE, A_AND_D = households.SIX.to_numpy(), households.NINE.to_numpy(), [0, 3]
+BEST = rounds(NINE, NINE[households.P_S_AND_V])[-1]
 FROM_AD, FROM_BF = rounds(SIX, SIX[A_AND_D]), rounds(SIX, SIX[[1, 5]])
 
 

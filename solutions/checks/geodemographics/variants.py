@@ -1,5 +1,6 @@
 """Each variant's sample of the areas: what must stay true of it, and the figures to quote."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -47,8 +48,8 @@ def two_largest(housing: pd.DataFrame) -> tuple[Any, ...]:
 def cluster_figures(housing: pd.DataFrame, ages: pd.DataFrame) -> dict[str, Any]:
     found = {f"{kind}_{name}": x / 100 for (kind, name), x in housing.stack().items()}
     found |= {f"{kind}_share": share / 100 for kind, share in ages["own"].items()}
-    about = {"semi_count": housing["areas"]["semi"], "halls_count": ages["areas"]["halls"]}
-    return found | about
+    counts = {"semi_count": housing["areas"]["semi"], "halls_count": ages["areas"]["halls"]}
+    return found | {name: round(count, -1) or count for name, count in counts.items()}
 
 
 def two_totals(table: pd.DataFrame) -> dict[str, Any]:
@@ -58,7 +59,8 @@ def two_totals(table: pd.DataFrame) -> dict[str, Any]:
 
 def curve_figures(silhouettes: Any, kendall: pd.DataFrame) -> dict[str, Any]:
     by_k = dict(zip(range(2, 9), np.ravel(silhouettes), strict=True))
-    return {"silhouette_3": by_k[3], "silhouette_6": by_k[6], "strongest_tau": kendall.min(axis=None)}
+    strongest = kendall.min(axis=None)
+    return {"silhouette_3": by_k[3], "silhouette_6": by_k[6], "strongest_tau": strongest}
 
 
 def peaks(silhouettes: Any) -> tuple[Any, ...]:
@@ -66,9 +68,9 @@ def peaks(silhouettes: Any) -> tuple[Any, ...]:
     return curve.argmax(), curve[4] > max(curve[3], curve[5])
 
 
-housing = Given(lambda *x: kinds_of(*x, HOUSING), (shares, classification.labels_6))
+housing = Given(partial(kinds_of, signs=HOUSING), (shares, classification.labels_6))
 five_by_age = KMeansLabels("", of=classification.age_shares, k=5)
-ages = Given(lambda *x: kinds_of(*x, AGES), (classification.age_shares, five_by_age))
+ages = Given(partial(kinds_of, signs=AGES), (classification.age_shares, five_by_age))
 
 VARIANTS = [
     Sampled(census, rows=775),

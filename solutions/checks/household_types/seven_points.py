@@ -1,30 +1,33 @@
 """The points of the silhouette by hand. Each is a whole number of units from P, at the origin."""
 
+import math
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from autograder.checks import Drawn, Figures, Given, Keeps
+from autograder.checks import Drawn, Figures, Given
 
 # The other points of P's own cluster, and then those of the other two.
 LESSON = [[[0, -2], [4, 0]], [[6, 8], [12, 5]], [[-3, 4], [0, 9]]]
 LABELS = np.array([0, 0, 0, 1, 1, 2, 2])
-WHOLE = [point for point in product(range(-15, 16), repeat=2) if np.hypot(*point) % 1 == 0]
+WHOLE = [point for point in product(range(-15, 16), repeat=2) if math.hypot(*point) % 1 == 0]
 
 
 def draw_points(rng: np.random.Generator) -> list[Any]:
     """Each other cluster lies in a direction of its own."""
-    turn = rng.integers(4)
+    turn = int(rng.integers(4))
 
     def pair(nearest: int, farthest: int, quarter: int | None) -> Any:
-        ring = np.array([point for point in WHOLE if nearest <= np.hypot(*point) <= farthest])
+        ring = np.array([point for point in WHOLE if nearest <= math.hypot(*point) <= farthest])
         if quarter is not None:
             ring = ring[(np.degrees(np.arctan2(ring[:, 1], ring[:, 0])) // 90 - quarter) % 4 == 0]
         return ring[rng.choice(len(ring), 2, replace=False)]
 
-    others = [pair(5, 11, turn), pair(9, 17, turn + rng.integers(1, 4))]
-    return [pair(1, 6, None), *rng.permutation(others)]
+    while True:
+        others = [pair(5, 11, turn), pair(9, 17, turn + int(rng.integers(1, 4)))]
+        if is_well_placed(drawn := [pair(1, 6, None), *rng.permutation(others)]):
+            return drawn
 
 
 def distances(pairs: list[Any]) -> Any:
@@ -32,6 +35,7 @@ def distances(pairs: list[Any]) -> Any:
 
 
 def is_well_placed(pairs: list[Any]) -> bool:
+    """Say whether P is well inside its cluster, and one other cluster is clearly the nearest."""
     own, *others = distances(pairs).mean(axis=1)
     return bool(own + 2 <= min(others) <= max(others) - 2 and np.diff(distances(pairs)).all())
 
@@ -45,8 +49,4 @@ def as_text(pairs: list[Any]) -> dict[str, Any]:
 pairs = Drawn("point_pairs", LESSON, draw_points)
 points = Given(lambda pairs: np.vstack([[0.0, 0.0], *pairs]), pairs)
 
-VARIANTS = [
-    Keeps("the distances from P whole", lambda pairs: (distances(pairs) % 1 == 0).all(), pairs),
-    Keeps("P inside its cluster, with one other clearly nearest", is_well_placed, pairs),
-    Figures(as_text, pairs),
-]
+VARIANTS = [Figures(as_text, pairs)]

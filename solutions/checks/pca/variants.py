@@ -20,7 +20,7 @@ NAMED_BY = (
 
 
 def named_loadings(table: Any) -> pd.Series:
-    found = {}
+    found: dict[str, float] = {}
     for number, names in enumerate(NAMED_BY):
         column = pd.Series(floats(table)[:, number], FEATURES)[names]
         found |= (column * np.sign(column.iloc[0])).add_prefix(f"pc{number + 1}_").to_dict()
@@ -43,7 +43,8 @@ def unscaled(pc1: Any, share: float, table: pd.DataFrame, scaled: Array) -> dict
 def gains_in_order(r_squared: Array, shares: Array) -> tuple[Any, ...]:
     gains, shares = np.diff(floats(r_squared), prepend=0), floats(shares)
     is_far_more = gains.max() > 2 * gains[0]
-    return gains.argmax(), is_far_more, shares[1] < shares[0] / 2, (np.diff(gains[2:]) > 0.003).any()
+    is_out_of_order = (np.diff(gains[2:]) > 0.003).any()
+    return gains.argmax(), is_far_more, shares[1] < shares[0] / 2, is_out_of_order
 
 
 def index_figures(table: pd.DataFrame) -> dict[str, Any]:
@@ -87,7 +88,7 @@ raw = Given(unscaled, (raw_loadings, raw_share, features, shares))
 VARIANTS = [
     Sampled(households, rows=1000),
     Keeps("the meaning of PC1 and PC2", lambda x: tuple(np.sign(x) * (x.abs() > 0.15)), named),
-    Keeps("the running share clear of 80%", lambda x: abs(np.cumsum(x) - 0.8).min() > 0.002, shares),
+    Keeps("the shares clear of 80%", lambda x: abs(np.cumsum(x) - 0.8).min() > 0.002, shares),
     Keeps("an unscaled PC1 of hours against age", lambda x: x["raw_age"] < -0.3, raw),
     Keeps("age and an elderly member together", lambda x: x.corr().iloc[0, 5] > 0.6, features),
     Keeps("the component that adds most to R²", gains_in_order, (r_squared, shares)),

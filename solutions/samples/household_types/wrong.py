@@ -94,7 +94,9 @@ SAMPLES = [
         "clusters on poverty, and pools the other clusters",
         {
             "features-answer": with_column("poor"),
-            "hand-silhouette-answer": Swap("min(to_second, to_third)", "(to_second + to_third) / 2"),
+            "hand-silhouette-answer": Swap(
+                "min(to_second, to_third)", "(to_second + to_third) / 2"
+            ),
             "rare-answer": "def z_of_one(p):\n    return 1",
         },
         {
