@@ -38,7 +38,8 @@ def variants(
     if student is None:
         if use is not None:
             raise UserError("Name the student whose work --use is for.")
-        return _list_everyone(assignment)
+        _list_everyone(assignment)
+        return
     with for_student(assignment, student, yes) as one:
         owner, name = one.owner, one.owner.person.id
         known = _variants_of(one.record)

@@ -1,0 +1,55 @@
+"""Practice on the student's page and on one's own machine."""
+
+import io
+import json
+import zipfile
+
+import requests
+
+from tests.serving.site import checked, serving, upload, words
+from tests.support import configure, exported, write
+from tests.variants.own import by_hand, filled, work
+
+
+def test_the_page_judges_practice_at_once_and_gives_graded_work_nothing(varied, cli, scale_of):
+    configure(varied, "c.Clusterlab.practice_per_day = 3")
+    cli("links")
+    with serving(varied) as server:
+        link = server.link(varied, "s1", "own")
+        with zipfile.ZipFile(io.BytesIO(requests.get(link + "practice-2").content)) as archive:
+            [book] = (json.loads(archive.read(n)) for n in archive.namelist() if "ipynb" in n)
+
+        def practise(notebook):
+            return words(upload(link + "practice", notebook, "own.ipynb").text)
+
+        right = by_hand(scale_of("practice 2"))
+        said = practise(filled(book, None, right | {"cube-answer": "cube = 2"}))
+        assert "cube does not hold the cube" in said and "square does not" not in said
+        # The choice is the same for everyone, so practice must not tell its two answers apart.
+        left, other = (
+            practise(filled(book, None, {"pick-answer": f"side = {side!r}"}))
+            for side in ("left", "right")
+        )
+        assert left.replace("1 of 3", "0 of 3") == other
+        assert "no practice checks left" in practise(filled(book))
+
+        link = server.link(varied, "s2", "own")
+        assert "does not have practice numbers" in practise(work(varied, "s2"))
+        assert "3 of 3" in words(requests.get(link + "practice").text)
+        assert "practice" in words(upload(link, filled(book), "own.ipynb").text)
+        assert exported(cli, "own")["s2"]["status"] == "missing"
+
+        upload(link, work(varied, "s22"), "own.ipynb")
+        assert "s22 , is not yours" in checked(link)
+
+
+def test_a_learner_without_a_course_gets_numbers_of_their_own(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cli("practice", "kmeans-by-hand", "--numbers")
+    path = tmp_path / "kmeans-by-hand/kmeans-by-hand.ipynb"
+    book = json.loads(path.read_text())
+    lessons = {"new-centroids-answer": "centroids_ad = [[1, -0.5], [-0.47, 0.67]]"}
+    write(path, filled(book, None, lessons))
+    assert json.loads(cli("check", path, "--json"))["earned"] == 0
+    write(path, filled(book, "s1"))
+    assert "only that course can judge" in cli("check", path, ok=False)
