@@ -87,7 +87,7 @@ def generate(
     # Whatever is wrong shows here, before the gradebook or the last release is touched.
     with closing(Launcher(own_sandbox(course))) as launcher:
         with student_version(course, assignment_id, record=False) as trial:
-            assignment = load_assignment(course, assignment_id, {}, trial)
+            lesson = assignment = load_assignment(course, assignment_id, {}, trial)
         checks_of(assignment)
         prove_confinement(launcher)
         refuse_unused_files(course, assignment, launcher)
@@ -95,9 +95,7 @@ def generate(
         giveaways = _check_giveaways(course, assignment, launcher) if record else []
         replaced = Counter[str]()
         if count:
-            assignment, replaced = varied(
-                course, assignment, count, kept, launcher, wanted.progress
-            )
+            assignment, replaced = varied(course, lesson, count, kept, launcher, wanted.progress)
         edited = _edited(course, assignment, launcher) if record else {}
     names = (dataset.filename for dataset in data.datasets(course))
     tables = {name: assignment.files[name] for name in names if name in assignment.files}
@@ -114,6 +112,8 @@ def generate(
     news, unsaid = list[str](), list[str]()
     if record:
         with open_gradebook(course) as book, transaction(book):
+            for one in lesson.notebooks:  # nbgrader sees the source, without a variant's cells
+                match_cells_to(book, assignment_id, one.name, one.cells)
             news, unsaid = _record(course, book, assignment, edited, said or {})
             news += [f"New data: `{name}`." for name in changed]
             if news:
@@ -185,7 +185,6 @@ def _record(
     """Record the release. Return its news for students, and the edits that staff must speak of."""
     before = editions_of(course, book, assignment.id)
     for one in assignment.notebooks:
-        match_cells_to(book, assignment.id, one.name, one.cells)
         record_release(book, assignment.id, one.name, one.cells, edited.get(one.name, ()))
     _record_said(book, assignment, editions_of(course, book, assignment.id), edited, said)
     after, news = editions_of(course, book, assignment.id), []

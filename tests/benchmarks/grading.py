@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -18,8 +19,10 @@ import psutil
 from autograder.course.assignment import package_of
 from autograder.course.code import sources_for
 from autograder.course.folder import open_course
+from autograder.course.one_variant import notebook_for
 from autograder.record.gradebook import open_gradebook
 from autograder.record.released import released_assignment
+from autograder.release.own_numbers import ID_CELL
 from autograder.samples.simulate import MODEL, handed_in, samples_of
 from tests.support import ENV, shell, write
 
@@ -41,6 +44,17 @@ def timed(*command, cwd):
     return time.perf_counter() - start, peak / 2**20, own
 
 
+def as_solved_by(assignment, student):
+    """The released notebook with this id in it, and the model answers of its variant."""
+    [book] = assignment.notebooks
+    own = notebook_for(assignment, book, assignment.variant_of(student))
+    cells = []
+    for cell, solved in zip(book.cells, own.cells, strict=True):
+        typed = {"source": f"student_id = {student!r}"} if cell.node.get("id") == ID_CELL else {}
+        cells.append(replace(cell, staff_source=solved.staff_source, node=cell.node | typed))
+    return replace(assignment, notebooks=(replace(book, cells=tuple(cells)),))
+
+
 def make_class(template, root, assignment_id, size):
     """The course's samples in turn, each made distinct by a line of its own."""
     shutil.copytree(template, root)
@@ -49,9 +63,11 @@ def make_class(template, root, assignment_id, size):
         assignment = released_assignment(course, book, assignment_id)
     samples = samples_of(assignment_id, sources_for(root, package_of(assignment_id, "samples")))
     for number, sample in zip(range(size), itertools.cycle([MODEL, *samples]), strict=False):
-        [(name, content)] = handed_in(assignment, sample).items()
+        [(name, content)] = handed_in(as_solved_by(assignment, f"s{number:04}"), sample).items()
         notebook = json.loads(content)
-        answers = (c for c in notebook["cells"] if c["metadata"]["nbgrader"]["solution"])
+        answers = (
+            c for c in notebook["cells"] if c["metadata"].get("nbgrader", {}).get("solution")
+        )
         next(c for c in answers if c["cell_type"] == "code")["source"] += f"\nauthor = {number}"
         write(root / f"submitted/s{number:04}/{assignment_id}/{name}", notebook)
     return root, len(samples) + 1
@@ -87,6 +103,7 @@ def main():
     parser.add_argument("data", type=Path, help="the real casen_households.csv")
     parser.add_argument("--size", type=int, default=100)
     parser.add_argument("--large", type=int, default=1000, help="0 leaves it out")
+    parser.add_argument("--variants", type=int, default=0)
     parser.add_argument("--no-stock", action="store_true", help="for a quick look while tuning")
     options = parser.parse_args()
     cores = len(os.sched_getaffinity(0))
@@ -98,7 +115,7 @@ def main():
         shell("clusterlab", "init", template)
         shell("clusterlab", "data", "add", options.data.resolve(), cwd=template)
         for name in ("household-exercises", "kmeans-by-hand"):
-            shell("clusterlab", "release", name, cwd=template)
+            shell("clusterlab", "release", name, "--variants", options.variants, cwd=template)
             root, kinds = make_class(template, folder / name, name, options.size)
             ours = measure(root, name, options.size)
             # One turn through the samples; the rest of the class repeats their code.

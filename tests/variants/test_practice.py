@@ -39,8 +39,8 @@ def test_the_page_judges_practice_at_once_and_gives_graded_work_nothing(varied, 
         assert "practice" in words(upload(link, filled(book), "own.ipynb").text)
         assert exported(cli, "own")["s2"]["status"] == "missing"
 
-        upload(link, work(varied, "s22"), "own.ipynb")
-        assert "s22 , is not yours" in checked(link)
+        upload(link, work(varied, "s1"), "own.ipynb")
+        assert "s1 , is not yours" in checked(link)
 
 
 def test_a_learner_without_a_course_gets_numbers_of_their_own(cli, tmp_path, monkeypatch):

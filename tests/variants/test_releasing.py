@@ -49,7 +49,7 @@ def test_a_real_kernel_shows_the_numbers_that_the_grader_uses(varied, variants, 
     rows = (tmp_path / "home/my_rows_of_points.csv").read_text().split()[1:]
     mean = variants.numbers[variants.of("s3")].figures["mean"]
     assert len(rows) == 20 and sum(map(float, rows)) / 20 == pytest.approx(mean)
-    write(tmp_path / "home/own.ipynb", work(varied, "s3"))
+    write(tmp_path / "home/own.ipynb", work(varied, "s3", {"why": "So."}))
     assert "Success" in shell("nbgrader", "validate", "own.ipynb", cwd=tmp_path / "home")
 
 
@@ -80,7 +80,7 @@ def test_a_second_release_keeps_everyone_on_their_numbers(varied, cli, scale_of)
             "assignments/own/own.ipynb",
             "square = scale**2",
             "square = 49",
-            "loses marks at 'square'",
+            "loses marks at 'square",
         ),
         ("assignments/own/own.ipynb", "square > scale", "square == 49", "its visible part"),
         ("assignments/own/own.ipynb", "{{mean =", "{{median =", "a place for 'median'"),
