@@ -16,7 +16,7 @@ from autograder.record.released import released_assignment
 from tests.authoring.test_verify import SHIPPED
 from tests.support import ENV, ROOT, configure, edit, exported, shell, snapshot, unavailable
 
-FORMAT_1, FORMAT_2, FORMAT_3 = "e238d89", "5f40c7c", "838f92d"
+FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4 = "e238d89", "5f40c7c", "838f92d", "b4f3c84"
 ASSIGNMENT = "household-exercises"
 
 
