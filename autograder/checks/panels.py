@@ -23,6 +23,7 @@ class Plot:
     points: Array  # (n, 2): every marker, from `scatter` or from `plot`
     colours: Array  # (n, 4): the RGBA colour of each of `points`
     lines: tuple[Array, ...]  # each (n, 2): drawn lines, a dendrogram's links, polygons' outlines
+    arrows: Array  # (n, 4): the two ends of each arrow, from `arrow`, `annotate` or `quiver`
     shapes: Array  # (n, 6): the middle of the box round each filled polygon, and its RGBA colour
     bars: Array  # (n, 2): each bar's centre along its base, and its length; upright or sideways
     grids: tuple[Array, ...]  # the cells of each heatmap, as `imshow` or `pcolormesh` got them
@@ -54,6 +55,7 @@ def _plot(panel: dict[str, Any]) -> Plot:
         points=marks[:, :2],
         colours=marks[:, 2:],
         lines=tuple(xy for line in panel["lines"] if len(xy := _finite_rows(line, 2))),
+        arrows=_finite_rows(panel["arrows"], 4),
         shapes=_finite_rows(panel["shapes"], 6),
         bars=_finite_rows(panel["bars"], 2),
         grids=tuple(_grid(grid) for grid in panel["grids"]),

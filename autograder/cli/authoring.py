@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from autograder.course.folder import Course
     from autograder.record.book import Book
+    from autograder.run.launcher import Launcher
 
 
 def init(
@@ -67,6 +68,9 @@ def verify(
         str, typer.Option(help="Only the samples with this in their name, with all their messages.")
     ] = "",
     jobs: Jobs = None,
+    variants: Annotated[
+        int, typer.Option(min=0, max=200, help="Also draw and prove this many variants.")
+    ] = 0,
 ) -> None:
     """Prove the grading right: grade the model answer, a blank and every sample answer."""
     from autograder.authoring.verify import describe, own_launcher
@@ -99,10 +103,24 @@ def verify(
             for fault in proof.faults:
                 fail(f"  {fault}")
             faults += len(proof.faults)
+            if variants and not proof.faults:
+                _try_variants(course, assignment_id, variants, launcher)
     if faults:
         next_step("mend the check or the sample. `--sample NAME` shows all that one is told.")
         raise typer.Exit(1)
     next_step(f"`clusterlab release {assignment or 'ID'}`.")
+
+
+def _try_variants(course: "Course", assignment_id: str, wanted: int, launcher: "Launcher") -> None:
+    from autograder.authoring.verify import cases_of
+    from autograder.release.with_variants import varied
+
+    lesson = cases_of(course, assignment_id).assignment
+    with progress("Proving the variants") as update:
+        _, replaced = varied(course, lesson, wanted, None, launcher, update)
+    say(f"  {count(wanted, 'variant')} proved fair. Draws that were replaced: {replaced.total()}.")
+    for fault, times in replaced.most_common():
+        say(f"    In {times} of them, {fault}.")
 
 
 def _allow_deadline(

@@ -1,8 +1,10 @@
 """Commands that make the course the instructor's own, and keep it up to date."""
 
 import re
+import shlex
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer.core import TyperCommand
@@ -11,12 +13,19 @@ from autograder.cli.arguments import OneOrAll
 from autograder.cli.console import count, next_step, progress, say, table, warn
 from autograder.model.errors import UserError
 
-LISTS = ("--columns", "--questions")
+if TYPE_CHECKING:
+    from autograder.course.folder import Course
+    from autograder.making.draft import Draft
+    from autograder.making.roles import Cast, Role
+    from autograder.making.table import Wishes
+
+LISTS = ("--columns", "--questions", "--role")
+COLUMNS_SHOWN = 30
 LINES_SHOWN = 40  # of each file's difference
 
 
 class WithLists(TyperCommand):
-    """Lets several words follow `--columns` or `--questions`."""
+    """Lets several words follow an option that takes a list."""
 
     def parse_args(self, ctx, args):  # type: ignore[no-untyped-def]
         spread, option = list[str](), ""
@@ -36,11 +45,19 @@ def new(
     ] = None,
     columns: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME...", help="To cluster on. Without it: all that are numbers."),
+        typer.Option(metavar="NAME...", help="To cluster on. Without it: every quantity."),
     ] = None,
     describe_by: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Kept apart, to test the clusters.")
     ] = None,
+    role: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN=ROLE...", help="One of name, quantity, category, code, time and none."
+        ),
+    ] = None,
+    row: Annotated[str, typer.Option(metavar="NOUN", help='What one row is, as "penguin".')] = "",
+    credit: Annotated[str, typer.Option(metavar="TEXT", help="Where the table is from.")] = "",
     source: Annotated[
         str | None, typer.Option("--from", metavar="ID", help="An assignment to shorten.")
     ] = None,
@@ -52,23 +69,20 @@ def new(
     from autograder.course.folder import find_course
     from autograder.course.outline import time_in_words
     from autograder.making.draft import package_path, require_new, write_draft
-    from autograder.making.from_table import draft_from_table
     from autograder.making.lab import draft_lab
-    from autograder.making.table import prepare
+    from autograder.making.table import Wishes
 
     course = find_course()
     require_new(course, name)
+    wishes = Wishes(tuple(columns or ()), describe_by, tuple(role or ()), row, credit)
     if data and not (source or questions):
-        draft, notes = draft_from_table(course, name, prepare(data, columns or (), describe_by))
-        advice = "add what the table is and where it comes from, since only you know."
-    elif source and questions and not (data or columns or describe_by):
+        draft = _from_table(course, name, data, wishes)
+        advice = "" if credit else ", and add to its first cell where the table comes from"
+    elif source and questions and not data and wishes == Wishes():
         asked = [word for text in questions for word in re.split(r"[,\s]+", text) if word]
-        draft, notes = draft_lab(course, name, course.require(source, released=False), asked), []
-        advice = "mend any sentence that speaks of a part that is left out."
+        draft, advice = draft_lab(course, name, course.require(source, released=False), asked), ""
     else:
         raise UserError("Give either --data FILE, or --from ID together with --questions.")
-    for note in notes:
-        say(note)
     with progress(f"Grading the answers of {name}") as update:
         cases, samples = write_draft(course, draft, update)
     made = cases.assignment
@@ -80,7 +94,52 @@ def new(
     say(f"Its notebook is in {course.shown(course.step('source') / name)}/.")
     if cases.checks:
         say(f"Its checks are in {where[0]}, and {count(len(samples), 'sample')} in {where[1]}.")
-    next_step(f"read the notebook, and {advice} Then `clusterlab release {name}`.")
+    next_step(f"read the notebook{advice}. Then `clusterlab release {name}`.")
+
+
+def _from_table(course: "Course", name: str, path: Path, wishes: "Wishes") -> "Draft":
+    from autograder.making.from_table import draft_from_table
+    from autograder.making.plan import plan_for
+    from autograder.making.table import prepare
+
+    prepared = prepare(path, wishes, _ask_roles)
+    alike: dict[Cast, list[str]] = {}
+    for column, cast in prepared.roles.items():
+        alike.setdefault(cast, []).append(column)
+    rows = ((_some(columns), cast.role, cast.reason) for cast, columns in alike.items())
+    table(("Columns", "Role", "Because"), rows)
+    say("To change a role, make it again with --role COLUMN=ROLE.")
+    if prepared.row == "row":
+        say('To say what a row is, add --row, as in --row "customer".')
+    plan = plan_for(prepared)
+    for note in (*prepared.told, *plan.notes):
+        say(note)
+    return draft_from_table(course, name, prepared, plan, wishes.credit)
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - COLUMNS_SHOWN} more" if len(names) > COLUMNS_SHOWN else ""
+    return ", ".join(names[:COLUMNS_SHOWN]) + more
+
+
+def _ask_roles(doubtful: dict[str, "Cast"]) -> dict[str, "Role"]:
+    from autograder.making.roles import Role
+
+    warn("These columns may be quantities or not, and the clusters depend on it:")
+    for name, cast in doubtful.items():
+        say(f"  `{name}`: {cast.reason}.")
+    if not (sys.stdin and sys.stdin.isatty()):
+        choices = (shlex.quote(f"{name}={cast.role}") for name, cast in doubtful.items())
+        raise UserError(
+            f"Nothing was made. Add --role {' '.join(choices)}, with `quantity` in place of the "
+            "role for any that counts or measures something."
+        )
+    return {
+        name: Role.QUANTITY
+        if typer.confirm(f"Does {name} count or measure something?", default=None)
+        else cast.role
+        for name, cast in doubtful.items()
+    }
 
 
 def questions(assignment: OneOrAll = None) -> None:

@@ -1,96 +1,160 @@
-"""Analyse a table, to find which questions about it are fair and what their answers are."""
+"""Choose the questions that a table can bear, and say why."""
 
-from dataclasses import dataclass
+import io
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from sklearn.cluster import KMeans
-from sklearn.metrics import adjusted_rand_score, silhouette_score
 
-from autograder.checks.comparers import Array, Labels
-from autograder.checks.maths import floats, principal_components, standardise
+from autograder.describing import premises
+from autograder.describing.analysis import KS, Analysis, Study
+from autograder.describing.of_clusters import NEARLY_AS_HIGH, matches_the_groups, why_k
+from autograder.describing.words import code, joined
+from autograder.making.roles import Role
+from autograder.making.table import Prepared
 
-KS = range(2, 7)
-APART = 0.9  # a component is told from the next if that has under this share of its variance
 TARGETS = (80, 75, 85, 70, 90)  # percent of the variance, the usual one first
-CLEAR_OF_TARGET = 0.005
-HALVES = 6
-STABLE = 0.7  # the mean adjusted Rand index between the clustering and those of half the rows
-
-
-@dataclass(frozen=True)
-class Run:
-    k: int
-    labels: Labels
-    inertia: float
-    silhouette: float
-    stability: float
-
-    @property
-    def is_stable(self) -> bool:
-        return self.stability >= STABLE and np.bincount(self.labels).min() >= 3
+CLEAR_OF_TARGET = 0.01
+LONG_TAIL, SKEWED = 2, 1  # a skewness that calls for logarithms, and one that then gets them too
+OUTLIER = 4  # a z-score
+MOST_COMPARED, MOST_VALUES = 2, 12  # categories, and the values of each
+MOST_ARROWS = 12
+MIXTURE_ROWS = range(100, 1501)
 
 
 @dataclass(frozen=True)
 class Plan:
-    z: pd.DataFrame
-    shares: Array
-    loadings: pd.DataFrame
-    distinct: int  # how many of the first two components have a direction of their own
-    target: int
-    runs: list[Run]
-    chosen: Run
-    notes: list[str]
+    found: Analysis
+    file: bytes  # for the students
+    codes: list[str]  # the categories in it that look like numbers
+    notes: list[str]  # for the instructor
+
+    @property
+    def study(self) -> Study:
+        return self.found.study
+
+    @property
+    def decimals(self) -> int:
+        """Return how many places show the narrowest variable's differences."""
+        return max(0, 1 - math.floor(math.log10(self.found.table.std().min())))
+
+    @property
+    def has_biplot(self) -> bool:
+        return self.study.components == 2 and len(self.study.quantities) <= MOST_ARROWS
 
 
-def plan_for(table: pd.DataFrame) -> Plan:
-    z = standardise(floats(table))
-    found, notes = principal_components(z), []
-    shares = found.shares
-    is_close = [shares[at + 1] > APART * shares[at] or shares[at] < 0.005 for at in (0, 1)]
-    distinct = [*is_close, True].index(True)
-    if distinct < 2:
-        notes.append(
-            f"PC{distinct + 1} and PC{distinct + 2} hold nearly the same variance "
-            f"({shares[distinct]:.1%} and {shares[distinct + 1]:.1%}), so their directions mean "
-            "little. Their loadings and scores are not asked for, and a question asks why."
-        )
-    margins = {target: np.abs(shares.cumsum() - target / 100).min() for target in TARGETS}
-    target = max(TARGETS, key=lambda one: min(margins[one], CLEAR_OF_TARGET))
-    if target != TARGETS[0]:
-        notes.append(f"The running share lands too near {TARGETS[0]}%, so {target}% is asked for.")
-    runs = [_run(z, k) for k in KS]
-    if stable := [run for run in runs if run.is_stable]:
-        # Two clusters nearly always have the best silhouette, and say the least.
-        chosen = max(stable, key=lambda run: run.silhouette * (0.6 if run.k == 2 else 1))
-        notes.append(
-            f"The profiles use k = {chosen.k}, whose mean silhouette is {chosen.silhouette:.2f}."
-        )
-    else:
-        chosen = runs[1]
-        notes.append(
-            f"No clustering with k from {KS[0]} to {KS[-1]} is stable: half of the rows give other "
-            "groups, or one group is only an outlier or two. So students are asked whether the "
-            "clusters deserve names, and not to name them."
-        )
-    loadings = pd.DataFrame(found.loadings[:, :2], table.columns, ["PC1", "PC2"])
-    loadings *= np.sign(loadings.max() + loadings.min()).replace(0, 1)  # as scikit-learn has them
-    return Plan(
-        pd.DataFrame(z, columns=table.columns),
-        shares,
-        loadings,
-        distinct,
-        target,
-        runs,
-        chosen,
-        notes,
+def plan_for(prepared: Prepared) -> Plan:
+    table = prepared.table
+    logged, shift = _long_tails(table)
+    study = Study(prepared.row, prepared.rows, tuple(table), table.index.name is not None)
+    found = Analysis(replace(study, logged=logged, shift=shift), table)
+    study = replace(
+        found.study,
+        groups=_groups_to_compare(found, prepared),
+        outcome="" if prepared.outcome is None else prepared.tested,
+        components=premises.distinct_components(found),
+        target=max(TARGETS, key=lambda one: min(premises.margin_to(found, one), CLEAR_OF_TARGET)),
+        asks_farthest=premises.has_one_farthest(found)
+        and (study.has_names or found.z.loc[found.from_centre.index[0]].abs().max() >= OUTLIER),
+        asks_pair=premises.has_one_closest_pair(found)
+        and (study.has_names or _has_near_duplicates(found)),
+    )
+    whole = pd.concat([table, prepared.groups[list(study.groups)], prepared.outcome], axis=1)
+    file = whole.to_csv(index=study.has_names, lineterminator="\n").encode()
+    data = pd.read_csv(io.BytesIO(file), index_col=0 if study.has_names else None)
+    found = Analysis(replace(study, k=_best_k(Analysis(study, data))), data)
+    found = Analysis(replace(found.study, asks_mixture=_suits_a_mixture(found)), data)
+    codes = [name for name in study.groups if prepared.roles[name].role is Role.CODE]
+    return Plan(found, file, codes, _notes(found))
+
+
+def _long_tails(table: pd.DataFrame) -> tuple[tuple[str, ...], int]:
+    """Return the columns that a logarithm would even out, and what to add to them first."""
+    skew = table.skew()
+    skewed = table.loc[:, (skew > SKEWED) & (table.min() >= 0) & (table.nunique() > 15)]
+    shift = int((skewed.min() == 0).any())
+    after = np.log(skewed.astype(float) + shift).skew().abs()
+    helped = [name for name in skewed if after[name] < 0.7 * skew[name]]
+    if not helped or skew[helped].max() < LONG_TAIL:
+        return (), 0
+    return tuple(helped), int((table[helped].min() == 0).any())
+
+
+def _groups_to_compare(found: Analysis, prepared: Prepared) -> tuple[str, ...]:
+    """Return the category that clusters recover best, and for contrast the one they do worst."""
+    groups = prepared.groups
+
+    def is_usable(name: str) -> bool:
+        sizes = groups[name].value_counts()
+        return bool(2 <= len(sizes) <= min(MOST_VALUES, len(groups) / 5) and sizes.iloc[1] >= 5)
+
+    def recovery(name: str) -> float:
+        return max(run.agreement(groups[name]) for run in found.runs.values())
+
+    if prepared.tested:
+        return (prepared.tested,) if prepared.tested in groups else ()
+    ranked = sorted(filter(is_usable, groups), key=recovery, reverse=True)
+    return tuple(ranked if len(ranked) <= MOST_COMPARED else [ranked[0], ranked[-1]])
+
+
+def _has_near_duplicates(found: Analysis) -> bool:
+    return bool(found.from_nearest.iloc[0] < found.from_nearest.iloc[2] / 3)
+
+
+def _best_k(found: Analysis) -> int:
+    stable = {k: run for k, run in found.runs.items() if run.is_stable}
+    if matching := [k for k in stable if matches_the_groups(found, k)]:
+        return matching[0]
+    if found.elbow in stable:
+        return found.elbow
+    if not stable:
+        return 3
+    best = max(stable.values(), key=lambda run: run.silhouette)
+    # Two clusters nearly always have the best silhouette, and say the least.
+    more = [k for k, run in stable.items() if run.silhouette >= NEARLY_AS_HIGH * best.silhouette]
+    return more[1] if best.k == 2 and len(more) > 1 else best.k
+
+
+def _suits_a_mixture(found: Analysis) -> bool:
+    """A mixture is fitted to two components, so the clusters must show on those."""
+    return (
+        found.study.components == 2
+        and len(found.data) in MIXTURE_ROWS
+        and found.shares[:2].sum() >= 0.6
+        and found.chosen.is_stable
+        and found.chosen.sizes[-1] >= 20
+        and found.chosen.silhouette >= 0.3
+        and premises.has_one_mixture(found)
     )
 
 
-def _run(z: Array, k: int) -> Run:
-    model, rng = KMeans(k, n_init=50, random_state=42).fit(z), np.random.default_rng(0)
-    halves = (z[rng.permutation(len(z))[: len(z) // 2]] for _ in range(HALVES))
-    others = (KMeans(k, n_init=5, random_state=0).fit(half).predict(z) for half in halves)
-    stability = np.mean([adjusted_rand_score(model.labels_, other) for other in others])
-    silhouette = silhouette_score(z, model.labels_)
-    return Run(k, model.labels_, float(model.inertia_), float(silhouette), float(stability))
+def _notes(found: Analysis) -> list[str]:
+    study, notes = found.study, []
+    if study.logged:
+        notes.append(f"Students take logarithms of {joined(map(code, study.logged))}: long tails.")
+    if study.components < 2:
+        notes.append(
+            f"PC{study.components + 1} has no direction of its own, so its loadings and scores are "
+            "not asked for. A question asks why."
+        )
+    if study.target != TARGETS[0]:
+        notes.append(
+            f"The running share is too near {TARGETS[0]}%, so {study.target}% is asked for."
+        )
+    notes.append(f"The profiles use k = {study.k}, {why_k(found)}.")
+    if not found.chosen.is_stable:
+        notes.append(
+            f"No clustering with k from {KS[0]} to {KS[-1]} is stable, so students are asked "
+            "whether the clusters deserve names."
+        )
+    if study.groups:
+        notes.append(f"The clusters are compared with {joined(map(code, study.groups))}.")
+    return [*notes, f"Students get these columns only: {_columns(found)}."]
+
+
+def _columns(found: Analysis) -> str:
+    study = found.study
+    names = [found.data.index.name] if study.has_names else []
+    others = [*names, *study.groups, *filter(None, [study.outcome])]
+    return joined([f"the {len(study.quantities)} quantities", *map(code, others)])

@@ -1,182 +1,217 @@
-"""Read an instructor's table, and say what was done to make it fit for PCA and k-means."""
+"""Make an instructor's table fit for PCA and k-means, and say what was done to it."""
 
-import difflib
-import math
-import re
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from autograder.formats.sheets import as_text, number_in, read_sheet
+from autograder.checks import maths
+from autograder.describing.analysis import Run
+from autograder.describing.words import code, joined, number, plural
+from autograder.making import cells as reading
+from autograder.making.roles import MOST_GROUPS, Cast, Role, roles_of, words_in
 from autograder.model.errors import UserError
 
 FEWEST_ROWS, MOST_ROWS = 30, 3000
 FEWEST_COLUMNS, MOST_COLUMNS = 3, 200
-MOST_GROUPS = 20
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", ".", "..", "?", "-", "missing"}
-TRUTH = {"true": 1.0, "false": 0.0}
-ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|index|code|key|unnamed)([^a-z]|$))|[a-z]I[dD]$")
-OUTCOME_NAME = re.compile(r"(?i)target|class|label|cluster|outcome")
-THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+MOST_DROPPED = 0.4  # of the rows, for a missing value. Beyond that the gaps are filled
+SAME_CLUSTERS = 0.9  # the adjusted Rand index, with and without a doubtful column
+NOT_NOUNS = {"name", "names", "rownames", "unnamed", "label", "id", "title", "x", "row", "index"}
+AS_SAID = "you said so"
+
+Ask = Callable[[dict[str, Cast]], dict[str, Role]]  # settles the doubtful columns
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What the instructor has said of the table."""
+
+    columns: Sequence[str] = ()
+    describe_by: str | None = None
+    roles: Sequence[str] = ()  # each as COLUMN=ROLE
+    row: str = ""  # such as "penguin" or "person/people"
+    credit: str = ""
 
 
 @dataclass(frozen=True)
 class Prepared:
-    table: pd.DataFrame  # numbers only, with nothing missing
-    describer: pd.Series | None  # text if it has categories
-    notes: list[str]  # for the instructor
-    student_notes: list[str]
+    table: pd.DataFrame  # numbers only, with nothing missing. Its index has any names
+    groups: pd.DataFrame  # categories and codes, as text
+    outcome: pd.Series | None
+    tested: str  # the column that the instructor wants the clusters tested on
+    row: str
+    rows: str
+    roles: dict[str, Cast]
+    told: list[str] = field(default_factory=list)  # to the students too
 
 
-def prepare(path: Path, wanted: Sequence[str], describe_by: str | None) -> Prepared:
-    cells = _read(path)
-    outcome = _column(cells, describe_by, path) if describe_by else None
-    named = list(dict.fromkeys(_column(cells, name, path) for name in _split(wanted, cells)))
-    if outcome in named:
-        raise UserError(f"`{outcome}` cannot both describe the clusters and be clustered on.")
-    columns, left_out = {}, dict[str, list[str]]()
-    for name in named or [name for name in cells if name != outcome]:
-        values = _numbers(cells[name])
-        if not (why := _objection(name, values, is_named=bool(named))):
-            columns[name] = values
-        elif named:
-            raise UserError(f"`{name}` cannot be clustered on: it {why}.")
-        else:
-            left_out.setdefault(why, []).append(name)
-    notes = [f"Left out, as each {why}: {_listed(names)}." for why, names in left_out.items()]
-    table = pd.DataFrame(columns).dropna(how="all")
-    _require_size(table, path, notes)
-    told = []
-    if len(table) < len(cells):
-        notes.append(
-            f"{len(cells) - len(table):,} rows have none of these values, and are left out."
+def prepare(path: Path, wishes: Wishes, ask: Ask) -> Prepared:
+    cells = reading.read_cells(path)
+    summaries = reading.summary_rows(cells)
+    cells = cells.drop(list(summaries))
+    tested = reading.column_named(cells, wishes.describe_by, path) if wishes.describe_by else ""
+    roles = roles_of(cells, _given_roles(cells, wishes, tested, path))
+    if doubtful := _doubts_that_matter(cells, roles):
+        roles |= {name: Cast(role, AS_SAID) for name, role in ask(doubtful).items()}
+    names = _having(roles, Role.NAME)
+    row, rows = _nouns(wishes.row, names)
+    table, told = _quantities(cells, roles, path, row, rows)
+    if summaries:
+        called = joined(
+            dict.fromkeys(f"“{reading.plain(x) or 'Total'}”" for x in summaries.values())
         )
+        verb = "sums up the others, and is" if len(summaries) == 1 else "sum up others, and are"
+        told.insert(0, f"The row{'s' * (len(summaries) > 1)} {called} {verb} left out.")
+    cells = cells.loc[table.index]
+    index = _row_names(cells[names[0]], row) if names else pd.RangeIndex(len(table))
+    described = {
+        name: _categories(cells[name]) for name in _having(roles, Role.CATEGORY, Role.CODE)
+    }
+    groups = pd.DataFrame(described, cells.index).set_axis(index)
+    outcome = None
+    if tested and tested not in groups:
+        outcome = reading.quantity_in(cells[tested]).set_axis(index)
+    return Prepared(table.set_axis(index), groups, outcome, tested, row, rows, roles, told)
+
+
+def _having(roles: dict[str, Cast], *wanted: Role) -> list[str]:
+    return [name for name, cast in roles.items() if cast.role in wanted]
+
+
+def _given_roles(cells: pd.DataFrame, wishes: Wishes, tested: str, path: Path) -> dict[str, Cast]:
+    parts = (
+        one for text in wishes.columns for one in ([text] if text in cells else text.split(","))
+    )
+    listed = [reading.column_named(cells, part, path) for part in parts if part.strip()]
+    if tested in listed:
+        raise UserError(f"`{tested}` cannot both describe the clusters and be clustered on.")
+    given = dict.fromkeys(listed, Cast(Role.QUANTITY, AS_SAID))
+    if listed:  # the students then get no column that was not asked for
+        given = dict.fromkeys(cells, Cast(Role.NONE, "it is not in --columns")) | given
+    if tested:
+        is_outcome = (
+            cells[tested].nunique() > MOST_GROUPS and reading.numbers_in(cells[tested]) is not None
+        )
+        given[tested] = Cast(Role.NONE if is_outcome else Role.CATEGORY, "it tests the clusters")
+    for text in wishes.roles:
+        name, _, role = (part.strip() for part in text.rpartition("="))
+        if not name or role.casefold() not in list(Role):
+            raise UserError(f"Write --role as COLUMN=ROLE. The roles are {joined(Role)}.")
+        given[reading.column_named(cells, name, path)] = Cast(Role(role.casefold()), AS_SAID)
+    if tested and given[tested].role is Role.QUANTITY:
+        raise UserError(f"`{tested}` cannot both describe the clusters and be clustered on.")
+    return given
+
+
+def _doubts_that_matter(cells: pd.DataFrame, roles: dict[str, Cast]) -> dict[str, Cast]:
+    """Return the doubtful columns that would give other clusters if they were quantities."""
+    doubtful = {name: cast for name, cast in roles.items() if cast.may_be_quantity}
+    sure = _having(roles, Role.QUANTITY)
+    if not doubtful or len(sure) > MOST_COLUMNS:
+        return {}
+    table = pd.DataFrame({name: reading.numbers_in(cells[name]) for name in [*sure, *doubtful]})
+    table = table.dropna().iloc[:: len(table) // 1000 + 1]
+    if len(sure) < FEWEST_COLUMNS or len(table.drop_duplicates(sure)) < FEWEST_ROWS:
+        return doubtful
+    without = [Run(maths.standardise(table[sure]), k) for k in (2, 3, 4)]
+
+    def matters(name: str) -> bool:
+        z = maths.standardise(table[[*sure, name]])
+        return any(run.agreement(replace(run, z=z).labels) < SAME_CLUSTERS for run in without)
+
+    return {name: cast for name, cast in doubtful.items() if matters(name)}
+
+
+def _nouns(typed: str, names: list[str]) -> tuple[str, str]:
+    """Return what one row is called, and several. A column such as `country` says so too."""
+    if not typed.strip():
+        words = [word for name in names for word in words_in(name) if word not in NOT_NOUNS]
+        is_noun = len(words) == 1 and len(words[0]) > 2 and not words[0].endswith("s")
+        typed = words[0] if is_noun else "row"
+    one, _, several = (" ".join(part.split()) for part in typed.partition("/"))
+    if not one or len(typed) > 80 or not all(c.isalnum() or c in " -'" for c in one + several):
+        raise UserError(
+            "Give --row a plain noun, such as penguin, or both forms, as person/people."
+        )
+    return one, several or plural(one)
+
+
+def _quantities(
+    cells: pd.DataFrame, roles: dict[str, Cast], path: Path, row: str, rows: str
+) -> tuple[pd.DataFrame, list[str]]:
+    """Return the columns to analyse, and what the students are told of them."""
+    table = pd.DataFrame({n: reading.quantity_in(cells[n]) for n in _having(roles, Role.QUANTITY)})
+    _require_columns(table, roles, path)
+    told, coded = [], table.apply(reading.no_answers)
+    if coded.any(axis=None):
+        codes = joined(
+            (f"{x:.0f}".replace("-", "−") for x in np.unique(table.to_numpy()[coded])), "or"
+        )
+        told.append(f"A value of {codes} was taken to mean “not known”.")
+    table = table.mask(coded)
+    complete = table.dropna()
+    if len(complete) < max((1 - MOST_DROPPED) * len(table), FEWEST_ROWS):
+        complete = table.dropna(thresh=(table.shape[1] + 1) // 2)
+    if dropped := len(table) - len(complete):
+        subject = f"One {row}" if dropped == 1 else f"{number(dropped).capitalize()} {rows}"
+        told.append(f"{subject} with missing values {'is' if dropped == 1 else 'are'} left out.")
+    if gaps := int(complete.isna().sum().sum()):
+        told.append(f"Each missing value that remains, {gaps:,} in all, is its column's median.")
+    table = complete.fillna(complete.median())
     if len(table) > MOST_ROWS:
-        told.append(f"This is a random sample of {MOST_ROWS:,} of the {len(table):,} rows.")
+        told.append(f"They are drawn at random from {len(table):,}.")
         table = table.sample(MOST_ROWS, random_state=0).sort_index()
-    if flat := [name for name in table if table[name].nunique() < 2]:
-        notes.append(f"Left out, as each is constant in that sample: {_listed(flat)}.")
-        _require_size(table := table.drop(columns=flat), path, notes)
-    if gaps := int(table.isna().sum().sum()):
-        where = _listed(list(table.columns[table.isna().any()]))
-        told.append(f"Missing values were filled with their column's median: {gaps:,} in {where}.")
-    describer = _describer(cells.loc[table.index, outcome]) if outcome else None
-    return Prepared(table.fillna(table.median()), describer, [*notes, *told], told)
-
-
-def _read(path: Path) -> pd.DataFrame:
-    """Text, with each row under its number in the file. Titles and empty rows are passed over."""
-    rows = {at: [cell.strip() for cell in row] for at, row in enumerate(read_sheet(path).rows, 1)}
-    rows = {at: row for at, row in rows.items() if any(row)}
-    widths = {at: sum(map(bool, row)) for at, row in rows.items()}
-    widest = max(list(widths.values())[:50], default=0)
-    top = next((at for at, width in widths.items() if width > max(1, widest / 2)), None)
-    if top is None:
-        raise UserError(f"{path.name} has no row of column names with a table below it.")
-    body = pd.DataFrame.from_dict({at: r for at, r in rows.items() if at >= top}, orient="index")
-    body = body.fillna("").loc[:, lambda frame: (frame != "").any()]
-    names = [_plain(name) or f"unnamed {at + 1}" for at, name in enumerate(body.iloc[0])]
-    if sum(number_in(name) is not None and "." in name for name in names) > 1:
-        raise UserError(f"Row {top} of {path.name} holds numbers. It needs a row of column names.")
-    if twice := [name for name, times in Counter(map(str.casefold, names)).items() if times > 1]:
+    for name in table.columns[table.nunique() < 2]:
+        roles[name] = Cast(Role.NONE, "it has one value in the rows that are kept")
+    _require_columns(table := table[_having(roles, Role.QUANTITY)], roles, path)
+    if (distinct := len(table.drop_duplicates())) < (least := max(FEWEST_ROWS, 2 * table.shape[1])):
         raise UserError(
-            f"{path.name} has two columns called `{twice[0]}`, in any case. Rename one."
+            f"{path.name} has too few rows: {distinct} different ones of {len(table)}. With "
+            f"{table.shape[1]} columns it needs {least}, or its components and clusters would be "
+            "mostly chance."
         )
-    body = body.iloc[1:].set_axis(names, axis=1)
-    return body[(body != pd.Series(names, names)).any(axis=1)]  # a header may be repeated
+    is_whole = (table % 1 == 0).all() & (table.abs().max() < 1e15)
+    return table.astype(dict.fromkeys(table.columns[is_whole], "int64")), told
 
 
-def _plain(text: str) -> str:
-    """So that it stays text in a notebook, and in a spreadsheet."""
-    words = re.sub(r"[`\x00-\x1f{}]", " ", text)
-    words = re.sub(r"(BEGIN|END) ", lambda found: f"{found[1]}_", " ".join(words.split()))
-    return as_text(words[:80]) if number_in(words) is None else words
+def _require_columns(table: pd.DataFrame, roles: dict[str, Cast], path: Path) -> None:
+    if FEWEST_COLUMNS <= table.shape[1] <= MOST_COLUMNS:
+        return
+    others = [name for name in roles if name not in table][:20]
+    raise UserError(
+        f"{path.name} gives {table.shape[1]} columns of quantities, and an assignment takes "
+        f"{FEWEST_COLUMNS} to {MOST_COLUMNS}. See --role and --columns."
+        + "".join(f"\n  {code(n)} is {roles[n].role}: {roles[n].reason}." for n in others)
+    )
 
 
-def _split(wanted: Sequence[str], cells: pd.DataFrame) -> list[str]:
-    parts = (part for text in wanted for part in ([text] if text in cells else text.split(",")))
-    return [part for part in parts if part.strip()]
+def _row_names(cells: pd.Series, row: str) -> pd.Index:
+    """Return a name for each row that no other has, and that pandas will read back as text."""
+    names = cells.map(reading.plain)
+    names = names.mask(
+        names.str.casefold().isin(reading.MISSING), names + f" (a {row})"
+    ).str.strip()
+    if reading.numbers_in(names) is not None:
+        names = f"{cells.name} " + names
+    turn = names.groupby(names.str.casefold()).cumcount() + 1
+    names = names.where(turn == 1, names + " #" + turn.astype(str))
+    is_headed = set(words_in(str(cells.name))) - {"unnamed", "rownames"}
+    return pd.Index(names, name=cells.name if is_headed else "name")
 
 
-def _column(cells: pd.DataFrame, typed: str, path: Path) -> str:
-    name = _plain(typed)
-    alike = [column for column in cells if column.casefold() == name.casefold()]
-    if name in alike or len(alike) == 1:
-        return name if name in alike else str(alike[0])
-    nearest = difflib.get_close_matches(name, list(cells), n=1, cutoff=0)[0]
-    raise UserError(f"{path.name} has no column `{name}`. The nearest is `{nearest}`.")
-
-
-def _numbers(cells: pd.Series) -> pd.Series | None:
-    """None for a column of text. One that is nearly all numbers is refused, not guessed at."""
-    present = cells[~cells.str.casefold().isin(MISSING)].str.replace("−", "-")
-    read = {text: TRUTH.get(text.casefold(), number_in(text)) for text in present.unique()}
-    values = present.map(read).astype(float).replace([math.inf, -math.inf], np.nan)
-    if values.notna().sum() < len(present) / 2:
-        return None
-    if len(odd := present[values.isna()]):
-        raise UserError(
-            f"`{cells.name}` holds numbers, but row {odd.index[0]} has {odd.iloc[0][:40]!r}. "
-            "Mend or empty that cell, or leave the column out with --columns."
-        )
-    commas = [text for text in read if "," in text]
-    if commas and all(map(THOUSANDS.fullmatch, commas)):
-        raise UserError(
-            f"In `{cells.name}`, the comma in {commas[0]!r} could mark thousands or decimals. "
-            "Save the file as xlsx, or with plain numbers."
-        )
-    return values.reindex(cells.index)
-
-
-def _objection(name: str, values: pd.Series | None, *, is_named: bool) -> str:
-    if values is None:
-        return "holds text, or numbers with a unit"
-    if values.nunique() < 2:
-        return "is constant or empty"
-    if is_named:
-        return ""
-    if values.isna().mean() > 0.5:
-        return "is mostly missing"
-    present = values.dropna()
-    is_whole = bool((present % 1 == 0).all())
-    counts_rows = present.is_unique and np.ptp(present) < 1.1 * len(present)
-    if is_whole and (counts_rows or ID_NAME.search(name)):
-        return "looks like an id or a code"
-    return "looks like an outcome (see --describe-by)" if OUTCOME_NAME.fullmatch(name) else ""
-
-
-def _require_size(table: pd.DataFrame, path: Path, notes: list[str]) -> None:
-    rows, columns = table.shape
-    if not FEWEST_COLUMNS <= columns <= MOST_COLUMNS:
-        size = f"{path.name} gives {columns} columns of numbers"
-        limit = f"and an assignment takes {FEWEST_COLUMNS} to {MOST_COLUMNS}. See --columns."
-        raise UserError(" ".join([f"{size}, {limit}", *notes]))
-    if (distinct := len(table.drop_duplicates())) < (least := max(FEWEST_ROWS, 2 * columns)):
-        raise UserError(
-            f"{path.name} has too few rows: {distinct} different ones of {rows}. With {columns} "
-            f"columns it needs {least}, or its components and clusters would be mostly chance."
-        )
-
-
-def _describer(cells: pd.Series) -> pd.Series:
+def _categories(cells: pd.Series) -> pd.Series:
+    values = reading.numbers_in(cells)
     # "None" is a category, though pandas would read that spelling as missing.
-    names = cells.map(_plain).replace("None", "none")
-    names = names.mask(cells.str.casefold().isin(MISSING - {"none"}), "not recorded")
-    kinds = names.nunique()
-    if kinds > MOST_GROUPS and (values := _numbers(cells)) is not None:
-        return values
-    if not 2 <= kinds <= MOST_GROUPS:
+    names = cells.map(reading.plain).replace("None", "none")
+    if values is not None:
+        names = names.mask(values.notna(), values.map("{:.12g}".format))
+    names = names.mask(cells.str.casefold().isin(reading.MISSING - {"none"}), "not recorded")
+    names = names.groupby(names.str.casefold()).transform("first")  # Male and male are one value
+    if names.nunique() > MOST_GROUPS + 1:
         raise UserError(
-            f"`{cells.name}` has {kinds:,} different values. To describe clusters it needs "
-            f"numbers, or 2 to {MOST_GROUPS} categories."
+            f"`{cells.name}` has {names.nunique():,} different values. To describe clusters it "
+            f"needs numbers, or 2 to {MOST_GROUPS} categories."
         )
     return names
-
-
-def _listed(names: list[str]) -> str:
-    shown = ", ".join(f"`{name}`" for name in names[:12])
-    return shown + f" and {len(names) - 12} more" * (len(names) > 12)

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Unpack
 
+import numpy as np
+
 from autograder.checks.answers import Answer
 from autograder.checks.asked import Asked, Marks, Options
 from autograder.checks.failures import Mistake, Wrong
-from autograder.checks.forms import Form
-from autograder.checks.graph import Inputs
+from autograder.checks.forms import Form, counted
+from autograder.checks.graph import Formula, Inputs
 from autograder.checks.student import Student
 from autograder.checks.trial import Trial
 
@@ -55,3 +57,32 @@ class Choice(Asked):
         about = wrong if len(picks) == 1 else ()  # with several, it would tell which is right
         shown = next((self.shows[name] for name in wrong if name in self.shows), None)
         return [(1, fault if fault.mistake else Wrong(self.message, shown, about=about))]
+
+
+class _Names(Form):
+    def read(self, answer: Answer, expected: Sequence[object]) -> list[str]:
+        names = np.ravel(np.asarray(answer.value, dtype=object)).tolist()
+        if len(names) != len(expected):
+            raise Wrong(f"{answer.name} should name {counted(len(expected), 'row')}.")
+        return sorted(map(_plain_name, names))
+
+    def same(self, got: list[str], expected: Sequence[object]) -> bool:
+        return got == sorted(map(_plain_name, expected))
+
+
+def _plain_name(name: object) -> str:
+    return (
+        str(int(name) if isinstance(name, float) and name.is_integer() else name).strip().casefold()
+    )
+
+
+class Rows(Asked):
+    """Rows that are picked by their labels, in any order. `reference` gives a list of those."""
+
+    def __init__(
+        self, name: str, reference: Formula, of: Inputs = (), **options: Unpack[Options]
+    ) -> None:
+        options.setdefault("guessable", True)
+        super().__init__(
+            name, reference, of, _Names(), {}, "the rows that are asked for", **options
+        )

@@ -14,8 +14,10 @@ from matplotlib.collections import (
 from matplotlib.colors import to_rgba, to_rgba_array
 from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
-from matplotlib.patches import PathPatch, Polygon
+from matplotlib.patches import FancyArrow, FancyArrowPatch, PathPatch, Polygon
 from matplotlib.projections.polar import PolarAxes
+from matplotlib.quiver import Quiver
+from matplotlib.text import Annotation
 
 
 def describe(figure: Figure, number: int) -> list[dict[str, Any]]:
@@ -54,6 +56,7 @@ def _panel(figure: Figure, axes: Axes, colour_bars: list[Axes]) -> dict[str, Any
         "polar": isinstance(axes, PolarAxes),
         "marks": np.concatenate([np.empty((0, 6)), *_marks(axes)]),
         "lines": _lines(axes),
+        "arrows": _arrows(axes),
         "shapes": _shapes(axes),
         "bars": _bars(axes),
         "grids": _grids(axes),
@@ -115,6 +118,28 @@ def _lines(axes: Axes) -> list[np.ndarray]:
             lines += [path.vertices for path in collection.get_paths()]
     lines += [patch.get_xy() for patch in axes.patches if isinstance(patch, Polygon)]
     return [_numbers(line) for line in lines]
+
+
+def _arrows(axes: Axes) -> np.ndarray:
+    """matplotlib has no public way to read an arrow's ends back."""
+    ends: list[Any] = []
+    for patch in axes.patches:
+        own = vars(patch)
+        if isinstance(patch, FancyArrow):
+            ends.append([own["_x"], own["_y"], own["_x"] + own["_dx"], own["_y"] + own["_dy"]])
+        elif isinstance(patch, FancyArrowPatch) and own["_posA_posB"]:
+            ends.append(np.ravel(own["_posA_posB"]))
+    for text in axes.texts:
+        if isinstance(text, Annotation) and text.arrow_patch and _place(text):
+            ends.append([*text.xyann, *text.xy])
+    for field in axes.collections:
+        if isinstance(field, Quiver):
+            x, y, across, up = np.broadcast_arrays(field.X, field.Y, field.U, field.V)
+            ends += list(np.column_stack([x, y, x + across, y + up]))
+    try:
+        return _numbers(ends)
+    except (TypeError, ValueError):  # an arrow may point at a date or a category
+        return _numbers([])
 
 
 def _shapes(axes: Axes) -> np.ndarray:

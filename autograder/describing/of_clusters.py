@@ -1,0 +1,214 @@
+"""What a table's clusters are, why there are that many, and what they recover."""
+
+import numpy as np
+import pandas as pd
+
+from autograder.checks import maths
+from autograder.checks.kinds import mixtures
+from autograder.describing.analysis import KS, MIXTURE_KS, Analysis, Run
+from autograder.describing.words import (
+    apart,
+    as_prose,
+    capital,
+    code,
+    decimal,
+    figure,
+    joined,
+    number,
+    percent,
+)
+
+NOTABLE = 0.4  # a cluster's mean z-score
+MATCHES = 0.4  # the adjusted Rand index from which a category is a reason for its number of values
+NEARLY_AS_HIGH = 0.85  # of the best silhouette
+SURE = 0.9  # a responsibility
+
+
+def sentences(found: Analysis) -> dict[str, str]:
+    study = found.study
+    said = {"curves": _curves(found), "why_k": why_k(found), "lasting": _lasting(found)}
+    order = np.argsort(-np.bincount(found.chosen.labels), kind="stable")
+    said |= {f"cluster_{at}": _portrait(found, one) for at, one in enumerate(order, 1)}
+    said |= {f"groups_{at}": _recovery(found, name) for at, name in enumerate(study.groups, 1)}
+    if study.outcome:
+        said["outcome"] = _outcome(found)
+    if study.logged:
+        said["without_logs"] = _without_logs(found)
+    if study.asks_mixture:
+        said["mixture"] = _mixture(found)
+    return said
+
+
+def matches_the_groups(found: Analysis, k: int) -> bool:
+    groups = [found.data[name] for name in found.study.groups[:1]]
+    return any(one.nunique() == k and found.runs[k].agreement(one) >= MATCHES for one in groups)
+
+
+def why_k(found: Analysis) -> str:
+    """Return the reason for the study's k, to follow "We go on with k = 3"."""
+    k, best = found.study.k, found.most_separate
+    if matches_the_groups(found, k):
+        return f"because {code(found.study.groups[0])} has {number(k)} values to compare it with"
+    if k == best.k:
+        return "which has the highest mean silhouette"
+    if k == found.elbow:
+        return "where the inertia has its elbow"
+    if found.chosen.silhouette >= NEARLY_AS_HIGH * best.silhouette and k > best.k:
+        return "which says more than fewer clusters do, with nearly as high a silhouette"
+    if found.chosen.is_stable and not best.is_stable:
+        return "whose clusters come back when half of the rows are left out"
+    return "a number that is small enough to describe"
+
+
+def _curves(found: Analysis) -> str:
+    best, gains = found.most_separate, found.gains
+    if k := found.elbow:
+        before, after = (figure(gains[at], 2) for at in (k, k + 1))
+        bend = (
+            f"The inertia has an elbow at k = {k}: it falls by about {before} from k = {k - 1}, "
+            f"and by only {after} with one more cluster."
+        )
+    else:
+        first, last = apart(found.runs[KS[0]].inertia, found.runs[KS[-1]].inertia)
+        bend = (
+            f"The inertia falls from about {first} at k = {KS[0]} to {last} at k = {KS[-1]}, "
+            "with no sharp elbow."
+        )
+    shown = round(best.silhouette, 2)
+    verdict = "are well apart" if shown > 0.5 else "overlap at their borders"
+    verdict = verdict if shown > 0.27 else "are little more than slices of one cloud"
+    if best.sizes[-1] < 0.03 * len(found.table):
+        verdict += f", though the smallest holds only {_count(found, best.sizes[-1])}"
+    text = f"{bend} The mean silhouette is highest at k = {best.k}, at {decimal(shown)}"
+    if best.k != found.study.k:
+        text += f", against {decimal(found.chosen.silhouette)} at k = {found.study.k}"
+    return f"{text}. With k = {best.k} the clusters {verdict}."
+
+
+def _count(found: Analysis, count: int) -> str:
+    return f"{count:,} {found.study.row if count == 1 else found.study.rows}"
+
+
+def _portrait(found: Analysis, cluster: int) -> str:
+    inside = found.chosen.labels == cluster
+    z, means, overall = found.z[inside].mean(), found.table[inside].mean(), found.table.mean()
+    # After logarithms, a high z-score need not be a high mean.
+    z = z[np.sign(z) == np.sign(means - overall)]
+    strongest = z[z.abs().nlargest(3).index]
+    notable = strongest[strongest.abs() >= NOTABLE]
+    traits: dict[str, list[str]] = {}
+    for name, score in (notable if len(notable) else strongest[:2]).items():
+        own, every = apart(means[name], overall[name])
+        against = f"{own} against {every}" + ("" if traits else " overall")
+        traits.setdefault("high" if score > 0 else "low", []).append(f"{code(name)} ({against})")
+    text = ", and ".join(f"{side} in {joined(own)}" for side, own in traits.items())
+    if not len(notable):
+        text = "near the average" + (f", but a little {text}" if text else "")
+    name = _short_name(notable) if len(notable) else "Average"
+    return f"**{name}:** {_count(found, int(inside.sum()))}, {text}.{_members(found, inside)}"
+
+
+def _short_name(z: pd.Series) -> str:
+    """Return a name from the strongest trait, and the strongest that goes the other way."""
+    sides = {"high" if score > 0 else "low": name for name, score in z[::-1].items()}
+    first = "high" if z.iloc[0] > 0 else "low"
+    order = sorted(sides, key=lambda side: side != first)
+    return capital(", ".join(f"{side} {code(sides[side])}" for side in order))
+
+
+def _members(found: Analysis, inside: np.ndarray) -> str:
+    if not found.study.has_names:
+        return ""
+    own = found.z[inside]
+    names = list(map(as_prose, ((own - own.mean()) ** 2).sum(axis=1).sort_values().index))
+    if len(names) <= 4:
+        return f" That is {joined(names)}."
+    return f" {joined(names[:3])} are typical."
+
+
+def _lasting(found: Analysis) -> str:
+    run = found.chosen
+    if run.sizes[-1] < 3:
+        return (
+            f"The smallest cluster holds only {_count(found, run.sizes[-1])}, so it marks outliers "
+            "and is no type."
+        )
+    if run.is_stable:
+        return "Half of the rows give much the same groups, so the clusters can bear names."
+    return "Half of the rows often give other groups, so any name is only a label of convenience."
+
+
+def _value(name: str, value: object) -> str:
+    return f"{code(name)} = {as_prose(value)}"
+
+
+def _recovery(found: Analysis, name: str) -> str:
+    counts = pd.crosstab(found.chosen.labels, found.data[name].to_numpy())
+    right, blind = (x / len(found.data) for x in (counts.max(axis=1).sum(), counts.sum().max()))
+    gain, shares = (right - blind) / (1 - blind), counts.div(counts.sum(axis=1), axis=0)
+    large = shares[counts.sum(axis=1) >= 0.05 * len(found.data)]
+    spread = large.max() - large.min()
+    value, rows = spread.idxmax(), found.study.rows
+    low, high = (percent(share) for share in (large[value].min(), large[value].max()))
+    if gain < 0.25:
+        verdict = f"do not recover {code(name)}"
+        if spread.max() >= 0.25:
+            return (
+                f"The clusters {verdict}, though they differ in it: the share of "
+                f"{_value(name, value)} in the main ones runs from {low} to {high}."
+            )
+        return f"The clusters {verdict}: the main ones have much the same mix of its values."
+    text = (
+        f"The clusters recover {code(name)} {'well' if gain >= 0.7 else 'in part'}. The commonest "
+        f"value in each cluster fits {percent(right)} of the {rows}, and the commonest overall "
+        f"fits {percent(blind)}."
+    )
+    overlap = 2 * counts / np.add.outer(counts.sum(axis=1).to_numpy(), counts.sum().to_numpy())
+    cluster, value = overlap.stack().idxmax()
+    both, total = counts.loc[cluster, value], counts[value].sum()
+    others = counts.loc[cluster].sum() - both
+    held = f"all {total:,}" if both == total else f"{both:,} of the {total:,}"
+    return (
+        f"{text} The closest match is {_value(name, value)}: one cluster holds {held}, and "
+        f"{number(others)} other{'' if others == 1 else 's'}."
+    )
+
+
+def _outcome(found: Analysis) -> str:
+    values = found.data[found.study.outcome]
+    means = values.groupby(found.chosen.labels).mean()
+    low, high = apart(means.min(), means.max())
+    return (
+        f"The clusters' means of {code(values.name)} run from {low} to {high}, and its standard "
+        f"deviation over all the {found.study.rows} is {figure(values.std())}."
+    )
+
+
+def _without_logs(found: Analysis) -> str:
+    raw, own = Run(maths.standardise(found.table), found.study.k), found.chosen
+    before, after = (joined(f"{size:,}" for size in run.sizes) for run in (raw, own))
+    text = (
+        f"Without logarithms the clusters hold {before} {found.study.rows}, and with them {after}."
+    )
+    if raw.sizes[-1] < 0.6 * own.sizes[-1]:
+        return (
+            f"{text} Distances are squared, so on the raw scale the largest values draw a centre "
+            "to themselves, and most of the rest are lumped together."
+        )
+    if own.agreement(raw.labels) > 0.8:
+        return f"{text} The groups are much the same, so here the long tails do not decide them."
+    return f"{text} The groups differ, since on the raw scale the largest values count for most."
+
+
+def _mixture(found: Analysis) -> str:
+    points, k = maths.floats(found.scores), found.study.k
+    bics = {one: mixtures.fitted(points, one).bic(points) for one in MIXTURE_KS}
+    best, second = sorted(bics, key=bics.__getitem__)[:2]
+    lowest = f"BIC is lowest with {number(best)} ellipse{'' if best == 1 else 's'}"
+    if bics[second] - bics[best] < 6:
+        lowest += f", and nearly as low with {number(second)}"
+    unsure = int((mixtures.fitted(points, k).predict_proba(points).max(axis=1) < SURE).sum())
+    return (
+        f"{lowest}. With {number(k)}, about {unsure:,} of the {len(points):,} {found.study.rows} "
+        f"have no ellipse with a probability of {SURE} or more."
+    )

@@ -1,0 +1,69 @@
+"""The sentences of the questions and model answers that depend on the table's rows."""
+
+import numpy as np
+import pandas as pd
+
+from autograder.describing import of_clusters, of_components
+from autograder.describing.analysis import Analysis, Study
+from autograder.describing.words import as_prose, capital, code, decimal, figure, joined
+
+
+def sentences(study: Study, data: pd.DataFrame) -> dict[str, str]:
+    """Return each sentence by the name of its place in the notebook."""
+    found = Analysis(study, data)
+    said = {"row_count": f"{len(data):,}", "spreads": _spreads(found)}
+    if study.logged:
+        said["long_tail"] = _long_tail(found)
+    if study.asks_farthest:
+        said["farthest"] = _farthest(found)
+    if study.asks_pair:
+        said["closest_pair"] = _closest_pair(found)
+    return said | of_components.sentences(found) | of_clusters.sentences(found)
+
+
+def _spreads(found: Analysis) -> str:
+    spread = found.analysed.std()
+    widest, narrowest = code(spread.idxmax()), code(spread.idxmin())
+    if (ratio := spread.max() / spread.min()) < 1.5:
+        return "Here the spreads are fairly even already, and scaling makes them exactly so."
+    times = figure(ratio, 2).removesuffix(".0")
+    return f"Here the standard deviation of {widest} is about {times} times that of {narrowest}."
+
+
+def _long_tail(found: Analysis) -> str:
+    column = found.table[found.table[list(found.study.logged)].skew().idxmax()]
+    median, largest = (figure(value) for value in (column.median(), column.max()))
+    return f"The median of {code(column.name)} is about {median}, and its largest value {largest}."
+
+
+def _called(found: Analysis, label: object) -> str:
+    return as_prose(label) if found.study.has_names else f"row {label}"
+
+
+def _farthest(found: Analysis) -> str:
+    label = found.from_centre.index[0]
+    z = found.z.loc[label]
+    top = z[z.abs().nlargest(3).index]
+    top = top[top.abs() >= 0.6 * top.abs().max()]
+    traits = (
+        f"{'high' if x > 0 else 'low'} in {code(n)} (z = {decimal(x, 1)})" for n, x in top.items()
+    )
+    others = Analysis(found.study, found.data.drop(label))
+    turn = np.degrees(np.arccos(min(abs(found.loadings["PC1"] @ others.loadings["PC1"]), 1)))
+    effect = "PC1 hardly changes" if turn < 5 else f"PC1 turns by about {turn:.0f}°"
+    return (
+        f"{capital(_called(found, label))} is farthest from the centre, at a distance of "
+        f"{decimal(found.from_centre.iloc[0], 1)} against a median of "
+        f"{decimal(found.from_centre.median(), 1)}. It is {joined(traits)}. Without it, {effect}."
+    )
+
+
+def _closest_pair(found: Analysis) -> str:
+    pair = found.from_nearest.index[:2]
+    both = capital(joined(_called(found, label) for label in sorted(pair)))
+    if not (gap := found.z.loc[pair].diff().abs().max().max()):
+        return f"{both} have the same value of every variable."
+    return (
+        f"{both} are the most alike: no z-score of theirs differs by more than "
+        f"{decimal(np.ceil(100 * gap) / 100)}."
+    )
