@@ -19,8 +19,9 @@ def practise(answer: Asked, student: Student) -> Marks:
     if not any(wrong for _, wrong in marks):
         return marks
     student.memory.snapshots.pop(answer, None)
-    if mistaken := [one for one in earlier if one in student.memory.mistaken]:
-        message = f"`{answer.name}` rests on `{mistaken[0].name}`. Mend that first."
+    mistaken = [one for one in earlier if one in student.memory.mistaken]
+    if mistaken and not any(wrong and wrong.mistake for _, wrong in marks):
+        message = f"`{answer.name}` is not right yet. Mend `{mistaken[0].name}` first."
         return [(1, Blocked(message))] if answer.name else marks
     student.memory.mistaken.add(answer)
     return marks

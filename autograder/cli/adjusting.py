@@ -54,7 +54,9 @@ class _Exception:
 
 
 @contextmanager
-def for_student(assignment: str, student: str, yes: bool) -> Iterator[_Exception]:
+def for_student(
+    assignment: str, student: str, yes: bool, then: str = "status"
+) -> Iterator[_Exception]:
     from autograder.cli.guarding import changing_facts
     from autograder.course.folder import find_course
     from autograder.record.owners import read_owners
@@ -68,7 +70,7 @@ def for_student(assignment: str, student: str, yes: bool) -> Iterator[_Exception
         yield (one := _Exception(open_record(course, book, assignment), student, []))
     if one.said:
         say(" ".join(one.said))
-        next_step(f"`clusterlab status {assignment}`.")
+        next_step(f"`clusterlab {then} {assignment}`.")
 
 
 def require_yes_to_reopen(

@@ -40,7 +40,7 @@ def variants(
             raise UserError("Name the student whose work --use is for.")
         _list_everyone(assignment)
         return
-    with for_student(assignment, student, yes) as one:
+    with for_student(assignment, student, yes, then="grade") as one:
         owner, name = one.owner, one.owner.person.id
         known = _variants_of(one.record)
         if use is not None:
@@ -102,9 +102,14 @@ def _meant_by(word: str, record: "Record", known: "Variants", owner: "Standing")
 
 def _row(record: "Record", known: "Variants", owner: "Standing") -> tuple[object, ...]:
     from autograder.course.variants import in_words
+    from autograder.record.results import given_variant
     from autograder.record.whose_variant import their_variant
 
     graded_on = in_words(owner.result.variant) if owner.marks else ""
+    if owner.attempt and (given := given_variant(owner.facts, owner.attempt)) is not None:
+        graded_on = f"{in_words(given)}, by --use"
+    elif owner.attempt and not owner.marks:
+        graded_on = "not graded yet"
     if owner.facts.is_anonymous:
         return owner.person.id, "not known", "hidden" if owner.marks else "", graded_on
     return owner.person.id, their_variant(record, known, owner), owner.result.typed_id, graded_on

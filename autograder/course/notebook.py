@@ -17,7 +17,7 @@ FENCED = re.compile(r"^```.*?^```", re.DOTALL | re.MULTILINE)
 HIDDEN = re.compile(r"BEGIN HIDDEN TESTS.*?\n(.*?)^[^\n]*END HIDDEN TESTS", re.DOTALL | re.M)
 # What a release with variants adds to a notebook.
 ID_VARIABLE = "student_id"
-NUMBERS_CELL = "clusterlab-numbers"
+INTRO_CELL, NUMBERS_CELL = "clusterlab-your-numbers", "clusterlab-numbers"
 VARYING_TEXT = "clusterlab_text"  # in the metadata of a cell that shows text with their numbers
 
 

@@ -104,6 +104,19 @@ def _line(question: Question, verdict: Verdict, is_practice: bool) -> Line:
     points, share, note = question.cell.points, verdict.waiting, ""
     if verdict.outcome in (Outcome.FOR_STAFF, Outcome.HELD):
         share, note = 1, "Staff mark this." * (question.cell.kind is Kind.WRITTEN)
+    elif is_practice and question.cell.kind is not Kind.TEST:
+        return Line(
+            question.column,
+            question.heading,
+            "",
+            Outcome.FOR_STAFF,
+            points,
+            0,
+            points,
+            "",
+            (),
+            True,
+        )
     elif share and is_practice:
         note = f"Practice does not judge {verdict.unjudged or 'this'}."
     elif 0 < share < 1:

@@ -120,7 +120,8 @@ def _enrol(
             notes += enter_list(course, book, directory, name, listed, by_row)
             owners = read_owners(book, name)
             if owners.teams:
-                notes.append(f"In {name}, {len(owners.teams)} are in {len(owners.members)} groups.")
+                groups = "1 group" if len(owners.members) == 1 else f"{len(owners.members)} groups"
+                notes.append(f"In {name}, {len(owners.teams)} are in {groups}.")
             if listed.worksheet and listed.worksheet.is_blind:
                 notes.append(
                     f"Read the ids and times of {len(listed.students)} hidden participants."

@@ -9,7 +9,7 @@ from typing import Any
 
 from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
-from autograder.course.notebook import ANSWERS, Cell, Kind, read_cell, read_notebook
+from autograder.course.notebook import ANSWERS, INTRO_CELL, Cell, Kind, read_cell, read_notebook
 from autograder.course.one_variant import notebook_for, with_samples
 from autograder.course.rubric import split_at_rubric
 from autograder.course.variants import LESSON
@@ -22,7 +22,7 @@ from autograder.pages.work import shown
 from autograder.record.closing import WORKED
 from autograder.release.leaks import refuse_unread_rubrics
 from autograder.release.markers import markers
-from autograder.release.own_numbers import ID_CELL, INTRO_CELL
+from autograder.release.own_numbers import ID_CELL
 from autograder.run.launcher import Launcher
 from autograder.run.session import Session
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from autograder.course.assignment import Notebook
 from autograder.course.editions import Edition
-from autograder.course.notebook import ANSWERS, NUMBERS_CELL, Cell, Kind, headings
+from autograder.course.notebook import ANSWERS, INTRO_CELL, NUMBERS_CELL, Cell, Kind, headings
 from autograder.rebuild import python
 from autograder.rebuild.match import Matches, followers, is_unchanged, match_cells
 from autograder.rebuild.parse import Typed
@@ -77,7 +77,11 @@ def rebuild(notebook: Notebook, typed: Sequence[Typed], elsewhere: Sequence[Type
         elif mine and cell.cell_type == "code" and cell.kind in (*ANSWERS, Kind.FREE):
             source = mine.source if mine.cell_type == "code" else python.unfenced(mine.source)
             around = [replace(step, source=source, untouched=is_unchanged(cell, source))]
-        elif mine and cell.id != NUMBERS_CELL and not is_unchanged(cell, mine.source):
+        elif (
+            mine
+            and cell.id not in (INTRO_CELL, NUMBERS_CELL)
+            and not is_unchanged(cell, mine.source)
+        ):
             around = _restored(step, cell, mine)
             if cell.kind is not Kind.FREE:
                 reset.append(f"{step.label} was not as in the latest release, and was reset.")

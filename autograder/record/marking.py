@@ -63,7 +63,7 @@ def save_mark(record: Record, owner: str, question: Question, entry: MarkEntry) 
     if len(comment) > MAX_COMMENT:
         raise UserError(f"A comment can have at most {MAX_COMMENT:,} characters.")
     if question.cell.kind is Kind.TEST and entry.points is not None and not comment:
-        raise UserError("Give a reason for changing an automatic score. The student sees it.")
+        raise UserError("Give a reason for marking a tested answer by hand. The student sees it.")
     sync(record, [owner])
     with transaction(book):
         before = standings(record, [owner])

@@ -67,7 +67,8 @@ def warning_of_id(record: Record, owner: OwnerFacts, sender: str, typed: str) ->
     mend = f'Set `{ID_VARIABLE} = "{sender}"` at the top, and run the notebook again.'
     if not typed:
         return f"Your notebook has no id, so it is judged on the numbers that yours gives. {mend}"
-    if has_own_variant(record, owner, variants.of(typed)):
+    is_settled = any(given_variant(owner, attempt) is not None for attempt in owner.attempts[-1:])
+    if is_settled or has_own_variant(record, owner, variants.of(typed)):
         return ""
     return (
         f"The id in your notebook, `{typed}`, is not yours, so its numbers are not yours. {mend} "

@@ -15,35 +15,42 @@ from autograder.record.whose_variant import names_by_student
 # A digest is so short that about one wrong id in this many is on the list too. So the list cannot
 # be searched for the ids that are on it, and still catches nearly every typing error.
 WRONG_IDS_TO_ONE = 50
+SALTS = 20
 
 
 def dealt(
     book: Book, assignment_id: str, seed: str, variants: Variants, kept: Variants | None
 ) -> Variants:
     """Return the variants with their list. Every id keeps the variant that it had."""
-    salt = digest_of({assignment_id: seed.encode()})[:8]
-    if kept and kept.count == variants.count and kept.listed:
-        return replace(variants, salt=kept.salt, listed=kept.listed)
-    salt = kept.salt if kept else salt
-    owners = [[id_digest(salt, name) for name in own] for own in _names(book, assignment_id)]
-    digits = math.ceil(math.log(WRONG_IDS_TO_ONE * (1 + sum(map(len, owners))), 16))
+    names = _names(book, assignment_id)
+    digits = math.ceil(math.log(WRONG_IDS_TO_ONE * (1 + sum(map(len, names))), 16))
     if kept and kept.count == variants.count:
-        return replace(variants, salt=salt, listed=_as_they_were(owners, variants.count, digits))
-    random.Random(seed + assignment_id).shuffle(owners)
+        digests = {id_digest(kept.salt, name) for own in names for name in own}
+        return replace(variants, salt=kept.salt, listed=_as_they_were(digests, kept, digits))
+    random.Random(seed + assignment_id).shuffle(names)
+    salts = (digest_of({assignment_id: f"{seed}/{turn}".encode()})[:8] for turn in range(SALTS))
+    # Two ids with one short digest must share a variant, so the salt with the fewest such is taken.
+    keys = {salt: [[id_digest(salt, n)[:digits] for n in own] for own in names] for salt in salts}
+    salt = max(keys, key=lambda salt: len({key for own in keys[salt] for key in own}))
     listed: dict[str, int] = {}
-    for turn, digests in enumerate(owners):
-        keys = [digest[:digits] for digest in digests]
-        variant = next((listed[key] for key in keys if key in listed), 1 + turn % variants.count)
-        listed = dict.fromkeys(keys, variant) | listed
+    holders = dict.fromkeys(range(1, variants.count + 1), 0)
+    for own in keys[salt]:
+        least_held = min(holders, key=holders.__getitem__)
+        variant = next((listed[key] for key in own if key in listed), least_held)
+        holders[variant] += 1
+        listed = dict.fromkeys(own, variant) | listed
     return replace(variants, salt=salt, listed=dict(sorted(listed.items())))
 
 
-def _as_they_were(owners: list[list[str]], count: int, digits: int) -> dict[str, int]:
-    """List a class that has had the notebook without a list. Two ids never share an entry."""
-    digests = {digest for own in owners for digest in own}
-    while len({digest[:digits] for digest in digests}) < len(digests):
-        digits += 1
-    return {digest[:digits]: variant_of(digest, {}, count) for digest in sorted(digests)}
+def _as_they_were(digests: set[str], kept: Variants, digits: int) -> dict[str, int]:
+    """Add the ids that are not listed yet, each with the variant that it picks already."""
+    digits = len(next(iter(kept.listed), "")) or digits
+    picked: dict[str, set[int]] = {}
+    for digest in digests:
+        variant = variant_of(digest, kept.listed, kept.count)
+        picked.setdefault(digest[:digits], set()).add(variant)
+    added = {key: min(own) for key, own in picked.items() if len(own) == 1}
+    return dict(sorted((kept.listed | added).items()))
 
 
 def _names(book: Book, assignment_id: str) -> list[list[str]]:

@@ -18,6 +18,7 @@ from autograder.course.assignment import Assignment, Notebook
 from autograder.course.notebook import (
     ANSWERS,
     ID_VARIABLE,
+    INTRO_CELL,
     NUMBERS_CELL,
     VARYING_TEXT,
     Cell,
@@ -31,7 +32,7 @@ from autograder.model.errors import UserError
 Node = dict[str, Any]
 
 PICKER = Template(Path(__file__).with_name("numbers_cell.txt").read_text("utf-8"))
-INTRO_CELL, ID_CELL = "clusterlab-your-numbers", "clusterlab-id"
+ID_CELL = "clusterlab-id"
 INTRO = (
     "**Your own numbers.** Your numbers in this assignment differ from your classmates'. Type your "
     "student id, login or email address between the quotes below. Run that cell and the folded one "
@@ -44,6 +45,9 @@ PRACTICE_INTRO = (
 SAMPLE_NOTE = (
     " The folded cell writes your own sample of {size:,} rows of `{name}`, so work from `{sample}`."
 )
+PRACTICE_GREETING = """if plain_id(typed) != "practice{0}":
+        raise ValueError('This copy is for practice, so its id must stay "practice {0}".')
+    print("You have your practice numbers.")"""
 TEXT_TITLE = "# @title Run this cell to see the next part of the text, with your numbers."
 # JupyterLab and VS Code fold a cell by the first of these, and Colab by the second.
 FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}
@@ -55,7 +59,7 @@ def with_own_numbers(nodes: Sequence[Node], variants: Variants) -> list[Node]:
     cells = tuple(map(read_cell, made))
     after_title = 1 if cells[0].cell_type == "markdown" else 0
     graded = [variants.numbers[variant] for variant in range(1, variants.count + 1)]
-    greeting = 'f"You have variant {variant}, for the id {typed}."'
+    greeting = 'print(f"You have variant {variant}, for the id {typed}.")'
     made[after_title:after_title] = [
         _given(INTRO_CELL, "markdown", INTRO + _sample_notes(variants)),
         _id_cell(""),
@@ -77,7 +81,7 @@ def practice_files(assignment: Assignment, number: int) -> dict[str, bytes]:
 
 
 def _for_practice(notebook: Notebook, variants: Variants, number: int) -> bytes:
-    numbers, greeting = [variants.numbers[-number]], repr("You have your practice numbers.")
+    numbers, greeting = [variants.numbers[-number]], PRACTICE_GREETING.format(number)
     replaced = {
         INTRO_CELL: _given(INTRO_CELL, "markdown", PRACTICE_INTRO + _sample_notes(variants)),
         ID_CELL: _id_cell(f"practice {number}"),

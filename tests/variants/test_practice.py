@@ -25,6 +25,7 @@ def test_the_page_judges_practice_at_once_and_gives_graded_work_nothing(varied, 
         right = by_hand(scale_of("practice 2"))
         said = practise(filled(book, None, right | {"cube-answer": "cube = 2"}))
         assert "cube does not hold the cube" in said and "square does not" not in said
+        assert "3 of 4 points checked" in said and "was reset" not in said
         # The choice is the same for everyone, so practice must not tell its two answers apart.
         left, other = (
             practise(filled(book, None, {"pick-answer": f"side = {side!r}"}))

@@ -7,6 +7,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
 from autograder.course import picking
+from autograder.course.folder import open_course
+from autograder.course.variants import stored_variants
 from tests.support import edit, exported, shell, write
 from tests.variants.own import STUDENTS, by_hand, hand_in, stored, work
 
@@ -60,14 +62,17 @@ def test_a_mistyped_or_missing_id_is_told_in_the_notebook(varied, tmp_path):
         run_in_jupyter(varied, tmp_path / "none", "")
 
 
-def test_a_second_release_keeps_everyone_on_their_numbers(varied, cli, scale_of):
+def test_a_second_release_keeps_everyone_on_their_numbers(varied, cli, variants, scale_of):
     hand_in(varied, "s1", "s1", by_hand(scale_of("s1")))
     cli("grade", "own")
     before = stored(varied)
     cli("roster", write(varied / "class.csv", "username\na-newcomer"))
     edit(varied / "assignments/own/own.ipynb", "Describe the centre", "Describe that centre")
     cli("release", "own", "--same", "all")
-    assert stored(varied) == before
+    after = stored_variants(open_course(varied), "own")
+    assert stored(varied)["numbers"] == before["numbers"]
+    assert len(after.listed) == len(before["listed"]) + 1
+    assert all(after.of(name) == variants.of(name) for name in [*STUDENTS, "a-newcomer"])
     assert "They keep their numbers" in cli("release", "own", "--variants", 9, ok=False)
     cli("grade", "own")
     assert exported(cli, "own")["s1"]["total"] == "5"
