@@ -22,9 +22,13 @@ def read(name):
 
 
 @pytest.mark.parametrize(
-    ("heading", "name"), [("Add a question", "kmeans-by-hand"), ("Add an assignment", "age-spread")]
+    ("heading", "name", "question", "says"),
+    [
+        ("Add a question", "pca", "far", "that change the result lose marks"),
+        ("Add an assignment", "age-spread", "spread", "1 right and 1 wrong samples"),
+    ],
 )
-def test_the_walk_through_works(heading, name, cli, tmp_path, monkeypatch):
+def test_the_walk_through_works(heading, name, question, says, cli, tmp_path, monkeypatch):
     root = create_course(tmp_path / "course", "UTC").root
     monkeypatch.chdir(root)
     section = read("writing-checks.md").split(f"\n## {heading}\n")[1].split("\n## ")[0]
@@ -41,10 +45,10 @@ def test_the_walk_through_works(heading, name, cli, tmp_path, monkeypatch):
             write(root / where, text)
         elif language == "sh":
             printed += "".join(cli(*shlex.split(line)[1:]) for line in text.splitlines())
-    assert "1 right and 1 wrong samples" in printed
+    assert says in printed
     write(root / f"submitted/s1/{name}/{name}.ipynb", book)
     cli("grade", name)
-    assert exported(cli, name)["s1"]["radius" if name == "kmeans-by-hand" else "spread"] == "2"
+    assert exported(cli, name)["s1"][question] == "2"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

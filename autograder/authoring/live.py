@@ -12,11 +12,13 @@ from autograder.authoring.verify import describe
 from autograder.checks.memory import Memory
 from autograder.checks.student import Student
 from autograder.checks.verdicts import Check, run_check, surcharged
+from autograder.course.asking import outline_of
 from autograder.course.assignment import files_in, package_of, read_source
 from autograder.course.code import sources_for
 from autograder.course.folder import find_course
 from autograder.judge.registry import load_checks
 from autograder.judge.running import Asker, Running
+from autograder.model.errors import UserError
 from autograder.model.results import Verdict
 from autograder.run import values
 from autograder.run.kernel.answering import Notebook
@@ -68,20 +70,27 @@ class Author:
         return surcharged(verdict, memory.surcharges.get(check_id))
 
 
-def check_here(check_id: str, shell: Any, figures: list[Figure]) -> None:
-    """Print the verdict, and raise unless it passes. `figures` precede the first call."""
+def check_here(check_id: str, cell_source: str, shell: Any, figures: list[Figure]) -> None:
+    """Print the verdict, and raise unless it passes. `figures` precede the first call.
+
+    A check that its own cell declares has no id here, and is found by that cell's source.
+    """
     if (author := getattr(shell, "clusterlab_author", None)) is None:
         author = shell.clusterlab_author = Author(Notebook(shell))
         author.notebook.drawn = figures
         author.notebook.watch_figures()
     course, folder = find_course(), Path.cwd()
     assignment_id = course.require(folder.name, released=False)
-    cells = [cell for path in sorted(folder.glob("*.ipynb")) for cell in read_source(path)]
-    code = sources_for(course.root, package_of(assignment_id, "checks"))
+    books = [read_source(path) for path in sorted(folder.glob("*.ipynb"))]
+    cells, files = [cell for book in books for cell in book], files_in(folder)
+    code = sources_for(course.root, package_of(assignment_id, "checks")) | outline_of(books, files)
+    saved = (c.id for c in cells if c.is_declared and c.source.split() == cell_source.split())
+    if not (check_id := check_id or next(saved, "")):
+        raise UserError("Save the notebook first: the check and its model answer are read from it.")
     named = {cell.check: cell.id for cell in cells if cell.check}
     named.setdefault(check_id, check_id)  # its cell may not have been saved yet
     checks = load_checks(assignment_id, code, named)
-    verdict = author.judge(checks, check_id, files_in(folder))
+    verdict = author.judge(checks, check_id, files)
     text = f"{verdict.title}: {describe(verdict)}"
     if verdict.credit < 1:
         raise AssertionError(text)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from autograder.authoring.edited_answers import Tried, try_edits
 from autograder.authoring.examples import Example, examples_of
 from autograder.checks.verdicts import Check
 from autograder.course.assignment import Assignment, load_assignment, package_of
@@ -48,6 +49,7 @@ class Proof:
     mistakes: set[str]
     faults: list[str]
     examples: Sequence[Example] = ()
+    edits: Sequence[Tried] = ()
 
 
 def own_launcher(course: Course) -> Launcher:
@@ -64,7 +66,7 @@ def cases_of(course: Course, assignment_id: str) -> Cases:
     with student_version(course, assignment_id, record=False) as folder:
         assignment = load_assignment(course, assignment_id, {}, folder)
     packages = (package_of(assignment_id, kind) for kind in ("checks", "samples"))
-    assignment = replace(assignment, code=sources_for(course.root, *packages))
+    assignment = replace(assignment, code=assignment.code | sources_for(course.root, *packages))
     checks = checks_of(assignment)
     listed = [MODEL, *samples_of(assignment_id, assignment.code)]
     samples: dict[str, Sample | None] = {BLANK: None, **{sample.name: sample for sample in listed}}
@@ -86,6 +88,11 @@ def verify(
     if not names:
         raise UserError(f"No sample of {assignment_id} has {only!r} in its name.")
     proof = prove(cases, names if only else cases.names, launcher, jobs, progress)
+    if not proof.faults and MODEL.name in names:
+        edits = list(try_edits(cases.assignment, cases.checks, launcher))
+        toothless = (one.question for one in edits if one.passing and not one.caught)
+        faults = [f"No edit that changes the result fails {name!r}." for name in toothless]
+        proof = replace(proof, edits=edits, faults=faults)
     if only:
         return proof
     samples = list(filter(None, cases.samples.values()))
@@ -122,6 +129,7 @@ def prove(
 def _coverage_faults(cases: Cases) -> list[str]:
     named = {q.cell.check: q.cell.id for q in cases.assignment.questions if q.cell.check}
     failed = {cell_id for sample in cases.samples.values() if sample for cell_id in sample.loses}
+    failed |= {q.cell.id for q in cases.assignment.questions if q.cell.is_declared}  # by edits
     return [
         *(f"No test cell names the check {name!r}." for name in cases.checks if name not in named),
         *(f"No sample fails {name!r}." for name, at in named.items() if at not in failed),

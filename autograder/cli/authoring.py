@@ -100,6 +100,13 @@ def verify(
                     f"  The visible example of `{example.function}` catches {caught} of its "
                     f"{count(known, 'known mistake')}.{missed}"
                 )
+            for tried in proof.edits:
+                total = count(tried.caught + len(tried.passing), "edit")
+                say(
+                    f"  {tried.question}: {tried.caught} of {total} that change the result lose marks."
+                )
+                for edit in tried.passing:
+                    warn(f"    Still earns full marks. {edit}")
             for fault in proof.faults:
                 fail(f"  {fault}")
             faults += len(proof.faults)

@@ -1,6 +1,7 @@
 """A released assignment as one value: all that grading needs, with no path to any disk."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
@@ -8,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from autograder.course.asking import outline_of
 from autograder.course.code import Sources, sources_for
 from autograder.course.editions import Edition, rewritten, stamp_of
 from autograder.course.fingerprint import installed_versions, library_digest, without_comments
@@ -159,6 +161,7 @@ def load_assignment(
     files = files_in(released)
     own = course.config.Autograde.get("exclude_overwriting", {}).get(assignment_id, ())
     code = sources_for(course.root, package_of(assignment_id, "checks"))
+    code |= outline_of((book.cells for book in notebooks), files)
     given = tuple(notebooks), files, tuple(own), code, course.seed, course.limits
     if any(cell.id == NUMBERS_CELL for book in notebooks for cell in book.cells):
         variants = variants or stored_variants(course, assignment_id)
@@ -184,21 +187,33 @@ def read_source(path: Path) -> list[Cell]:
     for cell_id, count in Counter(cell.id for cell in cells if cell.id).items():
         if count > 1:
             raise UserError(f"{path.name} has {count} cells with the id {cell_id!r}.")
-    for cell in cells:
-        if cell.cell_type == "code" and not cell.check and CHECK_CALL.search(cell.source):
-            raise UserError(
-                f"In {path.name}, {repr(cell.id) if cell.id else 'a cell'} calls hidden_check, "
-                'which would be ignored. Write hidden_check("ID") in an autograder tests cell.'
-            )
-        hidden = "".join(HIDDEN.findall(cell.source)).splitlines()
-        code = [line for line in hidden if line.strip() and not line.strip().startswith("#")]
-        ours = [line for line in code if "hidden_check" in line]
-        if cell.check and (not ours or ours != code or cell.source.count("hidden_check(") > 1):
-            raise UserError(
-                f"In {path.name}, the hidden region of {cell.id!r} must hold its one "
-                "hidden_check line and nothing else. Give other tests a cell of their own."
-            )
+    for cell in (cell for cell in cells if cell.cell_type == "code"):
+        if fault := _fault_in_check(cell):
+            raise UserError(f"In {path.name}, {repr(cell.id) if cell.id else 'a cell'} {fault}")
     return cells
+
+
+def _fault_in_check(cell: Cell) -> str:
+    if not cell.check and CHECK_CALL.search(cell.source):
+        return (
+            'calls hidden_check or ask, which would be ignored. Write hidden_check("ID") or the '
+            "declaration in an autograder tests cell."
+        )
+    if cell.is_declared:
+        if re.search(r"import ask\b|\bask\.[A-Z]", HIDDEN.sub("", cell.source)):
+            return "would show its declaration to students. Put it in the hidden region."
+        return (
+            "" if re.search(r"\bask\.\w+\(", cell.source) else "imports ask, and declares nothing."
+        )
+    hidden = "".join(HIDDEN.findall(cell.source)).splitlines()
+    code = [line for line in hidden if line.strip() and not line.strip().startswith("#")]
+    ours = [line for line in code if "hidden_check" in line]
+    if cell.check and (not ours or ours != code or cell.source.count("hidden_check(") > 1):
+        return (
+            "has a hidden region that must hold its one hidden_check line and nothing else. Give "
+            "other tests a cell of their own."
+        )
+    return ""
 
 
 def _with_staff_sources(released: list[Cell], source: list[Cell]) -> Iterator[Cell]:

@@ -16,6 +16,7 @@ LIBRARY = (
     "quoting/tables.py",
     "rebuild/**/*.py",
     "run/**/*.py",
+    "course/asking.py",
     "course/notebook.py",
     "course/one_variant.py",
     "course/outline.py",

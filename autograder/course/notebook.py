@@ -10,8 +10,9 @@ from typing import Any
 
 from autograder.model.errors import UserError
 
-CHECK_CALL = re.compile(r"^[^#\n]*\bhidden_check\(", re.MULTILINE)
-CHECK_LINE = re.compile(CHECK_CALL.pattern + r"""\s*["']([^"']+)["']\s*\)""", re.MULTILINE)
+CHECK_LINE = re.compile(r"""(?m)^[^#\n]*\bhidden_check\(\s*["']([^"']+)["']\s*\)""")
+DECLARATION = re.compile(r"(?m)^[ \t]*from autograder import ask\b")
+CHECK_CALL = re.compile(rf"{DECLARATION.pattern}|^[^#\n]*\bhidden_check\(")
 HEADING = re.compile(r"^#{1,6} +(.+)$", re.MULTILINE)
 FENCED = re.compile(r"^```.*?^```", re.DOTALL | re.MULTILINE)
 HIDDEN = re.compile(r"BEGIN HIDDEN TESTS.*?\n(.*?)^[^\n]*END HIDDEN TESTS", re.DOTALL | re.M)
@@ -56,7 +57,14 @@ class Cell:
         return self.source if self.cell_type == "markdown" else self.varying_text
 
     @property
+    def is_declared(self) -> bool:
+        """Say whether it declares its own check, which then has the cell's id."""
+        return self.kind is Kind.TEST and bool(DECLARATION.search(self.staff_source or self.source))
+
+    @property
     def check(self) -> str | None:
+        if self.is_declared:
+            return self.id
         found = CHECK_LINE.search(self.staff_source or self.source)
         return found[1] if found and self.kind is Kind.TEST else None
 

@@ -3,9 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from autograder.checks.declarations import assemble_checks
+from autograder.checks.graph import Value
 from autograder.checks.verdicts import Check
+from autograder.course.asking import IN_NOTEBOOKS
 from autograder.course.assignment import Assignment, package_of
 from autograder.course.code import Sources, load_modules
+from autograder.judge.in_notebook import declared_in_notebooks
 from autograder.model.errors import UserError
 
 
@@ -21,6 +24,9 @@ def load_checks(
     package = package_of(assignment_id, "checks")
     where = package.replace(".", "/")
     declared = declared_in(code, package)
+    if IN_NOTEBOOKS in code:
+        in_modules = tuple(dict.fromkeys(one for one in declared if isinstance(one, Value)))
+        declared += declared_in_notebooks(code[IN_NOTEBOOKS], in_modules)
     try:
         checks = assemble_checks(declared, [*named, *coming], left_out_in(code, package))
     except ValueError as error:

@@ -123,7 +123,9 @@ def _borne_out(cases: Cases, draft: Draft, launcher: Launcher, progress: Progres
         raise UserError(f"{draft.id} would be graded wrongly, so it was not made.{lines}")
     samples = list(filter(holds, draft.samples))
     failed = {cell_id for sample in samples for cell_id in sample.loses}
-    checked = [q.cell.id for q in cases.assignment.questions if q.cell.check]
+    checked = [
+        q.cell.id for q in cases.assignment.questions if q.cell.check and not q.cell.is_declared
+    ]
     if set(checked) - failed:  # `verify` wants to see each check fail
         cells = (
             c for book in cases.assignment.notebooks for c in book.cells if c.kind is Kind.ANSWER

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 
 from autograder.course.notebook import ANSWERS, FENCED, GRADED, Cell, Kind
 from autograder.course.outline import NUMBERED, own_cells
+from autograder.rebuild.flow import changed_in_place
 from autograder.rebuild.python import names_in, parse
 
 LETTERED = re.compile(r"(?m)^\*\*\(([a-z])\)\*\* *")
 REFERENCE = re.compile(r"\b([Qq]uestion) (\d+)")
 BREAK = re.compile(r"(?m)^(#{1,6} |\*\*\([a-z]\)\*\*)")
-IN_PLACE = re.compile(r"^\w+\.(fit|append|extend|update|insert|sort|pop)\(|inplace")
 
 
 @dataclass(frozen=True)
@@ -131,22 +131,9 @@ def _providers(pieces: Sequence[NotebookPiece], at: int, names: set[str]) -> Ite
     for above in range(at - 1, -1, -1):
         if pieces[above].is_work:
             sets = names_in(pieces[above].text)[0]
-            if names & (sets | _changes(pieces[above].text)):
+            if names & (sets | changed_in_place(parse(pieces[above].text) or ast.Pass())):
                 yield above
             names = names - sets
-
-
-def _changes(source: str) -> set[str]:
-    """As in `table["a"] = 1`, `model.fit(x)` or `inplace=True`."""
-    tree, changed = parse(source), set()
-    for node in ast.walk(tree) if tree else ():
-        is_part = isinstance(node, ast.Subscript | ast.Attribute) and isinstance(
-            node.ctx, ast.Store
-        )
-        is_call = isinstance(node, ast.Expr) and IN_PLACE.search(ast.unparse(node))
-        if is_part or is_call:
-            changed |= set(re.findall(r"^\w+", ast.unparse(node)))
-    return changed
 
 
 def questions_needed(cells: Sequence[Cell]) -> dict[str, list[str]]:

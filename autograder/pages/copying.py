@@ -23,7 +23,9 @@ MOST_READ = 20_000  # characters of one answer
 KEPT = {*keyword.kwlist, *dir(builtins)}
 CODE = re.compile(r"""#.*|(\.[^\W\d]\w*|"[^"\n]*"|'[^'\n]*'|\d[\d.]*|\w+|\S)""")
 FIGURE = re.compile(r"[-−]?\b\d+(?:[.,]\d+)*\b")
-STAFF_ONLY = re.compile(r"BEGIN SOLUTION|hidden_check\(|^\W*Rubric\W*$", re.MULTILINE)
+STAFF_ONLY = re.compile(
+    r"BEGIN SOLUTION|hidden_check\(|autograder import ask|^\W*Rubric\W*$", re.MULTILINE
+)
 
 Runs = dict[tuple[str, str], set[int]]  # by kind and question
 

@@ -9,6 +9,10 @@ from dataclasses import dataclass
 
 from autograder.rebuild.python import binds, names_in, parse
 
+CHANGES_ITS_OWNER = re.compile(
+    r"^[^(]+\.(append|extend|update|insert|sort|reverse|remove|add|fill|seed)\(|inplace=True"
+)
+CHANGES_ITS_ARGUMENT = re.compile(r"\.(shuffle|fill_diagonal|put|copyto|at)$")
 ASSIGNED = re.compile(r"(?m)^\s*(?:(?:def|class|type)\s+(\w+)|([\w, ]+)=(?!=))")
 
 
@@ -74,6 +78,24 @@ def flow_of(statement: ast.stmt) -> Flow:
         writes |= {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
         return Flow(reads, frozenset({statement.name, *writes}))
     return Flow(reads, frozenset(writes))
+
+
+def changed_in_place(tree: ast.AST) -> set[str]:
+    """Return the names that it surely changes, as `a["x"] = 1`, `a += 1` and `a.fit(x)` do."""
+    changed: list[ast.AST] = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load):
+            changed.append(node)
+        elif isinstance(node, ast.AugAssign):
+            changed.append(node.target)
+        elif isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
+            if CHANGES_ITS_OWNER.search(ast.unparse(call)):
+                changed.append(call.func)
+            elif CHANGES_ITS_ARGUMENT.search(ast.unparse(call.func)):
+                changed += call.args[:1]
+        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+            changed += [node.func] if node.func.attr.startswith(("fit", "pop")) else []
+    return {name for node in changed for name in re.findall(r"^\w+", ast.unparse(node))}
 
 
 def _written(node: ast.AST) -> Iterator[str]:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.authoring.test_in_notebook import asking
 from tests.support import exported, snapshot, write, zipped
 from tests.variants.own import by_hand, hand_in, work
 
@@ -100,3 +101,15 @@ def test_a_copy_with_its_figures_changed_is_still_listed(varied, cli):
     cli("grade", "own")
     cli("report", "own")
     assert "of their wording" in (varied / "report-own.html").read_text()
+
+
+def test_a_check_in_the_notebook_follows_the_variant(varied, cli):
+    path = varied / "assignments/own/own.ipynb"
+    book = json.loads(path.read_text())
+    book["cells"] += asking("both", "both = scale * centre + len(points)", 'ask.Number("both")')
+    write(path, book)
+    cli("release", "own")
+    hand_in(varied, "s1", "s1", {"both-answer": "both = points.x.mean() * scale + 20"})
+    hand_in(varied, "s2", "s2", {"both-answer": "both = points.x.mean() * 7 + 20"})
+    cli("grade", "own")
+    assert [exported(cli, "own")[student]["both"] for student in ("s1", "s2")] == ["1", "0"]
