@@ -90,8 +90,11 @@ def verify(
     proof = prove(cases, names if only else cases.names, launcher, jobs, progress)
     if not proof.faults and MODEL.name in names:
         edits = list(try_edits(cases.assignment, cases.checks, launcher))
-        toothless = (one.question for one in edits if one.passing and not one.caught)
-        faults = [f"No edit that changes the result fails {name!r}." for name in toothless]
+        toothless = (one.question for one in edits if len(one.passing) > 2 * one.caught)
+        faults = [
+            f"At {name!r}, far more edits pass than fail. Check its tolerance."
+            for name in toothless
+        ]
         proof = replace(proof, edits=edits, faults=faults)
     if only:
         return proof

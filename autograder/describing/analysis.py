@@ -13,6 +13,7 @@ from autograder.checks.kinds.kmeans import best_labels
 
 KS = range(2, 7)
 MIXTURE_KS = range(1, 6)
+NOT_RECORDED = "not recorded"  # in place of a missing category
 HALVES = 6
 STABLE = 0.7  # the mean adjusted Rand index between the clustering and those of half the rows
 SHARP_ELBOW = 2  # the gain from the last cluster, over that from the next
@@ -86,6 +87,9 @@ class Analysis:
     @cached_property
     def table(self) -> pd.DataFrame:
         return self.data[list(self.study.quantities)]
+
+    def values_of(self, category: str) -> int:
+        return len(set(self.data[category]) - {NOT_RECORDED})
 
     @cached_property
     def analysed(self) -> pd.DataFrame:

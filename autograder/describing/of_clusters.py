@@ -5,7 +5,7 @@ import pandas as pd
 
 from autograder.checks import maths
 from autograder.checks.kinds import mixtures
-from autograder.describing.analysis import KS, MIXTURE_KS, Analysis, Run
+from autograder.describing.analysis import KS, MIXTURE_KS, NOT_RECORDED, Analysis, Run
 from autograder.describing.words import (
     apart,
     as_prose,
@@ -40,8 +40,8 @@ def sentences(found: Analysis) -> dict[str, str]:
 
 
 def matches_the_groups(found: Analysis, k: int) -> bool:
-    groups = [found.data[name] for name in found.study.groups[:1]]
-    return any(one.nunique() == k and found.runs[k].agreement(one) >= MATCHES for one in groups)
+    tested = (name for name in found.study.groups[:1] if found.values_of(name) == k)
+    return any(found.runs[k].agreement(found.data[name]) >= MATCHES for name in tested)
 
 
 def why_k(found: Analysis) -> str:
@@ -103,7 +103,8 @@ def _portrait(found: Analysis, cluster: int) -> str:
         traits.setdefault("high" if score > 0 else "low", []).append(f"{code(name)} ({against})")
     text = ", and ".join(f"{side} in {joined(own)}" for side, own in traits.items())
     if not len(notable):
-        text = "near the average" + (f", but a little {text}" if text else "")
+        figures = [one for own in traits.values() for one in own]
+        text = "near the average" + (f", as in {joined(figures)}" if figures else "")
     name = _short_name(notable) if len(notable) else "Average"
     return f"**{name}:** {_count(found, int(inside.sum()))}, {text}.{_members(found, inside)}"
 
@@ -123,7 +124,7 @@ def _members(found: Analysis, inside: np.ndarray) -> str:
     names = list(map(as_prose, ((own - own.mean()) ** 2).sum(axis=1).sort_values().index))
     if len(names) <= 4:
         return f" That is {joined(names)}."
-    return f" {joined(names[:3])} are typical."
+    return f" Typical members are {joined(names[:3])}."
 
 
 def _lasting(found: Analysis) -> str:
@@ -143,16 +144,17 @@ def _value(name: str, value: object) -> str:
 
 
 def _recovery(found: Analysis, name: str) -> str:
-    counts = pd.crosstab(found.chosen.labels, found.data[name].to_numpy())
-    right, blind = (x / len(found.data) for x in (counts.max(axis=1).sum(), counts.sum().max()))
+    is_known = (found.data[name] != NOT_RECORDED).to_numpy()
+    counts = pd.crosstab(found.chosen.labels[is_known], found.data[name].to_numpy()[is_known])
+    right, blind = (x / is_known.sum() for x in (counts.max(axis=1).sum(), counts.sum().max()))
     gain, shares = (right - blind) / (1 - blind), counts.div(counts.sum(axis=1), axis=0)
     large = shares[counts.sum(axis=1) >= 0.05 * len(found.data)]
     spread = large.max() - large.min()
-    value, rows = spread.idxmax(), found.study.rows
+    value, rows = spread.idxmax(), found.study.rows + ("" if is_known.all() else " that have one")
     low, high = (percent(share) for share in (large[value].min(), large[value].max()))
-    if gain < 0.25:
+    if gain < 0.35:
         verdict = f"do not recover {code(name)}"
-        if spread.max() >= 0.25:
+        if spread.max() >= 0.15:
             return (
                 f"The clusters {verdict}, though they differ in it: the share of "
                 f"{_value(name, value)} in the main ones runs from {low} to {high}."
@@ -205,6 +207,8 @@ def _mixture(found: Analysis) -> str:
     bics = {one: mixtures.fitted(points, one).bic(points) for one in MIXTURE_KS}
     best, second = sorted(bics, key=bics.__getitem__)[:2]
     lowest = f"BIC is lowest with {number(best)} ellipse{'' if best == 1 else 's'}"
+    if best == MIXTURE_KS[-1]:
+        lowest += ", the most that were tried"
     if bics[second] - bics[best] < 6:
         lowest += f", and nearly as low with {number(second)}"
     unsure = int((mixtures.fitted(points, k).predict_proba(points).max(axis=1) < SURE).sum())

@@ -57,7 +57,7 @@ def _ends(found: Analysis, component: str) -> str:
         return ""
     order = found.scores[component].sort_values().index
     high, low = (joined(map(as_prose, end)) for end in (order[:-3:-1], order[:2]))
-    return f" {high} score highest on it, and {low} lowest."
+    return f" Its scores run from {low} up to {high}."
 
 
 def _near_tie(found: Analysis, at: int) -> str:
@@ -86,6 +86,6 @@ def _arrows(found: Analysis) -> str:
     pair = f"The arrows of {code(first)} and {code(second)} {point}"
     if abs(cosine) <= 0.6:
         return f"{pair}, and no two long arrows are closer. Their correlation is {decimal(r)}."
-    if abs(r) < 0.4:
-        return f"{pair}, yet their correlation is only {decimal(r)}: the picture hides the rest."
+    if abs(r) < 0.6:
+        return f"{pair}. Their correlation is only {decimal(r)}: two components are not the whole."
     return f"{pair}, and their correlation is indeed {decimal(r)}."

@@ -50,7 +50,7 @@ def has_what_is_asked(study: Study, data: pd.DataFrame) -> bool:
 def _premises(found: Analysis) -> Iterator[bool]:
     study = found.study
     yield bool((found.table.nunique() > 1).all())
-    yield all(found.data[name].nunique() > 1 for name in study.groups)
+    yield all(found.values_of(name) > 1 for name in study.groups)
     yield distinct_components(found) >= study.components
     yield margin_to(found, study.target) > 0.002
     yield not study.asks_farthest or has_one_farthest(found)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from autograder.describing import of_clusters, of_components
 from autograder.describing.analysis import Analysis, Study
-from autograder.describing.words import as_prose, capital, code, decimal, figure, joined
+from autograder.describing.words import as_prose, code, decimal, figure, joined
 
 
 def sentences(study: Study, data: pd.DataFrame) -> dict[str, str]:
@@ -45,25 +45,28 @@ def _farthest(found: Analysis) -> str:
     z = found.z.loc[label]
     top = z[z.abs().nlargest(3).index]
     top = top[top.abs() >= 0.6 * top.abs().max()]
+    sides = {"high": top[top > 0], "low": top[top < 0]}
     traits = (
-        f"{'high' if x > 0 else 'low'} in {code(n)} (z = {decimal(x, 1)})" for n, x in top.items()
+        f"{side} in {joined(f'{code(name)} (z = {decimal(x, 1)})' for name, x in own.items())}"
+        for side, own in sides.items()
+        if len(own)
     )
     others = Analysis(found.study, found.data.drop(label))
     turn = np.degrees(np.arccos(min(abs(found.loadings["PC1"] @ others.loadings["PC1"]), 1)))
     effect = "PC1 hardly changes" if turn < 5 else f"PC1 turns by about {turn:.0f}°"
     return (
-        f"{capital(_called(found, label))} is farthest from the centre, at a distance of "
+        f"The farthest from the centre is {_called(found, label)}, at a distance of "
         f"{decimal(found.from_centre.iloc[0], 1)} against a median of "
-        f"{decimal(found.from_centre.median(), 1)}. It is {joined(traits)}. Without it, {effect}."
+        f"{decimal(found.from_centre.median(), 1)}. It is {', and '.join(traits)}. Without it, {effect}."
     )
 
 
 def _closest_pair(found: Analysis) -> str:
     pair = found.from_nearest.index[:2]
-    both = capital(joined(_called(found, label) for label in sorted(pair)))
+    both = joined(_called(found, label) for label in sorted(pair))
     if not (gap := found.z.loc[pair].diff().abs().max().max()):
-        return f"{both} have the same value of every variable."
+        return f"The most alike are {both}, which have the same value of every variable."
     return (
-        f"{both} are the most alike: no z-score of theirs differs by more than "
+        f"The most alike are {both}: no z-score of theirs differs by more than "
         f"{decimal(np.ceil(100 * gap) / 100)}."
     )

@@ -31,9 +31,8 @@ def read_cells(path: Path) -> pd.DataFrame:
     if not full:
         raise UserError(f"{path.name} has no row of column names with a table below it.")
     top = full[0]
-    rows = {
-        at: row for at, row in rows.items() if top <= at <= full[-1] or at > top < widths[at] > 1
-    }
+    is_note = {at: at > full[-1] and widths[at] == 1 for at in rows}
+    rows = {at: row for at, row in rows.items() if at >= top and not is_note[at]}
     if len(rows) > 1 and {len(row) for at, row in rows.items() if at > top} == {len(rows[top]) + 1}:
         is_named_by_r = all(row[-1] for at, row in rows.items() if at > top)
         rows[top] = ["", *rows[top]] if is_named_by_r else rows[top]  # R heads no row names

@@ -4,26 +4,32 @@ import copy
 import difflib
 import re
 import string
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from autograder.authoring.verify import cases_of
+from autograder.checks import Asked, Function
 from autograder.course.assignment import files_in, package_of, read_source
 from autograder.course.code import KEPT, Sources, sources_for
 from autograder.course.folder import Course
-from autograder.course.notebook import ANSWERS, GRADED, Cell, read_notebook
+from autograder.course.notebook import ANSWERS, GRADED, Cell, Kind, read_notebook
 from autograder.course.outline import NUMBERED, WORTH
 from autograder.course.rubric import split_at_rubric
+from autograder.judge.edits.code import code_of
+from autograder.judge.needs import statements_behind
 from autograder.judge.registry import left_out_in
 from autograder.making.draft import Draft, notebook_bytes, package_path, source_cell
 from autograder.making.needs import LETTERED, REFERENCE, NotebookPiece, needed_for, pieces_of
+from autograder.making.rewording import as_given, what_it_makes, without_what_is_gone
 from autograder.model.errors import UserError
+from autograder.rebuild.python import binds, names_in
 from autograder.release.leaks import PUBLIC
 from autograder.samples import Sample
 from autograder.samples.simulate import SOLUTION_MARK, samples_of
 
-DONE = "*This step is done for you. Read it, and run the cell.*"
 OBJECTIVES = re.compile(r"(?m)^You will[^\n]*\n\n(- [^\n]*\n)+\n")
 PART = re.compile(r"^(#+ +)(?:Part|Exercise) \w+[.:] +(\w)")
 
@@ -32,11 +38,12 @@ def draft_lab(course: Course, new_id: str, old_id: str, asked: Sequence[str]) ->
     old, new = (course.step("source") / name for name in (old_id, new_id))
     books = {path: read_source(path) for path in sorted(old.glob("*.ipynb"))}
     chosen = _chosen(books, asked, old_id)
-    files, text = {}, ""
+    files, text, holds = {}, "", _descriptions(course, old_id)
     for path, cells in books.items():
         if chosen[path]:
+            nodes = _nodes(cells, chosen[path], holds)
             name = f"{new_id}.ipynb" if len(books) == 1 else path.name
-            files[new / name] = notebook_bytes(_nodes(cells, chosen[path]), read_notebook(path)[1])
+            files[new / name] = notebook_bytes(nodes, read_notebook(path)[1])
             text += files[new / name].decode()
     for name, content in files_in(old).items():
         if Path(Path(name).parts[0]).stem in text:
@@ -83,33 +90,65 @@ def _chosen(
     return chosen
 
 
-def _nodes(cells: list[Cell], chosen: Collection[str]) -> list[dict[str, Any]]:
+def _nodes(
+    cells: list[Cell], chosen: Collection[str], holds: Mapping[str, str]
+) -> list[dict[str, Any]]:
     pieces = pieces_of(cells)
-    kept = [pieces[at] for at in sorted(needed_for(pieces, chosen))]
+    kept = _trimmed([pieces[at] for at in sorted(needed_for(pieces, chosen))], chosen)
+    gone = _made_by(pieces) - _made_by(kept)
+    texts = _reworded(kept, _renumbered(kept, chosen), chosen, gone, holds)
     nodes: list[dict[str, Any]] = []
-    for _, group in groupby(zip(kept, _texts(kept, chosen), strict=True), lambda p: p[0].position):
-        own, texts = zip(*group, strict=True)
-        cell, text = own[0].cell, "".join(texts).rstrip()
-        if cell.kind in ANSWERS and own[0].question not in chosen:
-            code = split_at_rubric(SOLUTION_MARK.sub("", text))[0].rstrip()
-            nodes.append(source_cell("given", cell.id, code) | {"id": f"given-{own[0].position}"})
+    for _, group in groupby(zip(kept, texts, strict=True), lambda pair: pair[0].position):
+        own, parts = zip(*group, strict=True)
+        cell, text = own[0].cell, "".join(parts).rstrip()
+        if _is_given(own[0], chosen):
+            nodes.append(source_cell("given", cell.id, text) | {"id": f"given-{own[0].position}"})
             nodes[-1]["metadata"]["tags"] = [PUBLIC]
-        else:
+        elif text:
             nodes.append(copy.deepcopy(cell.node) | {"source": text})
             nodes[-1] |= {"outputs": [], "execution_count": None} if "outputs" in cell.node else {}
             nodes[-1].setdefault("id", f"cell-{own[0].position}")
     return nodes
 
 
-def _texts(kept: list[NotebookPiece], chosen: Collection[str]) -> list[str]:
-    """Renumbered and lettered again. What is no longer asked says that it is given."""
+def _is_given(piece: NotebookPiece, chosen: Collection[str]) -> bool:
+    return piece.cell.kind in ANSWERS and piece.question not in chosen
+
+
+def _made_by(pieces: Sequence[NotebookPiece]) -> set[str]:
+    return {name for piece in pieces if piece.is_work for name in binds(piece.text)}
+
+
+def _trimmed(kept: list[NotebookPiece], chosen: Collection[str]) -> list[NotebookPiece]:
+    """Return the pieces with each given answer cut down to the statements that the lab uses."""
+    wanted, is_discussed, trimmed = set[str](), False, []
+    for piece in reversed(kept):
+        if _is_given(piece, chosen):
+            text = split_at_rubric(SOLUTION_MARK.sub("", piece.text))[0].strip()
+            code = code_of(0, text)
+            if code and not is_discussed and binds(text) & wanted:
+                needed = {s.lineno for s in statements_behind([code], wanted)[0].tree.body}
+                dropped = (s for s in code.tree.body if s.lineno not in needed)
+                cut = {n for s in dropped for n in range(s.lineno, (s.end_lineno or s.lineno) + 1)}
+                lines = (line for n, line in enumerate(text.split("\n"), 1) if n not in cut)
+                text = "\n".join(lines).strip()
+            piece = replace(piece, text=text)
+        if piece.question in chosen and piece.is_prose:
+            wanted.update(re.findall(r"`(\w+)", piece.text))
+        elif piece.cell.cell_type == "code":
+            wanted |= names_in(piece.text)[1]
+        is_discussed |= piece.cell.kind in (Kind.WRITTEN, Kind.TASK)
+        trimmed.append(piece)
+    return trimmed[::-1]
+
+
+def _renumbered(kept: list[NotebookPiece], chosen: Collection[str]) -> list[str]:
+    """Return the texts with their questions numbered and lettered again."""
     texts = [piece.text for piece in kept]
     starts = [at for at, piece in enumerate(kept) if piece.level]
     cited: dict[str, str] = {}
     for start in starts:
-        later = (at for at in starts if at > start and kept[at].level <= kept[start].level)
-        under = range(start, next(later, len(kept)))
-        asked = [at for at in under if kept[at].question in chosen]
+        asked = [at for at, p in enumerate(_under(kept, start), start) if p.question in chosen]
         if number := kept[start].number:
             title = WORTH.sub("", NUMBERED.sub("", texts[start].split("\n")[0]))
             count = sum(text.startswith("question") for text in cited.values()) + 1
@@ -120,20 +159,63 @@ def _texts(kept: list[NotebookPiece], chosen: Collection[str]) -> list[str]:
             for at, letter in zip(letters, string.ascii_lowercase, strict=False):
                 texts[at] = LETTERED.sub(f"**({letter})** " * (len(letters) > 1), texts[at])
         texts[start] = PART.sub(lambda found: found[1] + found[2].upper(), texts[start])
-    for at, piece in enumerate(kept):
-        if not piece.is_prose:
-            continue
-        following = kept[at + 1 :][:1]
-        if piece.question not in chosen and LETTERED.match(piece.text):
+    for at in (at for at, piece in enumerate(kept) if piece.is_prose):
+        if kept[at].question not in chosen:
             texts[at] = LETTERED.sub("", texts[at])
-        if following and following[0].cell.kind in ANSWERS and following[0].question not in chosen:
-            texts[at] = f"{texts[at].rstrip()}\n\n{DONE}"
-        if piece.question not in chosen and not _heads_a_question(kept, at, chosen):
-            texts[at] = WORTH.sub("", texts[at])
+            texts[at] = (
+                texts[at] if _heads_a_question(kept, at, chosen) else WORTH.sub("", texts[at])
+            )
         texts[at] = _with_references(texts[at], cited)
     title = OBJECTIVES.sub("", texts[0])
     texts[0] = re.sub(r"(?<=[Aa]llow )(about|a little over) [^.]*", "{{time}}", title)
     return texts
+
+
+def _reworded(
+    kept: list[NotebookPiece],
+    texts: list[str],
+    chosen: Collection[str],
+    gone: Collection[str],
+    holds: Mapping[str, str],
+) -> Iterator[str]:
+    for at, (piece, text) in enumerate(zip(kept, texts, strict=True)):
+        if not piece.is_prose:
+            yield text
+            continue
+        is_part_given = bool(piece.level) and not any(
+            p.question in chosen for p in _under(kept, at)
+        )
+        if is_part_given or (piece.question and piece.question not in chosen):
+            text = as_given(text, gone)
+        else:
+            text = without_what_is_gone(text, gone, is_question=bool(piece.question))
+        if at and not piece.question:
+            text = re.sub(r"\byour (?=functions?\b)", "the ", text)
+        if at + 1 < len(kept) and _is_given(kept[at + 1], chosen):
+            made = binds(kept[at + 1].text)
+            named = [
+                name for name in dict.fromkeys(re.findall(r"`(\w+)", piece.text)) if name in made
+            ]
+            described = {name: holds.get(name, "") for name in named}
+            text = f"{text.rstrip()}\n\n{what_it_makes(described)}".lstrip()
+        yield text
+
+
+def _descriptions(course: Course, assignment_id: str) -> dict[str, str]:
+    """Return what each answer holds, in the words of its check."""
+    checks = cases_of(course, assignment_id).checks.values()
+    asked = (value for check in checks for value in check.values if isinstance(value, Asked))
+    return {
+        one.name: f"a function that returns {one.holds}" if isinstance(one, Function) else one.holds
+        for one in asked
+        if not re.search(r"\basks? |\basked |\bright\b|\byour\b", one.holds)
+    }
+
+
+def _under(kept: list[NotebookPiece], start: int) -> list[NotebookPiece]:
+    """Return a heading's piece, and all up to the next heading of its rank."""
+    ends = (at for at in range(start + 1, len(kept)) if 0 < kept[at].level <= kept[start].level)
+    return kept[start : next(ends, None)]
 
 
 def _heads_a_question(kept: list[NotebookPiece], at: int, chosen: Collection[str]) -> bool:
@@ -147,6 +229,7 @@ def _with_references(text: str, cited: dict[str, str]) -> str:
     """A sentence that ends by pointing to a question that is gone goes too."""
     for number in {number for _, number in REFERENCE.findall(text)} - cited.keys():
         text = re.sub(rf"[^.\n]*\bfor question {number}\.", "", text)
+        text = re.sub(rf",? (as in|from|by the rules of|of|in) question {number}\b", "", text)
 
     def renamed(found: re.Match[str]) -> str:
         name = cited.get(found[2], "the full assignment")

@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from autograder.course.notebook import ANSWERS, FENCED, GRADED, Cell, Kind
 from autograder.course.outline import NUMBERED, own_cells
 from autograder.rebuild.flow import changed_in_place
-from autograder.rebuild.python import names_in, parse
+from autograder.rebuild.python import binds, names_in, parse
 
 LETTERED = re.compile(r"(?m)^\*\*\(([a-z])\)\*\* *")
 REFERENCE = re.compile(r"\b([Qq]uestion) (\d+)")
+COMMON = {"cluste", "points", "labels", "househ", "variab", "compon", "which", "their"}
 BREAK = re.compile(r"(?m)^(#{1,6} |\*\*\([a-z]\)\*\*)")
 
 
@@ -96,9 +97,34 @@ def _needs(pieces: Sequence[NotebookPiece], at: int, is_chosen: bool) -> Iterato
     has_answer = any(p.question == piece.question and p.is_work for p in pieces)
     if piece.cell.kind is Kind.TEST and not has_answer:  # a second test of the answer above
         yield from [i for i in earlier if pieces[i].cell.kind in ANSWERS][:1]
-    elif piece.cell.kind in (Kind.WRITTEN, Kind.TASK):  # it discusses the results since the last
+    elif piece.cell.kind in (Kind.WRITTEN, Kind.TASK):
         start = next((i for i in earlier if pieces[i].cell.kind in (Kind.WRITTEN, Kind.TASK)), -1)
-        yield from (i for i in range(start + 1, at) if pieces[i].is_work)
+        yield from _discussed(pieces, range(start + 1, at), at)
+
+
+def _discussed(pieces: Sequence[NotebookPiece], since: range, at: int) -> Iterator[int]:
+    """Yield the work of the step before a written answer, and of earlier ones that it names."""
+    said = _stems(
+        " ".join(p.text for p in pieces if p.question == pieces[at].question and p.is_prose)
+    )
+    steps: list[list[int]] = [[]]
+    for position in since:
+        steps += [[]] if pieces[position].level else []
+        steps[-1].append(position)
+    steps = [step for step in steps if any(pieces[i].is_work for i in step)]
+    for step in reversed(steps):
+        first, work = pieces[step[0]], [i for i in step if pieces[i].is_work]
+        prose = " ".join(pieces[i].text for i in step if pieces[i].is_prose)
+        made = set(re.findall(r"`(\w+)`", prose)) & {n for i in work for n in binds(pieces[i].text)}
+        is_in_this_part = not any(0 < p.level < first.level for p in pieces[step[0] : at])
+        about = _stems(" ".join([first.text.partition("\n")[0] if first.level else "", *made]))
+        if step is steps[-1] or (is_in_this_part and about & said):
+            yield from work
+            said -= about  # a word means the nearest step that has it
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:6] for word in re.findall(r"[a-z]{5,}", text.casefold())} - COMMON
 
 
 def _introductions(pieces: Sequence[NotebookPiece], at: int) -> Iterator[int]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from autograder.describing import premises
-from autograder.describing.analysis import KS, Analysis, Study
+from autograder.describing.analysis import KS, NOT_RECORDED, Analysis, Study
 from autograder.describing.of_clusters import NEARLY_AS_HIGH, matches_the_groups, why_k
 from autograder.describing.words import code, joined
 from autograder.making.roles import Role
@@ -17,6 +17,7 @@ from autograder.making.table import Prepared
 TARGETS = (80, 75, 85, 70, 90)  # percent of the variance, the usual one first
 CLEAR_OF_TARGET = 0.01
 LONG_TAIL, SKEWED = 2, 1  # a skewness that calls for logarithms, and one that then gets them too
+ALIKE = 0.7  # an adjusted Rand index
 OUTLIER = 4  # a z-score
 MOST_COMPARED, MOST_VALUES = 2, 12  # categories, and the values of each
 MOST_ARROWS = 12
@@ -48,7 +49,9 @@ def plan_for(prepared: Prepared) -> Plan:
     table = prepared.table
     logged, shift = _long_tails(table)
     study = Study(prepared.row, prepared.rows, tuple(table), table.index.name is not None)
-    found = Analysis(replace(study, logged=logged, shift=shift), table)
+    raw, found = Analysis(study, table), Analysis(replace(study, logged=logged, shift=shift), table)
+    if logged and all(raw.runs[k].agreement(found.runs[k].labels) > ALIKE for k in KS[:2]):
+        found = raw  # logarithms that change nothing would teach nothing
     study = replace(
         found.study,
         groups=_groups_to_compare(found, prepared),
@@ -86,7 +89,7 @@ def _groups_to_compare(found: Analysis, prepared: Prepared) -> tuple[str, ...]:
     groups = prepared.groups
 
     def is_usable(name: str) -> bool:
-        sizes = groups[name].value_counts()
+        sizes = groups[name].value_counts().drop(NOT_RECORDED, errors="ignore")
         return bool(2 <= len(sizes) <= min(MOST_VALUES, len(groups) / 5) and sizes.iloc[1] >= 5)
 
     def recovery(name: str) -> float:

@@ -16,7 +16,7 @@ FEW_VALUES = 7  # whole numbers in a row, which could be codes
 MOST_MISSING = 0.3
 LONGEST_NAME = 45  # characters, in the median
 
-ID_WORDS = "id index key unnamed rownames rowname no nr obs zip zipcode postcode fips phone isbn"
+ID_WORDS = "id index key unnamed rownames rowname no nr obs zip zipcode postcode fips isbn census"
 CODE_WORDS = """code region channel type class group category zone district cluster label target
     outcome sex gender status species origin race site state county country kind variety cultivar
     treatment season sector industry occupation brand team comuna sexo zona tipo"""
@@ -87,24 +87,23 @@ def _role_of(cells: pd.Series, values: pd.Series | None, scales: Counter[float])
         return Cast(Role.NONE, "it has one value, or none")
     if (missing := 1 - len(texts if values is None else values) / len(cells)) > MOST_MISSING:
         return Cast(Role.NONE, f"{missing:.0%} of it is missing")
-    if _has(words, PRIVATE_WORDS) and (
-        values is None or values.nunique() > MOST_GROUPS > 0 < (values > 1e6).mean()
-    ):
+    is_long_number = values is not None and values.median() > 1e6
+    if _has(words, PRIVATE_WORDS) and (values is None or is_long_number):
         return Cast(Role.NONE, "it may be private")
-    return _of_text(texts) if values is None else _of_numbers(values, words, scales)
+    return _of_text(texts, words) if values is None else _of_numbers(values, words, scales)
 
 
 def _has(words: list[str], known: str) -> bool:
     return not set(words).isdisjoint(known.split())
 
 
-def _of_text(texts: pd.Series) -> Cast:
+def _of_text(texts: pd.Series, words: list[str]) -> Cast:
     kinds = texts.nunique()
     if texts.str.fullmatch(DATE).mean() > 0.9:
         return Cast(Role.TIME, "it holds dates or times")
     if kinds <= MOST_GROUPS and kinds <= len(texts) / 3:
         return Cast(Role.CATEGORY, f"it is text with {kinds} values")
-    if kinds < 0.85 * len(texts):
+    if kinds < (0.5 if "name" in words else 0.85) * len(texts):
         return Cast(Role.NONE, f"it is text with {kinds:,} values, too many for a category")
     if texts.str.len().median() > LONGEST_NAME or texts.str.contains("@|://").mean() > 0.5:
         return Cast(Role.NONE, "it holds long text or addresses")

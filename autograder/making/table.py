@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from autograder.checks import maths
-from autograder.describing.analysis import Run
+from autograder.describing.analysis import NOT_RECORDED, Run
 from autograder.describing.words import code, joined, number, plural
 from autograder.making import cells as reading
 from autograder.making.roles import MOST_GROUPS, Cast, Role, roles_of, words_in
@@ -189,7 +189,7 @@ def _require_columns(table: pd.DataFrame, roles: dict[str, Cast], path: Path) ->
 
 def _row_names(cells: pd.Series, row: str) -> pd.Index:
     """Return a name for each row that no other has, and that pandas will read back as text."""
-    names = cells.map(reading.plain)
+    names = cells.str.replace(r"^[-+*=@ ]+(?=[^\W\d])", "", regex=True).map(reading.plain)
     names = names.mask(
         names.str.casefold().isin(reading.MISSING), names + f" (a {row})"
     ).str.strip()
@@ -207,7 +207,7 @@ def _categories(cells: pd.Series) -> pd.Series:
     names = cells.map(reading.plain).replace("None", "none")
     if values is not None:
         names = names.mask(values.notna(), values.map("{:.12g}".format))
-    names = names.mask(cells.str.casefold().isin(reading.MISSING - {"none"}), "not recorded")
+    names = names.mask(cells.str.casefold().isin(reading.MISSING - {"none"}), NOT_RECORDED)
     names = names.groupby(names.str.casefold()).transform("first")  # Male and male are one value
     if names.nunique() > MOST_GROUPS + 1:
         raise UserError(

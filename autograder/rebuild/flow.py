@@ -13,6 +13,7 @@ CHANGES_ITS_OWNER = re.compile(
     r"^[^(]+\.(append|extend|update|insert|sort|reverse|remove|add|fill|seed)\(|inplace=True"
 )
 CHANGES_ITS_ARGUMENT = re.compile(r"\.(shuffle|fill_diagonal|put|copyto|at)$")
+OWNER = re.compile(r"^\w++(?!\()")  # `KMeans(3).fit(x)` changes no variable
 ASSIGNED = re.compile(r"(?m)^\s*(?:(?:def|class|type)\s+(\w+)|([\w, ]+)=(?!=))")
 
 
@@ -95,7 +96,7 @@ def changed_in_place(tree: ast.AST) -> set[str]:
                 changed += call.args[:1]
         elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
             changed += [node.func] if node.func.attr.startswith(("fit", "pop")) else []
-    return {name for node in changed for name in re.findall(r"^\w+", ast.unparse(node))}
+    return {name for node in changed for name in OWNER.findall(ast.unparse(node))}
 
 
 def _written(node: ast.AST) -> Iterator[str]:

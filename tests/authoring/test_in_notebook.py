@@ -113,7 +113,7 @@ def test_verify_lists_the_edits_that_a_weak_check_lets_pass(course, cli):
     assert "ddof=0" in first and "Still earns full marks. Line 2: `np.abs(…)`" in second
     assert "Still earns" not in third
     add(course, {"top": (weak["top"][0], 'ask.Number("top", tolerance=1e9)')})
-    assert "Still earns" in cli("verify", "solo", ok=False)
+    assert "far more edits pass than fail" in cli("verify", "solo", ok=False)
 
 
 @pytest.mark.parametrize(

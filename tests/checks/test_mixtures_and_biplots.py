@@ -3,21 +3,21 @@ import ast
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_wine
 
 from autograder import checks
 from tests.checks.bench import lost, sit
 from tests.support import ROOT
 
-IRIS = load_iris(as_frame=True).data
-Z = checks.Given(lambda: (IRIS - IRIS.mean()) / IRIS.std(ddof=0))
+WINE = load_wine(as_frame=True).data
+Z = checks.Given(lambda: (WINE - WINE.mean()) / WINE.std(ddof=0))
 SCORES = checks.Given(lambda z: pd.DataFrame(checks.maths.principal_components(z).scores[:, :2]), Z)
 SETUP = """
 from sklearn.cluster import KMeans
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_wine
 from sklearn.decomposition import PCA
 from sklearn.mixture import GaussianMixture
-table = load_iris(as_frame=True).data
+table = load_wine(as_frame=True).data
 Z = (table - table.mean()) / table.std()
 pca = PCA(2).fit(Z)
 S, L = pca.transform(Z), pca.components_.T
@@ -69,7 +69,7 @@ def test_the_mistakes_of_a_mixture_are_named():
         "bics": {"aic-for-bic"},
     }
     assert mixture("random_state=1", "Z").keys() == {"labels", "weights", "bics"}
-    assert mixture("random_state=1", weights="np.full((150, 3), 1 / 3)").keys() == {"weights"}
+    assert mixture("random_state=1", weights="np.full((178, 3), 1 / 3)").keys() == {"weights"}
 
 
 def biplot(
@@ -95,7 +95,7 @@ def biplot(
         {"points": "plt.scatter(*S[:50].T); plt.plot(*S[50:].T, 'o'); plt.twinx().twiny()"},
         {"points": "[plt.text(x, y, n) for n, (x, y) in enumerate(S)]"},
         {"arrow": "plt.plot([0, x], [0, y], 'r-', label=name); plt.legend()"},
-        {"arrow": "plt.quiver(0, 0, x, y); plt.text(1.2 * x, 1.2 * y, name[:7])"},
+        {"arrow": "plt.quiver(0, 0, x, y); plt.text(1.2 * x, 1.2 * y, name[:4])"},
         {"arrow": "plt.annotate('', (x, y), (0, 0), arrowprops={}); plt.annotate(name, (x, y))"},
     ],
 )
@@ -108,11 +108,11 @@ def test_a_biplot_as_people_draw_it(way):
     [
         ({"tips": "L * [1, -1]"}, (0.7, {"arrows-reversed"})),
         ({"tips": "L[:, ::-1]"}, (0.4, set())),
-        ({"tips": "L[:3]"}, (0.4, set())),
+        ({"tips": "L[:9]"}, (0.4, set())),
         ({"arrow": "plt.arrow(0, 0, x, y)"}, (0.8, set())),
         ({"names": "table.columns[::-1]"}, (0.8, {checks.mistakes.WRONG_NAMES.id})),
         ({"points": "plt.scatter(*S.T[::-1])"}, (0, {checks.mistakes.AXES_SWAPPED.id})),
-        ({"points": "plt.scatter(*np.random.default_rng(0).normal(size=(2, 150)))"}, (0, set())),
+        ({"points": "plt.scatter(*np.random.default_rng(0).normal(size=(2, 178)))"}, (0, set())),
         ({"points": "plt.scatter(*PCA(2).fit_transform(table).T)"}, (0, set())),
     ],
 )

@@ -36,6 +36,10 @@ def test_the_lab_of_the_manual(full, cli):
         ("3", "A"),
     ]
     assert "### Given: Standardise\n" in text and "wealth_index" not in text
+    steps = re.findall(r"(?ms)^### Given: (.*?)\n(.*?The next cell is given)", text)
+    assert [title for title, _ in steps] == ["Standardise", "Shares of the variance", "Scores"]
+    assert not any(re.search(r"(?i)\b(store|write|you)\b", said) for _, said in steps)
+    assert "returns later" not in text and "It makes `Z`: the z-scores." in text
     assert 15 <= int(re.search(r"Allow about (\d+) minutes", text)[1]) <= 35
     work = answered(
         full.root,

@@ -10,6 +10,7 @@ from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import linear_sum_assignment
 from scipy.special import logsumexp, softmax
 from scipy.stats import multivariate_normal
 
@@ -62,7 +63,8 @@ STARTS = 20
 BEATEN_BY = 0.7
 SLACK = 0.005  # in a row's mean log-likelihood. scikit-learn stops once a step gains under 0.001
 SETTLED = 0.15  # the most that one more step moves a finished fit's responsibility
-MOST_STEPS = 10
+MOST_STEPS = 32  # past where scikit-learn stops, for a student who sets a closer tolerance
+FEW_STEPS = 8
 LIKELY = 0.1  # a responsibility at which another correct fit may have put the row there
 
 
@@ -83,6 +85,19 @@ def single_starts(points: Array, k: int) -> Array:
 
 def lowest_likelihood(points: Array, k: int) -> float:
     return float(np.quantile(single_starts(points, k), 1 - BEATEN_BY)) - SLACK
+
+
+@once
+def good_fits(points: Array, k: int) -> list[Array]:
+    """Return the responsibilities of each start that ends well, and of its later steps."""
+    found = []
+    for seed in np.flatnonzero(single_starts(points, k) >= lowest_likelihood(points, k)).tolist():
+        weights = fitted(points, k, "full", seed, 1).predict_proba(points)
+        if not any(same_columns(0.01)(weights, other) for other in found):
+            for count in range(MOST_STEPS + 1):
+                found += [weights] if count in (0, 1, 2, 4, 8, 16, MOST_STEPS) else []
+                weights = step(points, weights)[0]
+    return found
 
 
 def step(points: Array, weights: Array) -> tuple[Array, float]:
@@ -118,17 +133,23 @@ class _Labels(Form):
     def same(self, got: Labels, expected: Any) -> bool:
         if not isinstance(expected, _Problem):
             return same_partition(got, np.asarray(expected))
-        points, weights = expected.points, np.eye(self.k)[got]
-        if same_partition(got, fitted(points, self.k).predict(points)):
+        points, fits = expected.points, good_fits(expected.points, self.k)
+        if any(same_partition(got, weights.argmax(axis=1)) for weights in fits):
             return True
-        for _ in range(MOST_STEPS):
+        others = (fitted(points, self.k, kind).predict(points) for kind in RESTRICTED)
+        if any(same_partition(got, one) for one in (maths.best_kmeans(points, self.k), *others)):
+            return False
+        # The student's start may have found a fit that none of ours did.
+        weights = np.eye(self.k)[got]
+        for _ in range(FEW_STEPS):
             weights, likelihood = step(points, weights)
-            is_near = np.mean(weights.argmax(axis=1) == got) >= 0.95
-            if not is_near or weights[np.arange(len(got)), got].min() < LIKELY:
-                return False
-            if likelihood >= lowest_likelihood(points, self.k):
-                return True
-        return False
+            fits = [*fits, weights] if likelihood >= lowest_likelihood(points, self.k) else fits
+        return any(self._could_come_from(got, weights) for weights in fits)
+
+    def _could_come_from(self, got: Labels, weights: Array) -> bool:
+        order = linear_sum_assignment(-np.eye(self.k)[got].T @ weights)[1]
+        own = weights[np.arange(len(got)), order[got]]
+        return bool(own.min() >= LIKELY and np.mean(own == weights.max(axis=1)) >= 0.95)
 
 
 class _Weights(Form):
@@ -142,7 +163,7 @@ class _Weights(Form):
 
     def same(self, got: Array, expected: Any) -> bool:
         if not isinstance(expected, _Problem):
-            return same_columns(0.03)(got, maths.floats(expected))
+            return _are_alike(got, maths.floats(expected))
         if not self._are_probabilities(got):
             return False
         weights, likelihood = step(expected.points, got)
@@ -157,6 +178,14 @@ class _Weights(Form):
 
     def _are_probabilities(self, got: Array) -> bool:
         return bool(got.min() >= 0 and close(got.sum(axis=1), np.ones(len(got)), 0.005 * self.k))
+
+
+def _are_alike(got: Array, other: Array) -> bool:
+    """Say whether two tables of responsibilities differ only as two starts of one model do."""
+    if np.isin(other, (0, 1)).all() != np.isin(got, (0, 1)).all():
+        return False
+    gaps = np.abs(got - other[:, linear_sum_assignment(-got.T @ other)[1]])
+    return bool(gaps.mean() <= SETTLED / 10)
 
 
 class _OfAMixture(Asked):
@@ -232,7 +261,7 @@ class _Curve(Form):
             return (got < expected.lowest) | (got > expected.highest)
         right = maths.floats(expected)
         # A mistake is known by its value at the first k, where fits agree, and roughly by the rest.
-        slack = np.abs(right) * np.where(np.arange(len(right)), 0.03, 0.001)
+        slack = np.abs(right) * np.where(np.arange(len(right)), 0.03, 0.003)
         return np.abs(got - right) > slack
 
 
@@ -265,11 +294,12 @@ class BICs(Asked):
 def _band(ks: Sequence[int], table: Any) -> _Band:
     points, edges = maths.floats(table), []
     rows, columns = points.shape
+    slack = columns + 0.51  # for z-scores with `ddof=1`, and for rounding
     for k in ks:
         penalty = (k * (columns + 1) * (columns + 2) / 2 - 1) * np.log(rows)
         ends = single_starts(points, k)
         # A lucky start may find far more than any of ours, and is no less right.
         best, worst = ends.max() + np.ptp(ends) + 0.1, lowest_likelihood(points, k)
         likelihoods = (best, worst) if k > 1 else (ends[0], ends[0])
-        edges.append(penalty - 2 * rows * np.array(likelihoods) + [-0.51, 0.51])
+        edges.append(penalty - 2 * rows * np.array(likelihoods) + [-slack, slack])
     return _Band(*np.transpose(edges))

@@ -1,0 +1,94 @@
+"""Reword a lab's text: a step that is given orders nothing, and nothing speaks of what is gone."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
+
+from autograder.describing.words import code, joined
+
+VERBS = """add answer assign build call check choose cluster compare compute convert count cut decide
+    describe display divide do draw explain fill find fit give keep label leave look make measure
+    move multiply name note pick plot predict put read repeat report return run say set show
+    split standardise start store teach try turn type update use work write"""
+ORDER = re.compile(
+    rf"(?i)(^\W*|[,:;] (and |then |so now |so )?|^(then|now|first|next|so|also) )({'|'.join(VERBS.split())})"
+    r"(:?$| (?!\d+ (is|starts)|is |are |numbers? (is|are|mean)))"
+)
+TO_THE_SOLVER = re.compile(
+    r"(?i)\b(you|your\w*|my prediction|marks?|marked|hint|test|will (also )?do|by hand|must)\b|\?\W*$|help\("
+)
+ELSEWHERE = re.compile(
+    r"(?i:\b(later|at the end|this part has|in all that follows|(next|last|previous) (question|part)"
+    r"|questions? below|you will (build|sum|then|also|first)|then you will)\b)"
+    r"|\b(Part|Exercise) [A-Z\d]\b"
+)
+PREDICTION = re.compile(r"\W*(Predict first|My prediction)")
+SENTENCE_END = re.compile(r"(?<=[.?!]) +(?=[A-Z`*$(])|(?<=[.?!]\*\*) +|(?<=\.\)) +")
+GOES_WITH_THE_LAST = re.compile(r"\s*([-*] |\d+\. |\$\$|\||where |```|For example)")
+
+
+def as_given(text: str, gone: Collection[str]) -> str:
+    """Return what a question's text explains, without what it asks."""
+
+    def is_asking(sentence: str) -> bool:
+        return bool(ORDER.search(sentence) or TO_THE_SOLVER.search(sentence))
+
+    # What follows an order in its paragraph tells how to carry it out.
+    text = _without(text, lambda one: is_asking(one) or _is_about(one, gone), with_the_rest=True)
+    return re.sub(r"\n\n(Now|Next)[^.\n]{,25}\.(?=\n|\Z)", "", text)  # it only led up to the order
+
+
+def without_what_is_gone(text: str, gone: Collection[str], *, is_question: bool) -> str:
+    """Drop each sentence about a variable or a part that the lab lacks. Orders stay."""
+
+    def is_dropped(sentence: str) -> bool:
+        if is_question and (ORDER.search(sentence) or sentence.endswith("?")):
+            return False
+        if not is_question and PREDICTION.match(sentence):
+            return True
+        return not sentence.startswith("Any correct") and _is_about(sentence, gone)
+
+    return _without(text, is_dropped, with_the_rest=not is_question)
+
+
+def what_it_makes(holds: Mapping[str, str]) -> str:
+    """Return the sentence above a given cell. `holds` has each variable, with any description."""
+    if not holds:
+        return "The next cell is given. Run it, and look at what it shows."
+    if not any(holds.values()):
+        return f"The next cell is given, and makes {joined(map(code, holds))}."
+    lines = [f"{code(name)}: {what}" for name, what in holds.items() if what]
+    if len(lines) == 1:
+        return f"The next cell is given. It makes {lines[0]}."
+    return "The next cell is given. It makes:\n\n" + ";\n".join(f"- {line}" for line in lines) + "."
+
+
+def _is_about(sentence: str, gone: Collection[str]) -> bool:
+    named = re.findall(r"`(\w+)[`(\[.]", sentence)
+    return bool(ELSEWHERE.search(sentence)) or any(name in gone for name in named)
+
+
+def _without(text: str, is_dropped: Callable[[str], bool], *, with_the_rest: bool) -> str:
+    kept, has_lost_its_end = [], False
+    for paragraph in text.rstrip().split("\n\n"):
+        if paragraph.startswith(("#", ">")):
+            kept.append(paragraph)
+        elif GOES_WITH_THE_LAST.match(paragraph):
+            kept += [] if has_lost_its_end else [paragraph]
+            continue
+        else:
+            sentences = SENTENCE_END.split(paragraph)
+            own = list(_kept(sentences, is_dropped, with_the_rest))
+            kept += [" ".join(own)] if own else []
+            has_lost_its_end = own[-1:] != sentences[-1:]
+    return "\n\n".join(kept) + text[len(text.rstrip()) :]
+
+
+def _kept(
+    sentences: list[str], is_dropped: Callable[[str], bool], with_the_rest: bool
+) -> Iterator[str]:
+    follows_a_gap = False
+    for sentence in sentences:
+        leans_on_it = with_the_rest or re.match(r"(It|They|Each|That|Then|Those|Both)\b", sentence)
+        follows_a_gap = is_dropped(sentence) or bool(follows_a_gap and leans_on_it)
+        if not follows_a_gap:
+            yield sentence
