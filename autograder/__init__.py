@@ -49,7 +49,7 @@ def _figures_not_yet_swept() -> list[Any]:
 def _check_here(check_id: str, cell_source: str, figures: list[Any]) -> None:
     if os.environ.get("NBGRADER_EXECUTION") == "autograde":
         raise RuntimeError(
-            f"The check {check_id or 'in this cell'!r} needs clusterlab's engine, but stock nbgrader is grading. "
+            "This check needs clusterlab's engine, but stock nbgrader is grading. "
             "Repair nbgrader_config.json, or run `clusterlab grade`."
         )
     from IPython import get_ipython

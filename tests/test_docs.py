@@ -24,7 +24,7 @@ def read(name):
 @pytest.mark.parametrize(
     ("heading", "name", "question", "says"),
     [
-        ("Add a question", "pca", "far", "that change the result lose marks"),
+        ("Add a question", "pca", "far", "that matter lose marks"),
         ("Add an assignment", "age-spread", "spread", "1 right and 1 wrong samples"),
     ],
 )

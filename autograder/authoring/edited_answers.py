@@ -2,7 +2,7 @@
 
 import ast
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -67,7 +67,9 @@ class _Question:
         ]
         self.test = self.place[-1]
         self.answers = Running(self.session, self.steps).answers_to(self.test)
-        self.asked = [v for v in self.check.values if v.check == self.check.id]
+        self.asked = [
+            v for v in self.check.values if isinstance(v, Asked) and v.check == self.check.id
+        ]
 
     def tried(self) -> Tried:
         tried, seen = Tried(self.check.id), set[str]()
@@ -148,12 +150,13 @@ def _and_nearby(arguments: Sequence[Any]) -> Iterator[Sequence[Any]]:
     """Yield the arguments, and others like them that the declared cases may never include."""
     yield arguments
     noise = np.random.default_rng(2)
-    for change in (
+    changes: tuple[Callable[[Any], Any], ...] = (
         lambda x: x + noise.normal(size=x.shape),
         lambda x: -x,
         lambda x: x[:-1],
         lambda x: np.column_stack([x, noise.normal(size=len(x))]) if x.ndim == 2 else x,
-    ):
+    )
+    for change in changes:
         yield [change(one) if _is_measured(one) else one for one in arguments]
 
 

@@ -102,9 +102,7 @@ def verify(
                 )
             for tried in proof.edits:
                 total = count(tried.caught + len(tried.passing), "edit")
-                say(
-                    f"  {tried.question}: {tried.caught} of {total} that change the result lose marks."
-                )
+                say(f"  {tried.question}: {tried.caught} of {total} that matter lose marks.")
                 for edit in tried.passing:
                     warn(f"    Still earns full marks. {edit}")
             for fault in proof.faults:

@@ -10,7 +10,7 @@ IN_NOTEBOOKS = "in_notebooks.py"  # among an assignment's code, though no such f
 
 
 def outline_of(notebooks: Iterable[Sequence[Cell]], files: Collection[str]) -> Sources:
-    """Return the files' names and each notebook's code, as a literal. Most assignments need none."""
+    """Return the files' names and each notebook's code, as a literal. Most need none."""
     outlines = [list(_outline(cells)) for cells in notebooks if any(c.is_declared for c in cells)]
     return {IN_NOTEBOOKS: repr((sorted(files), outlines)).encode()} if outlines else {}
 

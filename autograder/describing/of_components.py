@@ -68,7 +68,7 @@ def _near_tie(found: Analysis, at: int) -> str:
     if first < 0.005:
         return f"{hold} That is too little to be worth a name."
     return (
-        f"{hold} With shares so close, any mixture of the two does about as well as either. Another "
+        f"{hold} With shares so close, any mixture of the two does as well as either. Another "
         "sample could turn or swap them, so names would not last."
     )
 
@@ -87,5 +87,5 @@ def _arrows(found: Analysis) -> str:
     if abs(cosine) <= 0.6:
         return f"{pair}, and no two long arrows are closer. Their correlation is {decimal(r)}."
     if abs(r) < 0.6:
-        return f"{pair}. Their correlation is only {decimal(r)}: two components are not the whole."
+        return f"{pair}. Their correlation is only {decimal(r)}: a picture is not the whole."
     return f"{pair}, and their correlation is indeed {decimal(r)}."

@@ -57,7 +57,8 @@ def _farthest(found: Analysis) -> str:
     return (
         f"The farthest from the centre is {_called(found, label)}, at a distance of "
         f"{decimal(found.from_centre.iloc[0], 1)} against a median of "
-        f"{decimal(found.from_centre.median(), 1)}. It is {', and '.join(traits)}. Without it, {effect}."
+        f"{decimal(found.from_centre.median(), 1)}. It is {', and '.join(traits)}. "
+        f"Without it, {effect}."
     )
 
 

@@ -1,4 +1,4 @@
-"""Turn a test cell's `ask.Kind(...)` lines into declarations, with the model answer as reference."""
+"""Turn a test cell's `ask.Kind(...)` lines into declarations that rest on the model answer."""
 
 import ast
 import functools
@@ -107,7 +107,7 @@ class _Book:
         if not needed_for([one for one in self.statements if one.source], [name]):
             raise UserError(f"The model answer does not set `{name}`.")
         if "cases" in inspect.signature(kind).parameters:
-            return kind(name, self._function(name), **options)  # type: ignore[call-arg]
+            return kind(name, self._function(name), **options)
         return self._on_the_model(kind, name, options)
 
     def _on_the_model(

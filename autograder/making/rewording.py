@@ -5,20 +5,20 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 
 from autograder.describing.words import code, joined
 
-VERBS = """add answer assign build call check choose cluster compare compute convert count cut decide
-    describe display divide do draw explain fill find fit give keep label leave look make measure
-    move multiply name note pick plot predict put read repeat report return run say set show
+VERBS = """add answer assign build call check choose cluster compare compute convert count cut
+    decide describe display divide do draw explain fill find fit give keep label leave look make
+    measure move multiply name note pick plot predict put read repeat report return run say set show
     split standardise start store teach try turn type update use work write"""
-ORDER = re.compile(
-    rf"(?i)(^\W*|[,:;] (and |then |so now |so )?|^(then|now|first|next|so|also) )({'|'.join(VERBS.split())})"
-    r"(:?$| (?!\d+ (is|starts)|is |are |numbers? (is|are|mean)))"
-)
+BEFORE_AN_ORDER = r"^\W*|[,:;] (and |then |so now |so )?|^(then|now|first|next|so|also) "
+AS_A_NOUN = r"\d+ (is|starts)|is |are |numbers? (is|are|mean)"  # as in "Cluster numbers mean"
+ORDER = re.compile(rf"(?i)({BEFORE_AN_ORDER})({'|'.join(VERBS.split())})(:?$| (?!{AS_A_NOUN}))")
 TO_THE_SOLVER = re.compile(
-    r"(?i)\b(you|your\w*|my prediction|marks?|marked|hint|test|will (also )?do|by hand|must)\b|\?\W*$|help\("
+    r"(?i)\b(you|yours\w*|your own|my prediction|marks?|marked|hint|test|will (also )?do|by hand"
+    r"|must)\b|\?\W*$|help\("
 )
 ELSEWHERE = re.compile(
-    r"(?i:\b(later|at the end|this part has|in all that follows|(next|last|previous) (question|part)"
-    r"|questions? below|you will (build|sum|then|also|first)|then you will)\b)"
+    r"(?i:\b(later|at the end|this part has|in all that follows|questions? below"
+    r"|(next|last|previous) (question|part)|you will (build|sum|then|also|first)|then you will)\b)"
     r"|\b(Part|Exercise) [A-Z\d]\b"
 )
 PREDICTION = re.compile(r"\W*(Predict first|My prediction)")
@@ -34,6 +34,7 @@ def as_given(text: str, gone: Collection[str]) -> str:
 
     # What follows an order in its paragraph tells how to carry it out.
     text = _without(text, lambda one: is_asking(one) or _is_about(one, gone), with_the_rest=True)
+    text = re.sub(r"\bYour ", "The ", re.sub(r"\byour ", "the ", text))
     return re.sub(r"\n\n(Now|Next)[^.\n]{,25}\.(?=\n|\Z)", "", text)  # it only led up to the order
 
 

@@ -21,7 +21,7 @@ CODE_WORDS = """code region channel type class group category zone district clus
     outcome sex gender status species origin race site state county country kind variety cultivar
     treatment season sector industry occupation brand team comuna sexo zona tipo"""
 COUNT_WORDS = """n num number count total size children kids rooms bedrooms bathrooms beds baths
-    stories floors members persons visits rating score age years months days hours cylinders gears"""
+    stories floors members persons visits rating score age years months days hours cyl gears"""
 PLACE_WORDS = "lat latitude lon long lng longitude latitud longitud"
 PRIVATE_WORDS = "email mail phone address password ssn rut"
 # The values that a column with this word in its name has, if it says when.
@@ -72,7 +72,9 @@ def roles_of(cells: pd.DataFrame, given: Mapping[str, Cast]) -> dict[str, Cast]:
     names.sort(key=lambda name: (name not in given, "name" not in words_in(name)))
     found |= {name: Cast(Role.NONE, f"`{names[0]}` already names the rows") for name in names[1:]}
     quantities = pd.DataFrame(
-        {name: numbers[name] for name, cast in found.items() if cast.role is Role.QUANTITY}
+        {name: numbers[name] for name, cast in found.items() if cast.role is Role.QUANTITY},
+        cells.index,
+        dtype=float,
     )
     return found | {name: cast for name, cast in _repeats(quantities).items() if name not in given}
 

@@ -39,7 +39,7 @@ profile = pd.DataFrame(rows, columns=[{sizes!r}, *table.columns])
 """,
 }
 WITH_PANDAS = {
-    "logs-answer": "logged = table.apply(lambda x: np.log10(x + {shift}) if x.name in SKEWED else x)",
+    "logs-answer": "logged = table.assign(**np.log10(table[SKEWED] + {shift}))",
     "standardise-answer": "Z = {base}.apply(lambda x: (x - x.mean()) / x.std())",
     "unusual-answer": """
 farthest = (Z**2).sum(axis=1).idxmax()

@@ -109,7 +109,7 @@ def test_verify_lists_the_edits_that_a_weak_check_lets_pass(course, cli):
         ),
     }
     add(course, weak | {"radius": QUESTIONS["radius"]})
-    first, second, third = cli("verify", "solo").split(" that change the result lose marks.")[1:]
+    first, second, third = cli("verify", "solo").split(" that matter lose marks.")[1:]
     assert "ddof=0" in first and "Still earns full marks. Line 2: `np.abs(…)`" in second
     assert "Still earns" not in third
     add(course, {"top": (weak["top"][0], 'ask.Number("top", tolerance=1e9)')})

@@ -6,13 +6,28 @@ import pandas as pd
 import pytest
 from sklearn import datasets
 
-from autograder.making.table import prepare
+from autograder.describing import sentences, words
+from autograder.making import table as making
+from autograder.making.plan import plan_for
 from autograder.model.errors import UserError
 from tests.support import write
 
 IRIS = datasets.load_iris(as_frame=True).frame
 RNG = np.random.default_rng(0)  # for synthetic tables
 slow = pytest.mark.slow
+
+
+def prepare(path, columns=(), describe_by=None, ask=None, **wishes):
+    return making.prepare(path, making.Wishes(columns, describe_by, **wishes), ask)
+
+
+def roles(found):
+    return {name: cast.role for name, cast in found.roles.items() if cast.role != "quantity"}
+
+
+def said_of(found):
+    plan = plan_for(found)
+    return plan.study, sentences(plan.study, plan.found.data)
 
 
 def made(cli, path, *options):
@@ -40,8 +55,8 @@ def test_scikit_learn_s_tables(course, cli, name):
 @pytest.mark.parametrize(
     ("name", "options", "says"),
     [
-        ("casen_households.csv", ["--describe-by", "area"], "random sample of 3,000"),
-        ("2011_OAC_Raw_uVariables_Leicester.csv", ["--describe-by", "supgrpname"], "holds text"),
+        ("casen_households.csv", ["--describe-by", "area"], "drawn at random from"),
+        ("2011_OAC_Raw_uVariables_Leicester.csv", ["--describe-by", "supgrpname"], "holds ids"),
         (
             "2011_OAC_Raw_uVariables_Leicester.csv",
             ["--columns", "u086", "u087,u088", "u089"],
@@ -59,23 +74,99 @@ def test_a_table_without_structure_gets_other_questions(course, cli):
     names = ["n", "a $x^$", 'say "hi"', "=1+1", "{{points}}", "BEGIN SOLUTION", "it's", "ñ\\"]
     pd.DataFrame(noise, columns=names).to_csv("t.csv", index=False)
     printed = made(cli, "t.csv")
-    assert "nearly the same variance" in printed and "No clustering" in printed
+    assert "no direction of its own" in printed and "No clustering" in printed
     text = (course / "assignments/own/own.ipynb").read_text()
     assert "loadings_1" not in text and "deserve names" in text
     cli("release", "own")
 
 
-def test_it_says_what_it_did_and_releases_only_the_columns_that_are_used(tmp_path):
-    table = IRIS.assign(name="Person " + IRIS.index.astype(str), row=IRIS.index + 1, year=2020)
-    table.iloc[[3, 9], 0] = np.nan
-    table.to_csv(tmp_path / "t.csv", index=False, na_rep="NA")
-    found = prepare(tmp_path / "t.csv", [], None)
-    assert (
-        list(found.table) == list(IRIS)[:4] and found.table.iloc[3, 0] == table.iloc[:, 0].median()
+def test_each_column_gets_its_role(tmp_path):
+    count = np.arange(150)
+    table = IRIS.assign(
+        flower="Flower " + IRIS.index.astype(str),
+        number=count + 1,
+        Year=2020 + count % 3,
+        picked=[f"{1 + n % 28} Mar 2021" for n in count],
+        RegionCode=count % 4 * 11,
+        is_wild=count % 2,
+        email=[f"p{n}@example.org" for n in count],
+        lat=count / 7,
+        soil=["Clay", "clay", "Sand"] * 50,
+        price=[f"${1000 + 37 * n % 900:,}.50" for n in count],
     )
-    notes = " ".join(found.notes)
-    for words in ("unit: `name`", "code: `row`", "empty: `year`", "): `target`", "median: 2 in"):
-        assert words in notes
+    table.insert(4, "all", IRIS.iloc[:, :4].sum(axis=1))
+    table.iloc[[3, 9], 0], table.iloc[[5, 6], 1] = np.nan, -99
+    table.loc[150] = table.sum(numeric_only=True).to_dict() | {"flower": "All gardens"}
+    table.to_csv(tmp_path / "t.csv", index=False, na_rep="NA")
+    found = prepare(tmp_path / "t.csv", roles=["ALL=none"])
+    assert roles(found) == {
+        "all": "none", "target": "code", "flower": "name", "number": "none", "Year": "time",
+        "picked": "time", "RegionCode": "code", "is_wild": "code", "email": "none", "lat": "none",
+        "soil": "category",
+    }  # fmt: skip
+    assert found.table.loc["Flower 1", "price"] == 1037.5 and set(found.groups["soil"]) == {
+        "Clay",
+        "Sand",
+    }
+    assert found.told == [
+        "The row “All gardens” sums up the others, and is left out.",
+        "A value of −99 was taken to mean “not known”.",
+        "Four flowers with missing values are left out.",
+    ]
+    assert set(pd.read_csv(write(tmp_path / "out.csv", plan_for(found).file))) <= {
+        *found.table,
+        *found.groups,
+        "flower",
+    }
+    assert "Year" in prepare(tmp_path / "t.csv", roles=["year = Quantity"]).table
+    whole = IRIS.assign(target=IRIS.iloc[:, :4].sum(axis=1)).rename(columns={"target": "all"})
+    assert roles(prepare(write(tmp_path / "t.csv", whole.to_csv(index=False)))) == {"all": "none"}
+
+
+def test_a_doubtful_column_that_moves_the_clusters_is_asked_about(course, cli):
+    IRIS.assign(plot=RNG.integers(1, 4, 150)).to_csv("t.csv", index=False)
+    assert "--role plot=code" in cli("new", "own", "--data", "t.csv", ok=False)
+    assert not (course / "assignments/own").exists()
+    assert "COLUMN=ROLE" in cli("new", "own", "--data", "t.csv", "--role", "plot=cod", ok=False)
+    asked = prepare(
+        Path("t.csv"), ask=lambda doubtful: dict.fromkeys(doubtful, making.Role.QUANTITY)
+    )
+    assert "plot" in asked.table
+
+
+def test_what_is_said_of_three_public_tables(real_data):
+    study, said = said_of(prepare(real_data / "tables/penguins.csv", row="penguin"))
+    assert (study.k, study.groups, study.asks_mixture) == (3, ("species", "sex"), True)
+    assert "year" not in study.quantities and "`species` has three values" in said["why_k"]
+    assert "flipper" not in said["pc2"] and "Gentoo: one cluster holds all 123" in said["groups_1"]
+    study, said = said_of(prepare(real_data / "tables/usarrests.csv", row="state"))
+    assert (
+        study.k == 4
+        and "elbow" in said["why_k"]
+        and "Iowa and New Hampshire" in said["closest_pair"]
+    )
+    study, said = said_of(prepare(real_data / "tables/wholesale.csv", row="customer"))
+    assert (study.k, study.groups, len(study.logged)) == (2, ("Channel", "Region"), 6)
+    assert "do not recover `Region`" in said["groups_2"] and "e+" not in " ".join(said.values())
+
+
+@slow
+@pytest.mark.parametrize("name", ["penguins", "usarrests", "wholesale"])
+def test_a_public_table_has_fair_variants(course, cli, real_data, name):
+    made(cli, real_data / f"tables/{name}.csv")
+    assert "It has 3 variants" in cli("release", "own", "--variants", 3)
+
+
+@pytest.mark.parametrize(
+    ("value", "written"),
+    [(17910.4, "17,900"), (0.000123456, "0.000123"), (-2.5e6, "−2.50 million"), (999.7, "1,000")],
+)
+def test_figures_are_written_as_people_write_them(value, written):
+    assert words.figure(value) == written
+
+
+def test_two_figures_that_differ_are_not_written_alike():
+    assert words.apart(2007.4, 2008.1) == ("2,007.4", "2,008.1")
 
 
 @pytest.mark.parametrize(
@@ -84,21 +175,27 @@ def test_it_says_what_it_did_and_releases_only_the_columns_that_are_used(tmp_pat
         lambda: IRIS.to_csv(index=False, sep=";", decimal=",").encode("cp1252"),
         lambda: "Irises,,,,\n\n" + IRIS.to_csv(index=False).replace("\n", "\r\n,,,,\r\n"),
         lambda: IRIS.to_csv(sep="\t").encode("utf-16"),
+        lambda: IRIS.to_csv(index=False) + "TOTAL,458.6,563.7,179.9,\n\nSource: a garden.\n",
+        lambda: IRIS.to_csv(index_label=False),
     ],
 )
 def test_a_table_as_people_save_it(tmp_path, saved):
     found = prepare(write(tmp_path / "t.csv", saved()), [], "target")
-    assert np.array_equal(found.table, IRIS.iloc[:, :4]) and set(found.describer) == {*"012"}
+    assert np.array_equal(found.table, IRIS.iloc[:, :4]) and set(found.groups["target"]) == {*"012"}
 
 
 @pytest.mark.parametrize(
     ("text", "columns", "says"),
     [
         (IRIS[:20].to_csv(index=False), [], "too few rows"),
-        (IRIS.iloc[:, :2].to_csv(index=False), [], "2 columns of numbers"),
+        (IRIS.iloc[:, :2].to_csv(index=False), [], "2 columns of quantities"),
         (IRIS.to_csv(index=False, header=False), [], "column names"),
         (IRIS.to_csv(index=False).replace("5.1,3.5", "5.1 cm,3.5"), [], "row 2 has '5.1 cm'"),
-        (IRIS.assign(pay="1,250").to_csv(index=False), [], "thousands or decimals"),
+        (
+            IRIS.assign(pay=["1,250", "2,500", "975"] * 50).to_csv(index=False),
+            [],
+            "thousands or decimals",
+        ),
         (IRIS.to_csv(index=False), ["targt"], "nearest is `target`"),
         (IRIS.assign(kind="a").to_csv(index=False), ["kind"], "holds text"),
         ("", [], "no row of column names"),
@@ -115,4 +212,4 @@ def test_names_that_differ_only_in_case_and_a_category_called_none(tmp_path):
         prepare(write(tmp_path / "t.csv", IRIS.assign(Target=1).to_csv()), [], None)
     kinds = IRIS.assign(target=IRIS["target"].map({0: "None", 1: "b", 2: "NA"}))
     found = prepare(write(tmp_path / "t.csv", kinds.to_csv(index=False)), [], "target")
-    assert set(found.describer) == {"none", "b", "not recorded"}
+    assert set(found.groups["target"]) == {"none", "b", "not recorded"}

@@ -90,7 +90,7 @@ def lowest_likelihood(points: Array, k: int) -> float:
 @once
 def good_fits(points: Array, k: int) -> list[Array]:
     """Return the responsibilities of each start that ends well, and of its later steps."""
-    found = []
+    found: list[Array] = []
     for seed in np.flatnonzero(single_starts(points, k) >= lowest_likelihood(points, k)).tolist():
         weights = fitted(points, k, "full", seed, 1).predict_proba(points)
         if not any(same_columns(0.01)(weights, other) for other in found):
