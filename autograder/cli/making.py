@@ -77,7 +77,8 @@ def new(
     wishes = Wishes(tuple(columns or ()), describe_by, tuple(role or ()), row, credit)
     if data and not (source or questions):
         draft = _from_table(course, name, data, wishes)
-        advice = "" if credit else ", and add to its first cell where the table comes from"
+        advice = ", and explain any column whose name does not"
+        advice += "" if credit else ". Add the table's credit"
     elif source and questions and not data and wishes == Wishes():
         asked = [word for text in questions for word in re.split(r"[,\s]+", text) if word]
         draft, advice = draft_lab(course, name, course.require(source, released=False), asked), ""

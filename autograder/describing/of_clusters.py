@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import linear_sum_assignment
 
 from autograder.checks import maths
 from autograder.checks.kinds import mixtures
@@ -192,12 +193,15 @@ def _without_logs(found: Analysis) -> str:
     text = (
         f"Without logarithms the clusters hold {before} {found.study.rows}, and with them {after}."
     )
+    counts = maths.cross_table(raw.labels, own.labels)
+    moved = int(counts.sum() - counts[linear_sum_assignment(-counts)].sum())
+    text += f" In all, {moved:,} change{'s' if moved == 1 else ''} cluster."
     if raw.sizes[-1] < 0.6 * own.sizes[-1]:
         return (
             f"{text} Distances are squared, so on the raw scale the largest values draw a centre "
             "to themselves, and most of the rest are lumped together."
         )
-    if own.agreement(raw.labels) > 0.8:
+    if moved < 0.08 * len(found.table):
         return f"{text} The groups are much the same, so here the long tails do not decide them."
     return f"{text} The groups differ, since on the raw scale the largest values count for most."
 

@@ -22,7 +22,9 @@ def sentences(study: Study, data: pd.DataFrame) -> dict[str, str]:
 
 
 def _spreads(found: Analysis) -> str:
-    spread = found.analysed.std()
+    if found.study.logged:
+        return "Logarithms change the spreads, but do not make them equal."
+    spread = found.table.std()
     widest, narrowest = code(spread.idxmax()), code(spread.idxmin())
     if (ratio := spread.max() / spread.min()) < 1.5:
         return "Here the spreads are fairly even already, and scaling makes them exactly so."
@@ -33,7 +35,7 @@ def _spreads(found: Analysis) -> str:
 def _long_tail(found: Analysis) -> str:
     column = found.table[found.table[list(found.study.logged)].skew().idxmax()]
     median, largest = (figure(value) for value in (column.median(), column.max()))
-    return f"The median of {code(column.name)} is about {median}, and its largest value {largest}."
+    return f"The median of {code(column.name)} is about {median}, and its largest value about {largest}."
 
 
 def _called(found: Analysis, label: object) -> str:
@@ -57,8 +59,8 @@ def _farthest(found: Analysis) -> str:
     return (
         f"The farthest from the centre is {_called(found, label)}, at a distance of "
         f"{decimal(found.from_centre.iloc[0], 1)} against a median of "
-        f"{decimal(found.from_centre.median(), 1)}. It is {', and '.join(traits)}. "
-        f"Without it, {effect}."
+        f"{decimal(found.from_centre.median(), 1)}. This {found.study.row} is {', and '.join(traits)}. "
+        f"Without this row, {effect}."
     )
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from autograder.checks import maths
 from autograder.describing.analysis import NOT_RECORDED, Run
-from autograder.describing.words import code, joined, number, plural
+from autograder.describing.words import as_prose, code, joined, number, plural
 from autograder.making import cells as reading
 from autograder.making.roles import MOST_GROUPS, Cast, Role, roles_of, words_in
 from autograder.model.errors import UserError
@@ -64,6 +64,11 @@ def prepare(path: Path, wishes: Wishes, ask: Ask) -> Prepared:
         )
         verb = "sums up the others, and is" if len(summaries) == 1 else "sum up others, and are"
         told.insert(0, f"The row{'s' * (len(summaries) > 1)} {called} {verb} left out.")
+    for name in _having(roles, Role.CATEGORY, Role.CODE):
+        before = reading.present(cells[name]).value_counts()
+        if lost := set(before.index[before >= 3]) - set(cells.loc[table.index, name]):
+            values = joined((as_prose(reading.plain(value)) for value in sorted(lost)), "or")
+            told.append(f"No {row} remains whose {code(name)} is {values}.")
     cells = cells.loc[table.index]
     index = _row_names(cells[names[0]], row) if names else pd.RangeIndex(len(table))
     described = {

@@ -108,6 +108,8 @@ def test_a_biplot_as_people_draw_it(way):
     [
         ({"tips": "L * [1, -1]"}, (0.7, {"arrows-reversed"})),
         ({"tips": "L[:, ::-1]"}, (0.4, set())),
+        ({"tips": "L * [15, 2]"}, (0.8, set())),
+        ({"arrow": "plt.arrow(0, 0, 9 * x, 9 * y); plt.text(x, y, name)"}, (0.8, set())),
         ({"tips": "L[:9]"}, (0.4, set())),
         ({"arrow": "plt.arrow(0, 0, x, y)"}, (0.8, set())),
         ({"names": "table.columns[::-1]"}, (0.8, {checks.mistakes.WRONG_NAMES.id})),
@@ -126,3 +128,16 @@ def test_these_kinds_use_only_the_public_names(module):
     ours = [n for n in ast.walk(tree) if "autograder" in (getattr(n, "module", None) or "")]
     assert {node.module for node in ours} == {"autograder.checks"}
     assert np.isin([alias.name for node in ours for alias in node.names], checks.__all__).all()
+
+
+@pytest.mark.parametrize("scores", ["S", "Z.to_numpy() @ own"])
+def test_a_biplot_of_wrong_loadings_costs_nothing_more(scores):
+    loadings = checks.Loadings("loadings", of=Z, check="first")
+    earlier = checks.Scores("scores", of=Z, components=2, loadings=loadings, check="second")
+    plot = checks.Biplot(of=Z, scores=earlier, loadings=loadings, check="plot")
+    draw = """plt.scatter(*scores.T)
+for name, (x, y) in zip(table, 8 * own):
+    plt.arrow(0, 0, x, y); plt.text(x, y, name)"""
+    first = f"{SETUP}\nloadings = PCA().fit(Z).components_\nown = loadings[:, :2]"
+    verdicts = sit([plot], ("first", first), ("second", f"scores = {scores}"), ("plot", draw))
+    assert lost(verdicts).keys() == {"first"}

@@ -3,9 +3,18 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
 
 import requests
 
+from autograder.course.folder import open_course
+from autograder.grading.hints import hints_of
+from autograder.grading.pipeline import grade_submission
+from autograder.judge.registry import checks_of
+from autograder.model.submission import Submission
+from autograder.record.gradebook import open_gradebook
+from autograder.record.released import released_assignment
+from autograder.release.own_numbers import practice_files
 from tests.serving.site import checked, serving, upload, words
 from tests.support import configure, exported, write
 from tests.variants.own import by_hand, filled, work
@@ -54,3 +63,26 @@ def test_a_learner_without_a_course_gets_numbers_of_their_own(cli, tmp_path, mon
     assert json.loads(cli("check", path, "--json"))["earned"] == 0
     write(path, filled(book, "s1"))
     assert "only that course can judge" in cli("check", path, ok=False)
+
+
+def test_practice_says_the_same_whatever_the_graded_numbers_are(varied, launch, scale_of):
+    """So no number of tries, even with a graded variant's answers, can tell anything of it."""
+    with open_gradebook(course := open_course(varied)) as book:
+        assignment = released_assignment(course, book, "own")
+    variants = assignment.variants
+    other = {key: own if key <= 0 else variants.numbers[0] for key, own in variants.numbers.items()}
+    redrawn = replace(assignment, variants=replace(variants, numbers=other))
+    book = json.loads(practice_files(assignment, 1)["own.ipynb"])
+
+    def told(judged, answers):
+        files = {"own.ipynb": json.dumps(filled(book, None, answers)).encode()}
+        how = {"hints_only": True, "is_practice": True}
+        result = grade_submission(
+            judged, checks_of(judged), launch(), Submission("s1", files), **how
+        )
+        return hints_of(judged, result, is_practice=True)
+
+    for student in ("s1", "s2"):
+        answers = by_hand(scale_of(student))
+        assert told(assignment, answers).earned == 2
+        assert told(assignment, answers) == told(redrawn, answers)

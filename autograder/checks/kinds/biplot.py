@@ -28,6 +28,7 @@ from autograder.checks import (
     Trial,
     Value,
     Wrong,
+    close,
     maths,
     mistakes,
 )
@@ -46,6 +47,7 @@ BESIDE_ITS_ARROW = np.cos(np.radians(25))
 class _Picture:
     scores: Array
     loadings: pd.DataFrame
+    slipped: Array | None = None  # the student's own loadings, if those have cost marks already
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,15 @@ def _tip_of_each(tips: Array, loadings: Array) -> Array | None:
     return tips[matched] if gaps[own, matched].max() <= 2 * ON_THE_SPOT else None
 
 
+def _stretch_fault(tips: Array, loadings: Array, scores: Array) -> Wrong | None:
+    """Arrows may be loadings, or correlations, which are loadings times each component's spread."""
+    across, up = _size(tips) / _size(loadings)
+    usual = (1, _size(scores)[0] / _size(scores)[1])
+    if any(abs(np.log(across / up / ratio)) < 0.1 for ratio in usual):
+        return None
+    return Wrong("The arrows are stretched more one way, which changes their angles.", credit=0.5)
+
+
 def _name_fault(panels: Sequence[Plot], names: Sequence[str], tips: Array) -> Wrong | None:
     notes = [note for panel in panels for note in panel.notes if note[2].strip()]
     if max(len(notes), *(len(panel.legend) for panel in panels)) < len(names):
@@ -125,41 +136,64 @@ def _name_fault(panels: Sequence[Plot], names: Sequence[str], tips: Array) -> Wr
     for name, tip in zip(names, tips, strict=True):
         places = [np.array(note[:2]) for note in notes if _letters(note[2]) == _letters(name)]
         if places and not any(_is_beside(place, tip, reach) for place in places):
-            return Wrong("An arrow has another variable's name.", mistakes.WRONG_NAMES)
+            if any(_is_beside(places[0], other, 0) for other in tips):
+                return Wrong("An arrow has another variable's name.", mistakes.WRONG_NAMES)
+            return Wrong("The names are not at the tips of their arrows.", about=("text",))
     return None
 
 
 def _is_beside(place: Array, tip: Array, reach: float) -> bool:
     """A name that is anchored at the origin is the text of its own arrow."""
-    is_in_line = place @ tip >= BESIDE_ITS_ARROW * np.linalg.norm(place) * np.linalg.norm(tip)
-    return bool(is_in_line or np.linalg.norm(place - tip) <= reach / 4)
+    far, length = np.linalg.norm(place), np.linalg.norm(tip)
+    is_in_line = place @ tip >= BESIDE_ITS_ARROW * far * length and 0.45 * length < far < 2 * length
+    return bool(not far or is_in_line or np.linalg.norm(place - tip) <= reach / 4)
 
 
-def _picture(table: Any) -> _Picture:
+def _picture(table: Any, *earlier: Any) -> _Picture:
     found = maths.principal_components(table)
-    return _Picture(found.scores[:, :2], pd.DataFrame(found.loadings[:, :2], list(table)))
+    right = pd.DataFrame(found.loadings[:, :2], list(table))
+    own = maths.floats(earlier[1])[:, :2] if earlier else None
+    has_slipped = own is not None and not close(np.abs(own), np.abs(right), 0.02)
+    return _Picture(found.scores[:, :2], right, own if has_slipped else None)
+
+
+def _with_own_scores(table: Any, scores: Any, loadings: Any) -> _Picture | None:
+    """Return the picture of scores that have cost marks already. Its arrows may have any sign."""
+    right, own = _picture(table, scores, loadings), maths.floats(scores)[:, :2]
+    if close(np.abs(own), np.abs(right.scores), 0.1):
+        return None
+    return _Picture(own, right.loadings, maths.floats(loadings)[:, :2])
 
 
 class Biplot(Asked):
     """The PCA of `of`, with PC1 across and PC2 up: a point for each row, and named arrows.
 
-    The points and the arrows may each have any scale. Their signs must agree.
+    The points and the arrows may each have their own scale. Their signs must agree. With the
+    earlier answers `scores` and `loadings`, a biplot of the student's own passes too.
     """
 
-    def __init__(self, *, of: Value, **options: Unpack[Options]) -> None:
-        def swapped(table: Any) -> _Picture:
+    def __init__(
+        self,
+        *,
+        of: Value,
+        scores: Value | None = None,
+        loadings: Value | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        def swapped(table: Any, *_: Any) -> _Picture:
             right = _picture(table)
             return _Picture(right.scores[:, ::-1], right.loadings.iloc[:, ::-1])
 
-        usual: dict[Mistake, Any] = {
-            mistakes.AXES_SWAPPED: swapped,
-            mistakes.FIRST_COLUMNS: lambda x: _Picture(
-                maths.floats(x)[:, :2], _picture(x).loadings
-            ),
-        }
+        def first_columns(table: Any, *_: Any) -> _Picture:
+            return _Picture(maths.floats(table)[:, :2], _picture(table).loadings)
+
+        usual = {mistakes.AXES_SWAPPED: swapped, mistakes.FIRST_COLUMNS: first_columns}
         shows = "every row's scores, with PC1 across and PC2 up"
         options.setdefault("title", "The biplot")
-        super().__init__("", _picture, of, _Scores(), usual, shows, **options)
+        inputs = (of, scores, loadings) if scores and loadings else (of,)
+        if len(inputs) > 1:
+            options["also"] = [*options.get("also", ()), _with_own_scores]
+        super().__init__("", _picture, inputs, _Scores(), usual, shows, **options)
 
     def fetch(self, student: Student) -> Answer:
         return Answer("The plot", student.plots())
@@ -176,8 +210,11 @@ class Biplot(Asked):
 
 def _arrow_marks(drawn: _Drawn, picture: _Picture) -> Marks:
     tips, loadings = _tips(drawn.panels), maths.floats(picture.loadings) * drawn.signs
-    if (own := _tip_of_each(tips, loadings)) is not None:
-        return [(0.4, None), (0.2, _name_fault(drawn.panels, list(picture.loadings.index), own))]
+    slipped = () if picture.slipped is None else product((1, -1), repeat=2)
+    for meant in (loadings, *(picture.slipped * np.array(signs) for signs in slipped)):
+        if (own := _tip_of_each(tips, meant)) is not None:
+            names = _name_fault(drawn.panels, list(picture.loadings.index), own)
+            return [(0.4, _stretch_fault(own, meant, picture.scores)), (0.2, names)]
     message = "The arrows do not run from the origin to each variable's two loadings."
     if any(_tip_of_each(tips, loadings * s) is not None for s in ((1, -1), (-1, 1), (-1, -1))):
         return [(0.6, Wrong(message, ARROWS_REVERSED, credit=0.5))]

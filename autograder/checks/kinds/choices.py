@@ -60,6 +60,8 @@ class Choice(Asked):
 
 
 class _Names(Form):
+    has_few_values = True  # many a wrong way picks the same row
+
     def read(self, answer: Answer, expected: Sequence[object]) -> list[str]:
         names = np.ravel(np.asarray(answer.value, dtype=object)).tolist()
         if len(names) != len(expected):

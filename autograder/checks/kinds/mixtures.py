@@ -241,6 +241,11 @@ class _Curve(Form):
         self.ks = list(ks)
 
     def read(self, answer: Answer, expected: Any) -> Array:
+        if isinstance(table := answer.value, pd.DataFrame) and table.shape[1] == 2:
+            is_k = [list(column) == self.ks for _, column in table.items()]
+            answer = (
+                Answer(answer.name, table.iloc[:, is_k.index(False)]) if sum(is_k) == 1 else answer
+            )
         return answer.vector(self.ks)
 
     def same(self, got: Array, expected: Any) -> bool:
@@ -261,7 +266,7 @@ class _Curve(Form):
             return (got < expected.lowest) | (got > expected.highest)
         right = maths.floats(expected)
         # A mistake is known by its value at the first k, where fits agree, and roughly by the rest.
-        slack = np.abs(right) * np.where(np.arange(len(right)), 0.03, 0.003)
+        slack = np.where(np.arange(len(right)), 0.03 * np.abs(right), min(3, 0.01 * abs(right[0])))
         return np.abs(got - right) > slack
 
 
