@@ -85,10 +85,10 @@ class _Question:
                 seen.add(text)
                 after = self._results(model | {edit.code.position: text})
                 if before and after and (change := self._change(before, after)) > SAME:
-                    if self._has_full_marks():
-                        tried.passing.append(_described(edit, change))
-                    else:
+                    if not self._has_full_marks():
                         tried.caught += 1
+                    elif not all(value.is_costly for value in self.asked):  # any good fit is right
+                        tried.passing.append(_described(edit, change))
         return tried
 
     def _run_to_the_test(self, model: Mapping[int, str]) -> None:

@@ -20,7 +20,7 @@ from autograder.run.launcher import Launcher
 from autograder.run.sandbox import own_sandbox
 from autograder.run.selftest import prove_confinement
 from autograder.samples import Sample
-from autograder.samples.simulate import MODEL, handed_in, samples_of
+from autograder.samples.simulate import MODEL, handed_in, reseeded, samples_of
 
 BLANK = "an untouched notebook"
 VISIBLE = "the visible tests"
@@ -68,7 +68,11 @@ def cases_of(course: Course, assignment_id: str) -> Cases:
     packages = (package_of(assignment_id, kind) for kind in ("checks", "samples"))
     assignment = replace(assignment, code=assignment.code | sources_for(course.root, *packages))
     checks = checks_of(assignment)
-    listed = [MODEL, *samples_of(assignment_id, assignment.code)]
+    listed = [
+        MODEL,
+        *filter(None, [reseeded(assignment)]),
+        *samples_of(assignment_id, assignment.code),
+    ]
     samples: dict[str, Sample | None] = {BLANK: None, **{sample.name: sample for sample in listed}}
     if len(samples) <= len(listed):
         raise UserError(f"Two samples of {assignment_id} have the same name.")

@@ -52,7 +52,7 @@ def named_table(
     known = {key(name): name for name in like.columns}
     labels, index = None, None
     if isinstance(value, pd.DataFrame):
-        value = upright(value, like)
+        value = upright(_with_its_index(value, like), like)
         keys = [key(label) for label in value.columns]
         if set(keys) == set(known) or 2 * shared_names(keys, like.columns) > len(known):
             wanted = [k in known and k not in keys[:i] for i, k in enumerate(keys)]
@@ -75,6 +75,16 @@ def named_table(
     elif index is None or len(index) != len(numbers):
         index = pd.RangeIndex(-len(numbers), 0)  # which rows these are is unknown
     return pd.DataFrame(numbers, index, labels or _names(numbers, like, any_order), copy=False)
+
+
+def _with_its_index(table: pd.DataFrame, like: pd.DataFrame) -> pd.DataFrame:
+    """Undo `reset_index`, which turns the rows' names into a first column."""
+    if (rows := row_names(like)) and table.shape == (len(like), like.shape[1] + 1):
+        first = table.iloc[:, 0]
+        is_other = key(first.name) not in map(key, like.columns)
+        if is_other and sorted(map(key, first)) == sorted(map(key, rows)):
+            return table.iloc[:, 1:].set_axis(first.to_numpy())
+    return table
 
 
 def _names(numbers: Array, like: pd.DataFrame, any_order: bool) -> list[Any]:

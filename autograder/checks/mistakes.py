@@ -6,7 +6,7 @@ from autograder.checks.failures import Mistake
 
 WRONG_INPUT = Mistake(
     "Wrong variable used",
-    "This is what another variable gives than the one that the question names.",
+    "This is worked out from another variable than the one that the question names.",
     "wrong-input",
 )
 WRONG_COLUMN = Mistake(

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from autograder.making.table import Wishes
 
 LISTS = ("--columns", "--questions", "--role")
+CREDIT, MEANINGS = "where the table comes from", "what any unclear column means"
 COLUMNS_SHOWN = 30
 LINES_SHOWN = 40  # of each file's difference
 
@@ -58,6 +59,9 @@ def new(
     ] = None,
     row: Annotated[str, typer.Option(metavar="NOUN", help='What one row is, as "penguin".')] = "",
     credit: Annotated[str, typer.Option(metavar="TEXT", help="Where the table is from.")] = "",
+    about: Annotated[
+        str, typer.Option(metavar="TEXT", help="What the columns mean, for the students.")
+    ] = "",
     source: Annotated[
         str | None, typer.Option("--from", metavar="ID", help="An assignment to shorten.")
     ] = None,
@@ -74,11 +78,11 @@ def new(
 
     course = find_course()
     require_new(course, name)
-    wishes = Wishes(tuple(columns or ()), describe_by, tuple(role or ()), row, credit)
+    wishes = Wishes(tuple(columns or ()), describe_by, tuple(role or ()), row, credit, about)
     if data and not (source or questions):
         draft = _from_table(course, name, data, wishes)
-        advice = ", and explain any column whose name does not"
-        advice += "" if credit else ". Add the table's credit"
+        lacking = [what for what, given in ((CREDIT, credit), (MEANINGS, about)) if not given]
+        advice = f", and add {' and '.join(lacking)}" if lacking else ""
     elif source and questions and not data and wishes == Wishes():
         asked = [word for text in questions for word in re.split(r"[,\s]+", text) if word]
         draft, advice = draft_lab(course, name, course.require(source, released=False), asked), ""
@@ -109,13 +113,13 @@ def _from_table(course: "Course", name: str, path: Path, wishes: "Wishes") -> "D
         alike.setdefault(cast, []).append(column)
     rows = ((_some(columns), cast.role, cast.reason) for cast, columns in alike.items())
     table(("Columns", "Role", "Because"), rows)
-    say("To change a role, make it again with --role COLUMN=ROLE.")
+    say("To change a role, make it again under another id, with --role COLUMN=ROLE.")
     if prepared.row == "row":
         say('To say what a row is, add --row, as in --row "customer".')
     plan = plan_for(prepared)
     for note in (*prepared.told, *plan.notes):
         say(note)
-    return draft_from_table(course, name, prepared, plan, wishes.credit)
+    return draft_from_table(course, name, prepared, plan, wishes)
 
 
 def _some(names: list[str]) -> str:

@@ -199,6 +199,10 @@ def _fault_in_check(cell: Cell) -> str:
             'calls hidden_check or ask, which would be ignored. Write hidden_check("ID") or the '
             "declaration in an autograder tests cell."
         )
+    if not cell.is_declared and re.search(
+        r"(?m)^\s*ask\.[A-Z]", "".join(HIDDEN.findall(cell.source))
+    ):
+        return "needs `from autograder import ask` before its declaration."
     if cell.is_declared:
         if re.search(r"import ask\b|\bask\.[A-Z]", HIDDEN.sub("", cell.source)):
             return "would show its declaration to students. Put it in the hidden region."

@@ -48,14 +48,14 @@ def matches_the_groups(found: Analysis, k: int) -> bool:
 def why_k(found: Analysis) -> str:
     """Return the reason for the study's k, to follow "We go on with k = 3"."""
     k, best = found.study.k, found.most_separate
-    if matches_the_groups(found, k):
-        return f"because {code(found.study.groups[0])} has {number(k)} values to compare it with"
     if k == best.k:
         return "which has the highest mean silhouette"
     if k == found.elbow:
         return "where the inertia has its elbow"
+    if matches_the_groups(found, k):
+        return f"because {code(found.study.groups[0])} has {number(k)} values to compare it with"
     if found.chosen.silhouette >= NEARLY_AS_HIGH * best.silhouette and k > best.k:
-        return "which says more than fewer clusters do, with nearly as high a silhouette"
+        return f"which shows more detail than k = {best.k}, with nearly as high a silhouette"
     if found.chosen.is_stable and not best.is_stable:
         return "whose clusters come back when half of the rows are left out"
     return "a number that is small enough to describe"
@@ -75,15 +75,16 @@ def _curves(found: Analysis) -> str:
             f"The inertia falls from about {first} at k = {KS[0]} to {last} at k = {KS[-1]}, "
             "with no sharp elbow."
         )
-    shown = round(best.silhouette, 2)
+    own, shown = found.chosen, round(found.chosen.silhouette, 2)
+    text = f"{bend} The mean silhouette is highest at k = {best.k}, at {decimal(best.silhouette)}"
+    if best.sizes[-1] < 0.03 * len(found.table):
+        text += f", where one cluster holds only {_count(found, best.sizes[-1])}"
+    if best.k != own.k:
+        is_level = shown == round(best.silhouette, 2)
+        text += f". At k = {own.k} it is {'almost the same' if is_level else decimal(shown)}"
     verdict = "are well apart" if shown > 0.5 else "overlap at their borders"
     verdict = verdict if shown > 0.27 else "are little more than slices of one cloud"
-    if best.sizes[-1] < 0.03 * len(found.table):
-        verdict += f", though the smallest holds only {_count(found, best.sizes[-1])}"
-    text = f"{bend} The mean silhouette is highest at k = {best.k}, at {decimal(shown)}"
-    if best.k != found.study.k:
-        text += f", against {decimal(found.chosen.silhouette)} at k = {found.study.k}"
-    return f"{text}. With k = {best.k} the clusters {verdict}."
+    return f"{text}, so those clusters {verdict}."
 
 
 def _count(found: Analysis, count: int) -> str:
@@ -95,27 +96,29 @@ def _portrait(found: Analysis, cluster: int) -> str:
     z, means, overall = found.z[inside].mean(), found.table[inside].mean(), found.table.mean()
     # After logarithms, a high z-score need not be a high mean.
     z = z[np.sign(z) == np.sign(means - overall)]
-    strongest = z[z.abs().nlargest(3).index]
-    notable = strongest[strongest.abs() >= NOTABLE]
+    notable = z[z.abs().nlargest(3).index]
+    notable = notable[notable.abs() >= NOTABLE]
+    nearest = ((means - overall).abs() / overall.abs().clip(1e-12)).nsmallest(2).index
     traits: dict[str, list[str]] = {}
-    for name, score in (notable if len(notable) else strongest[:2]).items():
+    for name in notable.index if len(notable) else nearest:
         own, every = apart(means[name], overall[name])
         against = f"{own} against {every}" + ("" if traits else " overall")
-        traits.setdefault("high" if score > 0 else "low", []).append(f"{code(name)} ({against})")
+        side = "near the average" if notable.empty else "high" if z[name] > 0 else "low"
+        traits.setdefault(side, []).append(f"{code(name)} ({against})")
     text = ", and ".join(f"{side} in {joined(own)}" for side, own in traits.items())
-    if not len(notable):
-        figures = [one for own in traits.values() for one in own]
-        text = "near the average" + (f", as in {joined(figures)}" if figures else "")
-    name = _short_name(notable) if len(notable) else "Average"
+    name = _short_name(found, cluster, notable) if len(notable) else "Middling"
     return f"**{name}:** {_count(found, int(inside.sum()))}, {text}.{_members(found, inside)}"
 
 
-def _short_name(z: pd.Series) -> str:
-    """Return a name from the strongest trait, and the strongest that goes the other way."""
-    sides = {"high" if score > 0 else "low": name for name, score in z[::-1].items()}
-    first = "high" if z.iloc[0] > 0 else "low"
-    order = sorted(sides, key=lambda side: side != first)
-    return capital(", ".join(f"{side} {code(sides[side])}" for side in order))
+def _short_name(found: Analysis, cluster: int, z: pd.Series) -> str:
+    """Return a name from the strongest trait each way in which no other cluster goes further."""
+    means = found.table.groupby(found.chosen.labels).mean()
+    sides: dict[str, object] = {}
+    for name, score in z.items():
+        if cluster == (means[name].idxmax() if score > 0 else means[name].idxmin()):
+            sides.setdefault("high" if score > 0 else "low", name)
+    sides = sides or {"fairly high" if z.iloc[0] > 0 else "fairly low": z.index[0]}
+    return capital(", ".join(f"{side} {code(name)}" for side, name in sides.items()))
 
 
 def _members(found: Analysis, inside: np.ndarray) -> str:
@@ -148,31 +151,41 @@ def _recovery(found: Analysis, name: str) -> str:
     is_known = (found.data[name] != NOT_RECORDED).to_numpy()
     counts = pd.crosstab(found.chosen.labels[is_known], found.data[name].to_numpy()[is_known])
     right, blind = (x / is_known.sum() for x in (counts.max(axis=1).sum(), counts.sum().max()))
-    gain, shares = (right - blind) / (1 - blind), counts.div(counts.sum(axis=1), axis=0)
-    large = shares[counts.sum(axis=1) >= 0.05 * len(found.data)]
-    spread = large.max() - large.min()
-    value, rows = spread.idxmax(), found.study.rows + ("" if is_known.all() else " that have one")
-    low, high = (percent(share) for share in (large[value].min(), large[value].max()))
-    if gain < 0.35:
-        verdict = f"do not recover {code(name)}"
-        if spread.max() >= 0.15:
-            return (
-                f"The clusters {verdict}, though they differ in it: the share of "
-                f"{_value(name, value)} in the main ones runs from {low} to {high}."
-            )
-        return f"The clusters {verdict}: the main ones have much the same mix of its values."
-    text = (
-        f"The clusters recover {code(name)} {'well' if gain >= 0.7 else 'in part'}. The commonest "
-        f"value in each cluster fits {percent(right)} of the {rows}, and the commonest overall "
-        f"fits {percent(blind)}."
-    )
+    gain, rows = (right - blind) / (1 - blind), found.study.rows
     overlap = 2 * counts / np.add.outer(counts.sum(axis=1).to_numpy(), counts.sum().to_numpy())
+    if gain >= 0.35:
+        how = "well" if right >= 0.85 and gain >= 0.55 else "in part"
+        whom = rows if is_known.all() else f"{rows} that have one"
+        return (
+            f"The clusters recover {code(name)} {how}. A guess from the cluster is right for "
+            f"{percent(right)} of the {whom}, against {percent(blind)} for always guessing the "
+            f"commonest value. {_closest_match(name, counts, overlap)}"
+        )
+    rarer = overlap.drop(columns=counts.sum().idxmax())
+    if rarer.max(axis=None) >= 0.7:
+        match = _closest_match(name, counts, rarer)
+        return f"The clusters do not recover {code(name)} as a whole. {match}"
+    is_large = counts.sum(axis=1) >= 0.05 * len(found.data)
+    shares = counts[is_large].div(counts[is_large].sum(axis=1), axis=0)
+    which = "clusters" if is_large.all() else "larger clusters"
+    spread, verdict = shares.max() - shares.min(), f"The clusters do not recover {code(name)}."
+    if spread.max() < 0.15:
+        return f"{verdict} The {which} all have much the same mix of its values."
+    value = spread.idxmax()
+    low, high = (percent(share) for share in (shares[value].min(), shares[value].max()))
+    return (
+        f"{verdict} They are related, though: across the {which}, the share with "
+        f"{_value(name, value)} runs from {low} to {high}."
+    )
+
+
+def _closest_match(name: str, counts: pd.DataFrame, overlap: pd.DataFrame) -> str:
     cluster, value = overlap.stack().idxmax()
     both, total = counts.loc[cluster, value], counts[value].sum()
     others = counts.loc[cluster].sum() - both
     held = f"all {total:,}" if both == total else f"{both:,} of the {total:,}"
     return (
-        f"{text} The closest match is {_value(name, value)}: one cluster holds {held}, and "
+        f"The closest match is {_value(name, value)}: one cluster holds {held}, and "
         f"{number(others)} other{'' if others == 1 else 's'}."
     )
 

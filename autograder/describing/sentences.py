@@ -18,7 +18,8 @@ def sentences(study: Study, data: pd.DataFrame) -> dict[str, str]:
         said["farthest"] = _farthest(found)
     if study.asks_pair:
         said["closest_pair"] = _closest_pair(found)
-    return said | of_components.sentences(found) | of_clusters.sentences(found)
+    said |= of_components.sentences(found) | of_clusters.sentences(found)
+    return {name: text.replace("..", ".") for name, text in said.items()}  # after "Jr."
 
 
 def _spreads(found: Analysis) -> str:
@@ -35,7 +36,7 @@ def _spreads(found: Analysis) -> str:
 def _long_tail(found: Analysis) -> str:
     column = found.table[found.table[list(found.study.logged)].skew().idxmax()]
     median, largest = (figure(value) for value in (column.median(), column.max()))
-    return f"The median of {code(column.name)} is about {median}, and its largest value about {largest}."
+    return f"{code(column.name)} has a median of about {median}, and reaches about {largest}."
 
 
 def _called(found: Analysis, label: object) -> str:
@@ -56,11 +57,13 @@ def _farthest(found: Analysis) -> str:
     others = Analysis(found.study, found.data.drop(label))
     turn = np.degrees(np.arccos(min(abs(found.loadings["PC1"] @ others.loadings["PC1"]), 1)))
     effect = "PC1 hardly changes" if turn < 5 else f"PC1 turns by about {turn:.0f}°"
+    if z.abs().max() > 8:
+        effect += ". A z-score of that size may well be an error in the data"
     return (
         f"The farthest from the centre is {_called(found, label)}, at a distance of "
         f"{decimal(found.from_centre.iloc[0], 1)} against a median of "
-        f"{decimal(found.from_centre.median(), 1)}. This {found.study.row} is {', and '.join(traits)}. "
-        f"Without this row, {effect}."
+        f"{decimal(found.from_centre.median(), 1)}. This {found.study.row} is "
+        f"{', and '.join(traits)}. Without this row, {effect}."
     )
 
 

@@ -57,7 +57,7 @@ def code(name: object) -> str:
 def as_prose(value: object) -> str:
     """Return a name from the table so that Markdown shows it as it is."""
     return (
-        str(value) if re.fullmatch(r"(?:[^\W_]|[ ,'’()-]|\.(?= |$))+", str(value)) else code(value)
+        str(value) if re.fullmatch(r"(?:[^\W_]|[ ,'’()-]|(?<!www)\.)+", str(value)) else code(value)
     )
 
 

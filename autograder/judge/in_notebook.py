@@ -95,6 +95,8 @@ class _Book:
         kind = getattr(checks, kind_name, None)
         if not (isinstance(kind, type) and issubclass(kind, Asked)):
             raise UserError(f"`{kind_name}` is not a kind of answer, as `Number` and `Table` are.")
+        if call.args and isinstance(call.args[0], ast.Name):
+            raise UserError(f'Put the variable\'s name in quotes: "{call.args[0].id}".')
         options = {one.arg or "": self._option(one, check_id) for one in call.keywords}
         options["check"], arguments = check_id, [self._plain(one) for one in call.args]
         takes_reference = "reference" in inspect.signature(kind).parameters
@@ -107,6 +109,8 @@ class _Book:
         if not needed_for([one for one in self.statements if one.source], [name]):
             raise UserError(f"The model answer does not set `{name}`.")
         if "cases" in inspect.signature(kind).parameters:
+            if not callable(options.get("cases")):
+                raise UserError("Give the inputs to try, as `cases=lambda rng: [first, second]`.")
             return kind(name, self._function(name), **options)
         return self._on_the_model(kind, name, options)
 
@@ -116,6 +120,7 @@ class _Book:
         named = options.pop("of", ())
         named = (named,) if isinstance(named, Value) else named
         recipe = self._recipe(name, named)
+        options.setdefault("title", f"`{name}`")
 
         def on_named(formula: Formula) -> Formula:
             return lambda *values: formula(*values[: len(named)])

@@ -13,7 +13,7 @@ from autograder.describing import Study, sentences, words
 from autograder.making.cells import plain
 from autograder.making.draft import Draft, notebook_bytes, package_path, source_cell
 from autograder.making.plan import Plan
-from autograder.making.table import Prepared
+from autograder.making.table import Prepared, Wishes
 from autograder.making.table_samples import samples_for
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
@@ -33,7 +33,7 @@ TEMPLATES.filters |= {"capital": words.capital, "python": lambda value: _as_pyth
 
 
 def draft_from_table(
-    course: Course, new_id: str, prepared: Prepared, plan: Plan, credit: str
+    course: Course, new_id: str, prepared: Prepared, plan: Plan, wishes: Wishes
 ) -> Draft:
     study, data = plan.study, plan.found.data
     said, sizes = sentences(study, data), "n"
@@ -44,7 +44,8 @@ def draft_from_table(
         "id": new_id,
         "file": f"{new_id}_data.csv",
         "told": prepared.told,
-        "credit": " ".join(map(plain, credit.split())),
+        "credit": " ".join(map(plain, wishes.credit.split())),
+        "about": re.sub(r"(?m)^%%", " %%", wishes.about.strip()),
         "plan": plan,
         "study": {name: getattr(study, name) for name in changed},
         "p": len(study.quantities),

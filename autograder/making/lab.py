@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.authoring.verify import cases_of
-from autograder.checks import Asked, Function
+from autograder.checks import Asked, Function, KMeansLabels
 from autograder.course.assignment import files_in, package_of, read_source
 from autograder.course.code import KEPT, Sources, sources_for
 from autograder.course.folder import Course
@@ -23,7 +23,13 @@ from autograder.judge.needs import statements_behind
 from autograder.judge.registry import left_out_in
 from autograder.making.draft import Draft, notebook_bytes, package_path, source_cell
 from autograder.making.needs import LETTERED, REFERENCE, NotebookPiece, needed_for, pieces_of
-from autograder.making.rewording import as_given, what_it_makes, without_what_is_gone
+from autograder.making.rewording import (
+    as_given,
+    definitions,
+    not_yours,
+    what_it_makes,
+    without_what_is_gone,
+)
 from autograder.model.errors import UserError
 from autograder.rebuild.python import binds, names_in
 from autograder.release.leaks import PUBLIC
@@ -96,7 +102,18 @@ def _nodes(
     pieces = pieces_of(cells)
     kept = _trimmed([pieces[at] for at in sorted(needed_for(pieces, chosen))], chosen)
     gone = _made_by(pieces) - _made_by(kept)
-    texts = _reworded(kept, _renumbered(kept, chosen), chosen, gone, holds)
+    texts = list(_reworded(kept, _renumbered(kept, chosen), chosen, gone, holds))
+    given = {name for piece in kept if _is_given(piece, chosen) for name in binds(piece.text)}
+    texts = [
+        not_yours(text, given) if p.is_prose else text for p, text in zip(kept, texts, strict=True)
+    ]
+    positions = {(piece.position, piece.text) for piece in kept}
+    skipped = (
+        p
+        for p in pieces
+        if p.position < kept[-1].position and (p.position, p.text) not in positions
+    )
+    terms = definitions([p.text for p in skipped if p.is_prose], "\n".join(texts), gone)
     nodes: list[dict[str, Any]] = []
     for _, group in groupby(zip(kept, texts, strict=True), lambda pair: pair[0].position):
         own, parts = zip(*group, strict=True)
@@ -108,6 +125,8 @@ def _nodes(
             nodes.append(copy.deepcopy(cell.node) | {"source": text})
             nodes[-1] |= {"outputs": [], "execution_count": None} if "outputs" in cell.node else {}
             nodes[-1].setdefault("id", f"cell-{own[0].position}")
+    if terms:
+        nodes.insert(1, source_cell("text", "lab-terms", f"## What you need to know\n\n{terms}"))
     return nodes
 
 
@@ -205,11 +224,16 @@ def _descriptions(course: Course, assignment_id: str) -> dict[str, str]:
     """Return what each answer holds, in the words of its check."""
     checks = cases_of(course, assignment_id).checks.values()
     asked = (value for check in checks for value in check.values if isinstance(value, Asked))
-    return {
-        one.name: f"a function that returns {one.holds}" if isinstance(one, Function) else one.holds
-        for one in asked
-        if not re.search(r"\basks? |\basked |\bright\b|\byour\b", one.holds)
-    }
+    vague = re.compile(r"\basks? |\basked |\bright\b|\byour\b")
+    return {one.name: _description(one) for one in asked if not vague.search(one.holds)}
+
+
+def _description(answer: Asked) -> str:
+    if isinstance(answer, Function):
+        return f"a function that returns {answer.holds}"
+    return (
+        f"{answer.holds}, with k = {answer.k}" if isinstance(answer, KMeansLabels) else answer.holds
+    )
 
 
 def _under(kept: list[NotebookPiece], start: int) -> list[NotebookPiece]:

@@ -42,7 +42,12 @@ class Plan:
 
     @property
     def has_biplot(self) -> bool:
-        return self.study.components == 2 and len(self.study.quantities) <= MOST_ARROWS
+        """A biplot needs arrows that can be told apart, on two components of like weight."""
+        tips, shares = self.found.loadings.to_numpy(), self.found.shares
+        if self.study.components < 2 or len(tips) > MOST_ARROWS or shares[1] < 0.15 * shares[0]:
+            return False
+        angles = np.sort(np.arctan2(*tips.T))
+        return bool(np.sum(np.diff(angles) < np.radians(3)) <= 1)
 
 
 def plan_for(prepared: Prepared) -> Plan:
@@ -75,7 +80,8 @@ def plan_for(prepared: Prepared) -> Plan:
 def _long_tails(table: pd.DataFrame) -> tuple[tuple[str, ...], int]:
     """Return the columns that a logarithm would even out, and what to add to them first."""
     skew = table.skew()
-    skewed = table.loc[:, (skew > SKEWED) & (table.min() >= 0) & (table.nunique() > 15)]
+    is_wide = table.max() > 2.5 * table.median()
+    skewed = table.loc[:, (skew > SKEWED) & (table.min() >= 0) & (table.nunique() > 15) & is_wide]
     shift = int((skewed.min() == 0).any())
     after = np.log(skewed.astype(float) + shift).skew().abs()
     helped = [name for name in skewed if after[name] < 0.7 * skew[name]]

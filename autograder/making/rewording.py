@@ -1,7 +1,8 @@
 """Reword a lab's text: a step that is given orders nothing, and nothing speaks of what is gone."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial
 
 from autograder.describing.words import code, joined
 
@@ -22,18 +23,15 @@ ELSEWHERE = re.compile(
     r"|\b(Part|Exercise) [A-Z\d]\b"
 )
 PREDICTION = re.compile(r"\W*(Predict first|My prediction)")
+TERM = re.compile(r"(?:\b(?:[Aa]n?|[Tt]he|its|called) )\*\*([a-z][a-z -]{3,30})\*\*")
 SENTENCE_END = re.compile(r"(?<=[.?!]) +(?=[A-Z`*$(])|(?<=[.?!]\*\*) +|(?<=\.\)) +")
 GOES_WITH_THE_LAST = re.compile(r"\s*([-*] |\d+\. |\$\$|\||where |```|For example)")
 
 
 def as_given(text: str, gone: Collection[str]) -> str:
     """Return what a question's text explains, without what it asks."""
-
-    def is_asking(sentence: str) -> bool:
-        return bool(ORDER.search(sentence) or TO_THE_SOLVER.search(sentence))
-
     # What follows an order in its paragraph tells how to carry it out.
-    text = _without(text, lambda one: is_asking(one) or _is_about(one, gone), with_the_rest=True)
+    text = _without(text, partial(_is_asking, gone), with_the_rest=True)
     text = re.sub(r"\bYour ", "The ", re.sub(r"\byour ", "the ", text))
     return re.sub(r"\n\n(Now|Next)[^.\n]{,25}\.(?=\n|\Z)", "", text)  # it only led up to the order
 
@@ -51,6 +49,27 @@ def without_what_is_gone(text: str, gone: Collection[str], *, is_question: bool)
     return _without(text, is_dropped, with_the_rest=not is_question)
 
 
+def not_yours(text: str, given: Collection[str]) -> str:
+    def reworded(found: re.Match[str]) -> str:
+        return found[0] if found[2] not in given else "The " if found[1] == "Y" else "the "
+
+    return re.sub(r"\b([Yy])our (?=`(\w+))", reworded, text)
+
+
+def definitions(skipped: Sequence[str], lab: str, gone: Collection[str]) -> str:
+    """Return the paragraphs of the skipped text that define, in bold, a term which the lab uses."""
+    known, found = {term.casefold() for term in TERM.findall(lab)}, []
+    for text in skipped:
+        explained = _without(text, partial(_is_asking, gone), with_the_rest=False).strip()
+        for passage in re.split(rf"\n\n(?!{GOES_WITH_THE_LAST.pattern})", explained)[::2]:
+            terms = {term.casefold() for term in TERM.findall(passage.partition("\n\n")[0])} - known
+            is_used = any(re.search(rf"(?i)\b{term}", lab) for term in terms)
+            if is_used and not passage.startswith("#"):
+                found.append(passage)
+                known |= terms
+    return "\n\n".join(found)
+
+
 def what_it_makes(holds: Mapping[str, str]) -> str:
     """Return the sentence above a given cell. `holds` has each variable, with any description."""
     if not holds:
@@ -61,6 +80,12 @@ def what_it_makes(holds: Mapping[str, str]) -> str:
     if len(lines) == 1:
         return f"The next cell is given. It makes {lines[0]}."
     return "The next cell is given. It makes:\n\n" + ";\n".join(f"- {line}" for line in lines) + "."
+
+
+def _is_asking(gone: Collection[str], sentence: str) -> bool:
+    return bool(
+        ORDER.search(sentence) or TO_THE_SOLVER.search(sentence) or _is_about(sentence, gone)
+    )
 
 
 def _is_about(sentence: str, gone: Collection[str]) -> bool:

@@ -13,7 +13,8 @@ from autograder.making.cells import no_answers, numbers_in, present
 
 MOST_GROUPS = 20
 FEW_VALUES = 7  # whole numbers in a row, which could be codes
-MOST_MISSING = 0.3
+MOST_MISSING, PATCHY = 0.3, 0.1  # a patchy quantity stays only if the table needs it
+ENOUGH = 5  # quantities
 LONGEST_NAME = 45  # characters, in the median
 
 ID_WORDS = "id index key unnamed rownames rowname no nr obs zip zipcode postcode fips isbn census"
@@ -69,14 +70,24 @@ def roles_of(cells: pd.DataFrame, given: Mapping[str, Cast]) -> dict[str, Cast]:
         name: given.get(name) or _role_of(cells[name], numbers[name], scales) for name in numbers
     }
     names = [name for name, cast in found.items() if cast.role is Role.NAME]
-    names.sort(key=lambda name: (name not in given, "name" not in words_in(name)))
+    names.sort(
+        key=lambda n: (n not in given, "name" not in words_in(n), cells[n].str.isdigit().sum())
+    )
     found |= {name: Cast(Role.NONE, f"`{names[0]}` already names the rows") for name in names[1:]}
     quantities = pd.DataFrame(
         {name: numbers[name] for name, cast in found.items() if cast.role is Role.QUANTITY},
         cells.index,
         dtype=float,
     )
-    return found | {name: cast for name, cast in _repeats(quantities).items() if name not in given}
+    needless = _patchy(quantities) | _repeats(quantities)
+    return found | {name: cast for name, cast in needless.items() if name not in given}
+
+
+def _patchy(table: pd.DataFrame) -> dict[str, Cast]:
+    """Return the quantities whose gaps would cost many rows, while enough others remain."""
+    missing = table.isna().mean().sort_values(ascending=False, kind="stable")
+    worst = missing[missing > PATCHY].iloc[: max(len(missing) - ENOUGH, 0)]
+    return {name: Cast(Role.NONE, f"{share:.0%} of it is missing") for name, share in worst.items()}
 
 
 def _role_of(cells: pd.Series, values: pd.Series | None, scales: Counter[float]) -> Cast:
@@ -134,6 +145,10 @@ def _of_numbers(values: pd.Series, words: list[str], scales: Counter[float]) -> 
             return Cast(Role.CODE, f"it is named like a code, and has {kinds} values")
         if _has(last, f"{ID_WORDS} code") and (last != ["index"] or words == last):
             return Cast(Role.NONE, "it is named like an id")
+        if _has(last, CODE_WORDS):
+            return Cast(
+                Role.NONE, "it is named like a code", may_be_quantity=kinds < 0.95 * len(values)
+            )
     if values.between(1900, 2100).all():
         return Cast(Role.TIME, "its values look like years", may_be_quantity=True)
     if kinds <= FEW_VALUES and np.ptp(values) == kinds - 1 and values.min() in (0, 1):

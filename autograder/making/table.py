@@ -33,6 +33,7 @@ class Wishes:
     roles: Sequence[str] = ()  # each as COLUMN=ROLE
     row: str = ""  # such as "penguin" or "person/people"
     credit: str = ""
+    about: str = ""  # Markdown on what the columns mean
 
 
 @dataclass(frozen=True)
@@ -64,13 +65,10 @@ def prepare(path: Path, wishes: Wishes, ask: Ask) -> Prepared:
         )
         verb = "sums up the others, and is" if len(summaries) == 1 else "sum up others, and are"
         told.insert(0, f"The row{'s' * (len(summaries) > 1)} {called} {verb} left out.")
-    for name in _having(roles, Role.CATEGORY, Role.CODE):
-        before = reading.present(cells[name]).value_counts()
-        if lost := set(before.index[before >= 3]) - set(cells.loc[table.index, name]):
-            values = joined((as_prose(reading.plain(value)) for value in sorted(lost)), "or")
-            told.append(f"No {row} remains whose {code(name)} is {values}.")
+    labels = cells[names[0]] if names else _labels_from_times(cells, roles)
+    told += _who_is_missing(cells, roles, table, rows)
     cells = cells.loc[table.index]
-    index = _row_names(cells[names[0]], row) if names else pd.RangeIndex(len(table))
+    index = pd.RangeIndex(len(table)) if labels is None else _row_names(labels[table.index], row)
     described = {
         name: _categories(cells[name]) for name in _having(roles, Role.CATEGORY, Role.CODE)
     }
@@ -79,6 +77,36 @@ def prepare(path: Path, wishes: Wishes, ask: Ask) -> Prepared:
     if tested and tested not in groups:
         outcome = reading.quantity_in(cells[tested]).set_axis(index)
     return Prepared(table.set_axis(index), groups, outcome, tested, row, rows, roles, told)
+
+
+def _labels_from_times(cells: pd.DataFrame, roles: dict[str, Cast]) -> pd.Series | None:
+    """Return a time that tells the rows apart, alone or with one category such as a city."""
+    for time in _having(roles, Role.TIME):
+        for other in ["", *_having(roles, Role.CATEGORY)]:
+            labels = (cells[other] + " " + cells[time] if other else cells[time]).rename(time)
+            if labels.is_unique:
+                roles[time] = Cast(Role.TIME, "it says when, and so it labels the rows")
+                return labels
+    return None
+
+
+def _who_is_missing(
+    cells: pd.DataFrame, roles: dict[str, Cast], table: pd.DataFrame, rows: str
+) -> list[str]:
+    """Return a sentence on the category that has lost the most to missing values, if one has."""
+    is_lost = pd.Series(~cells.index.isin(table.index), cells.index)
+    found: list[tuple[float, float, float, str, str]] = []
+    for name in _having(roles, Role.CATEGORY, Role.CODE) if len(table) < MOST_ROWS else ():
+        counts = is_lost.groupby(reading.present(cells[name])).agg(["mean", "sum", "size"])
+        found += [
+            (own["mean"], own["sum"], own["size"], name, str(value))
+            for value, own in counts[counts["sum"] >= 3].iterrows()
+        ]
+    if not found or max(found)[0] < max(0.3, 1.5 * is_lost.mean()):
+        return []
+    _, lost, size, name, value = max(found)
+    which = f"all {size:.0f}" if lost == size else f"{lost:.0f} of the {size:.0f}"
+    return [f"They include {which} {rows} whose {code(name)} is {as_prose(reading.plain(value))}."]
 
 
 def _having(roles: dict[str, Cast], *wanted: Role) -> list[str]:
@@ -166,7 +194,7 @@ def _quantities(
         told.append(f"Each missing value that remains, {gaps:,} in all, is its column's median.")
     table = complete.fillna(complete.median())
     if len(table) > MOST_ROWS:
-        told.append(f"They are drawn at random from {len(table):,}.")
+        told.append(f"The {rows} are drawn at random from {len(table):,}.")
         table = table.sample(MOST_ROWS, random_state=0).sort_index()
     for name in table.columns[table.nunique() < 2]:
         roles[name] = Cast(Role.NONE, "it has one value in the rows that are kept")

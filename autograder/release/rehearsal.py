@@ -13,7 +13,7 @@ from autograder.model.errors import UserError
 from autograder.model.results import Result
 from autograder.model.submission import Submission
 from autograder.run.launcher import Launcher
-from autograder.samples.simulate import MODEL, handed_in
+from autograder.samples.simulate import MODEL, handed_in, reseeded
 
 VISIBLE = ", its visible part"
 
@@ -28,13 +28,16 @@ def rehearse(assignment: Assignment, launcher: Launcher) -> None:
         Submission("model", handed_in(assignment, MODEL)),
         Submission("blank", handed_in(assignment, None)),
     ]
+    if other_seeds := reseeded(assignment):
+        work.append(Submission("reseeded", handed_in(assignment, other_seeds)))
     results = {one.student: result for one, result in grade_here(assignment, launcher, work, None)}
     if faults := list(_faults(results, named)):
         raise UserError(
             f"{assignment.id} would be graded wrongly, so nothing was released."
             + "".join(f"\n  {fault}" for fault in dict.fromkeys(faults))
             + "\nMend the notebook or the check. If you have edited given data, a check in "
-            "solutions/checks/ may hold a copy of it."
+            "solutions/checks/ may hold a copy of it. A model answer that is its own reference "
+            "needs a seed for anything random."
         )
 
 
@@ -76,6 +79,11 @@ def _faults(results: Mapping[str, Result], tests: set[tuple[str, str]]) -> Itera
             credit, said = graded.verdict.credit, " ".join(map(str, graded.verdict.findings))
             if who == "model" and credit < 1:
                 yield f"The model answer loses marks at {graded.cell_id!r}: {said}"
+            elif who == "reseeded" and credit < 1:
+                yield (
+                    f"With another seed, the model answer loses marks at {graded.cell_id!r}. Use "
+                    "a kind such as `KMeansLabels`, or fix the seed in the question."
+                )
             elif who == "blank" and credit:
                 yield (
                     f"An untouched notebook earns marks at {graded.cell_id!r}. "

@@ -5,12 +5,16 @@ import re
 
 from autograder.course.assignment import Assignment, package_of
 from autograder.course.code import Sources, load_modules
-from autograder.course.notebook import ANSWERS, Cell
+from autograder.course.notebook import ANSWERS, Cell, Kind
+from autograder.course.outline import own_cells
 from autograder.course.rubric import read_rubric
 from autograder.model.errors import UserError
 from autograder.samples import Sample, Swap
 
 MODEL = Sample("the model answer", {})
+RESEEDED = "the model answer with another seed, which the question does not fix"
+SEED = re.compile(r"(random_state *= *|seed *[=(] *|default_rng\()(\d+)")
+SEED_NAMED = re.compile(r"(?i)(random_state|seed|default_rng)\W{1,8}(\w+ )?\d")
 SOLUTION_MARK = re.compile(r"^.*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
 
 
@@ -52,3 +56,16 @@ def answer_in(cell: Cell, sample: Sample) -> str:
             f"which is not in the model answer of {cell.id!r}."
         )
     return model.replace(change.old, change.new)
+
+
+def reseeded(assignment: Assignment) -> Sample | None:
+    """Return the model answer with other seeds where it is its own reference and names none."""
+    answers: dict[str, str | Swap] = {}
+    for book in assignment.notebooks:
+        for place in own_cells(book.cells).values():
+            cells = [book.cells[at] for at in place]
+            if cells[-1].is_declared and not any(SEED_NAMED.search(cell.text) for cell in cells):
+                for cell in (cell for cell in cells if cell.kind is Kind.ANSWER):
+                    other, count = SEED.subn(r"\g<1>1 + \2", answer_in(cell, MODEL))
+                    answers |= {cell.id: other} if count else {}
+    return Sample(RESEEDED, answers) if answers else None

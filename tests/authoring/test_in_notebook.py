@@ -123,15 +123,34 @@ def test_verify_lists_the_edits_that_a_weak_check_lets_pass(course, cli):
         ('ask.Numbr("top")', "`Numbr` is not a kind"),
         ('ask.Number("top", tolerence=1)', "no option 'tolerence'"),
         ('ask.ZScores("top", of=tabel)', "no variable `tabel`"),
-        ("ask.Number(top)", "Write out the value of `top`"),
+        ("ask.Number(top)", "name in quotes"),
         ('ask.Number("top"); assert top', "only `ask.Kind(...)` lines"),
         ('ask.Number("top"', "cannot be used"),
+        ('ask.Number("top", tolerance=table)', "Write out the value of `table`"),
+        ('ask.Function("top", cases=[1])', "cases=lambda rng"),
         ("pass", "declares nothing"),
     ],
 )
 def test_a_faulty_declaration_is_named(course, cli, line, says):
     add(course, {"top": ("top = table.x.max()", line)})
     assert says in cli("release", "solo", ok=False)
+
+
+def test_an_answer_that_rests_on_an_unstated_seed_is_refused(course, cli):
+    noise = "noise = np.random.default_rng(3).normal(size=5)"
+    add(course, {"noise": (noise, 'ask.Number("noise")')})
+    assert "With another seed" in cli("release", "solo", ok=False)
+    assert "with another seed" in cli("verify", "solo", ok=False)
+
+
+def test_a_table_may_have_its_index_as_a_column(course, cli):
+    means = "means = table.groupby(np.where(table.x > 9, 'high', 'low')).mean()"
+    add(course, {"means": (means, 'ask.Table("means")')})
+    cli("release", "solo")
+    work = answered(
+        course, {"means-answer": means + "[::-1].reset_index()"}, path="solo/solo.ipynb"
+    )
+    assert json.loads(cli("check", write(course / "solo.ipynb", work), "--json"))["earned"] == 1
 
 
 def test_a_declaration_outside_the_hidden_region_is_never_released(course, cli):

@@ -15,7 +15,9 @@ with Path(os.devnull).open("w") as sys.stdout:
     for path in [notebooks[0], *notebooks]:  # the first run only warms
         cells = json.loads(path.read_text())["cells"]
         code = [
-            c for c in cells if c["cell_type"] == "code" and not c["metadata"]["nbgrader"]["grade"]
+            c
+            for c in cells
+            if c["cell_type"] == "code" and not c["metadata"].get("nbgrader", {}).get("grade")
         ]
         kernel.shell.reset(new_session=False)
         start = time.perf_counter()

@@ -137,7 +137,7 @@ def test_a_doubtful_column_that_moves_the_clusters_is_asked_about(course, cli):
 def test_what_is_said_of_three_public_tables(real_data):
     study, said = said_of(prepare(real_data / "tables/penguins.csv", row="penguin"))
     assert (study.k, study.groups, study.asks_mixture) == (3, ("species", "sex"), True)
-    assert "year" not in study.quantities and "`species` has three values" in said["why_k"]
+    assert "year" not in study.quantities and "elbow" in said["why_k"]
     assert "flipper" not in said["pc2"] and "Gentoo: one cluster holds all 123" in said["groups_1"]
     study, said = said_of(prepare(real_data / "tables/usarrests.csv", row="state"))
     assert (

@@ -34,7 +34,7 @@ def test_the_marker_sees_the_students_own_figures(varied, cli, variants, page):
     token = cli("links", "--staff", "Marker A").partition("/staff/")[2].partition("/")[0]
     with serving(varied) as server:
         assert requests.get(f"{server.url}/staff/{token}/own/report").ok
-        page.goto(f"{server.url}/staff/{token}/own/mark/next")
+        page.goto(f"{server.url}/staff/{token}/own/next")
         variant = variants.of("s5")
         asked = page.inner_text("#asked")
     assert f"variant {variant}" in asked.lower()

@@ -107,11 +107,12 @@ def _tips(panels: Sequence[Plot]) -> Array:
     lines = [line.ravel() for panel in panels for line in panel.lines if len(line) == 2]
     ends = np.reshape([*lines, *(one for panel in panels for one in panel.arrows)], (-1, 2, 2))
     tips = ends.sum(axis=1)[(np.abs(ends) < 1e-9).all(axis=2).sum(axis=1) == 1]
-    return np.asarray(np.unique(tips.round(9), axis=0))
+    return np.asarray(tips)
 
 
 def _tip_of_each(tips: Array, loadings: Array) -> Array | None:
     """Return the tips in the order of the variables, if they are the loadings on some scale."""
+    tips = np.unique(tips.round(9), axis=0) if len(tips) > len(loadings) else tips  # drawn twice
     if len(tips) != len(loadings) or not tips.any(axis=0).all():
         return None
     gaps = cdist(loadings / _size(loadings), tips / _size(tips))
