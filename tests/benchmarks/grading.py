@@ -20,6 +20,7 @@ from autograder.course.assignment import package_of
 from autograder.course.code import sources_for
 from autograder.course.folder import open_course
 from autograder.course.one_variant import notebook_for
+from autograder.model.errors import UserError
 from autograder.record.gradebook import open_gradebook
 from autograder.record.released import released_assignment
 from autograder.release.own_numbers import ID_CELL
@@ -63,7 +64,11 @@ def make_class(template, root, assignment_id, size):
         assignment = released_assignment(course, book, assignment_id)
     samples = samples_of(assignment_id, sources_for(root, package_of(assignment_id, "samples")))
     for number, sample in zip(range(size), itertools.cycle([MODEL, *samples]), strict=False):
-        [(name, content)] = handed_in(as_solved_by(assignment, f"s{number:04}"), sample).items()
+        own = as_solved_by(assignment, f"s{number:04}")
+        try:
+            [(name, content)] = handed_in(own, sample).items()
+        except UserError:  # the sample edits a figure that this variant does not have
+            [(name, content)] = handed_in(own, MODEL).items()
         notebook = json.loads(content)
         answers = (
             c for c in notebook["cells"] if c["metadata"].get("nbgrader", {}).get("solution")
