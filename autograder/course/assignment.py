@@ -110,7 +110,7 @@ class Assignment:
         engine = library_digest(), installed_versions()
         facts = [cells, self.own_files, self.seed, asdict(self.limits), engine]
         if self.variants:
-            facts.append(asdict(self.variants))
+            facts.append(asdict(replace(self.variants, foreknown={})))
         data = {name: content for name, content in self.files.items() if name != "README.md"}
         code = {path: without_comments(source) for path, source in self.code.items()}
         return digest_of({**data, **code, "": json.dumps(facts).encode()})

@@ -36,6 +36,7 @@ class Variants:
     listed: dict[str, int] = field(default_factory=dict)  # by the start of each known id's digest
     # The answers that practice may judge, each as its check and its variable's name.
     practised: list[list[str]] = field(default_factory=list)
+    foreknown: dict[str, str] = field(default_factory=dict)  # see `checks/foreknown.py`
 
     def of(self, name: str) -> int:
         """Return the variant that a notebook with this id picks."""

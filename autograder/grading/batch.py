@@ -1,6 +1,7 @@
 """Grade the work that has no current result, and record each result as it arrives."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
@@ -31,6 +32,8 @@ from autograder.record.standing import Standing
 from autograder.record.sync import sync
 from autograder.run.launcher import Launcher
 from autograder.run.sandbox import sandbox_for
+
+IN_TURN = 4  # variants, whose references and given cells are kept at hand together
 
 
 @dataclass(frozen=True)
@@ -112,15 +115,27 @@ def _jobs(
         job = jobs.setdefault(key_of(record.assignment, facts, attempt), new)
         job.owners.append(standing.person.id)
     # What a held answer needs may be installed by now.
-    held = {one.result.key for one, _ in attempts if any(mark.is_held for mark in one.marks)}
+    held = {
+        one.result.key
+        for one, _ in attempts
+        if any(mark.is_held and mark.verdict.right_for is None for mark in one.marks)
+    }
     results = read_results(record.book, record.assignment.id, jobs.keys() - held)
     stored = results.early if early else results.final
     return {
         key: job
-        # The students of one variant come together, while what they share is at hand.
-        for key, job in sorted(jobs.items(), key=lambda pair: pair[1].variant)
+        for key, job in _by_variant(jobs)
         if options.force or key not in stored or not _is_settled(record, stored[key], early=early)
     }
+
+
+def _by_variant(jobs: dict[str, _Work]) -> list[tuple[str, _Work]]:
+    """Take a few variants in turn, so that each one's given cells have run before its next job."""
+    turns, order = Counter[int](), {}
+    for key, job in jobs.items():
+        turns[job.variant] += 1
+        order[key] = job.variant // IN_TURN, turns[job.variant], job.variant
+    return sorted(jobs.items(), key=lambda pair: order[pair[0]])
 
 
 def _is_settled(record: Record, result: StoredResult, *, early: bool) -> bool:

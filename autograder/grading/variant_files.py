@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from functools import lru_cache
 
+from autograder.checks.foreknown import learn
 from autograder.checks.variation import DRAWN_VALUES
 from autograder.course.assignment import Assignment
 from autograder.course.one_variant import samples_for
@@ -21,6 +22,7 @@ class _Draw:
 def files_of_variant(assignment: Assignment, variant: int) -> dict[str, bytes]:
     if not (variants := assignment.variants):
         return assignment.files
+    learn(variants.foreknown)
     return checked_files(assignment.files, variants.rows, variants.numbers[variant])
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from autograder.checks.asked import Asked
+from autograder.checks.foreknown import noting
 from autograder.course.assignment import Assignment
 from autograder.course.code import describe_error
 from autograder.course.picking import rows_of
@@ -39,6 +40,7 @@ class _Proved:
     numbers: Numbers
     answers: Mapping[Asked, Any]
     faults: list[str]  # of the draws before it
+    foreknown: dict[str, str]
 
 
 def draw_variants(
@@ -67,8 +69,9 @@ def draw_variants(
             own = replace(empty, numbers=empty.numbers | {variant: numbers})
             return faults_in_variant(replace(released, variants=own), variant, launcher)
 
-        numbers, faults = first_fair_draw(lesson, fairness, variant, before, run)
-        return _Proved(numbers, fairness.small_answers(numbers), faults)
+        with noting() as noted:
+            numbers, faults = first_fair_draw(lesson, fairness, variant, before, run)
+        return _Proved(numbers, fairness.small_answers(numbers), faults, noted)
 
     wanted = [*range(1, count + 1), *range(-1, -FOR_PRACTICE - 1, -1)]
     with judges(None) as (pool, _):
@@ -83,6 +86,8 @@ def draw_variants(
     variants = replace(
         empty, count=count, numbers=empty.numbers | numbers, practised=list(map(list, practised))
     )
+    foreknown = {key: result for one in proved.values() for key, result in one.foreknown.items()}
+    variants = replace(variants, foreknown=foreknown)
     return Drawing(variants, Counter(fault for one in proved.values() for fault in one.faults))
 
 

@@ -6,6 +6,7 @@ import itertools
 import json
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -26,6 +27,8 @@ from autograder.record.released import released_assignment
 from autograder.release.own_numbers import ID_CELL
 from autograder.samples.simulate import MODEL, handed_in, samples_of
 from tests.support import ENV, shell, write
+
+TYPED = re.compile(r"\d\.\d+\W+\d\.\d|= *-?\d\.\d\d|[01], [01], [01], [01]|\"P\", ")
 
 
 def timed(*command, cwd):
@@ -65,6 +68,9 @@ def make_class(template, root, assignment_id, size):
     samples = samples_of(assignment_id, sources_for(root, package_of(assignment_id, "samples")))
     for number, sample in zip(range(size), itertools.cycle([MODEL, *samples]), strict=False):
         own = as_solved_by(assignment, f"s{number:04}")
+        if own.variants:  # figures that were typed in for the lesson would be wrong for everyone
+            kept = {at: one for at, one in sample.answers.items() if not TYPED.search(str(one))}
+            sample = replace(sample, answers=kept)
         try:
             [(name, content)] = handed_in(own, sample).items()
         except UserError:  # the sample edits a figure that this variant does not have

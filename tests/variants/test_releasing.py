@@ -2,10 +2,12 @@ import json
 import shutil
 
 import nbformat
+import numpy as np
 import pytest
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
+from autograder.checks.foreknown import foreknown, learn, noting
 from autograder.course import picking
 from autograder.course.folder import open_course
 from autograder.course.variants import stored_variants
@@ -116,3 +118,18 @@ def test_refusals(varied, cli):
     cli("release", "own", "--variants", 0, "--yes")
     assert "Square and cube 7." in (varied / "release/own/own.ipynb").read_text()
     assert "without --variants" in cli("variants", "own", ok=False)
+
+
+def test_a_result_from_the_release_is_reused_for_the_same_arguments_alone():
+    calls = []
+
+    def doubled(values):
+        calls.append(values)
+        return 2 * values
+
+    with noting() as noted:
+        foreknown(doubled)(np.arange(3))
+    learn(json.loads(json.dumps(noted)))
+    later = foreknown(doubled)
+    assert later(np.arange(3)).tolist() == [0, 2, 4] and len(calls) == 1
+    assert later(np.arange(1, 4)).tolist() == [2, 4, 6] and len(calls) == 2

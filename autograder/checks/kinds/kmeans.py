@@ -12,9 +12,9 @@ from scipy.spatial.distance import cdist
 from autograder.checks import mistakes as known
 from autograder.checks.answers import Answer
 from autograder.checks.asked import Marks, Options
-from autograder.checks.caching import once
 from autograder.checks.comparers import Array, Labels, same_partition
 from autograder.checks.failures import Wrong
+from autograder.checks.foreknown import foreknown
 from autograder.checks.forms import Form, Part, Piece
 from autograder.checks.graph import Value
 from autograder.checks.kinds.partitions import Clustering, Partition, codes_of
@@ -31,10 +31,10 @@ BATCH, BATCHES = 20, 5
 # A larger table is first searched through samples of half this many rows.
 MANY_ROWS = 2000
 
-best_labels = once(best_kmeans)
+best_labels = foreknown(best_kmeans)
 
 
-@once
+@foreknown
 def single_starts(points: Array, k: int, batch: int) -> Array:
     """The inertias at which a batch of single starts end."""
     from sklearn.cluster import KMeans
@@ -43,7 +43,7 @@ def single_starts(points: Array, k: int, batch: int) -> Array:
     return floats([KMeans(k, n_init=1, random_state=seed).fit(points).inertia_ for seed in seeds])
 
 
-@once
+@foreknown
 def quick_best_inertia(points: Array, k: int, starts: int) -> float:
     """Of these starts on samples of the rows, the best eighth are run to the end on all of them."""
     from sklearn.cluster import KMeans
