@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
+from scipy.stats import chi2_contingency
 
 from autograder.checks import maths
 from autograder.checks.kinds import mixtures
@@ -20,7 +21,6 @@ from autograder.describing.words import (
 )
 
 NOTABLE = 0.4  # a cluster's mean z-score
-MATCHES = 0.4  # the adjusted Rand index from which a category is a reason for its number of values
 NEARLY_AS_HIGH = 0.85  # of the best silhouette
 SURE = 0.9  # a responsibility
 
@@ -40,11 +40,6 @@ def sentences(found: Analysis) -> dict[str, str]:
     return said
 
 
-def matches_the_groups(found: Analysis, k: int) -> bool:
-    tested = (name for name in found.study.groups[:1] if found.values_of(name) == k)
-    return any(found.runs[k].agreement(found.data[name]) >= MATCHES for name in tested)
-
-
 def why_k(found: Analysis) -> str:
     """Return the reason for the study's k, to follow "We go on with k = 3"."""
     k, best = found.study.k, found.most_separate
@@ -52,8 +47,6 @@ def why_k(found: Analysis) -> str:
         return "which has the highest mean silhouette"
     if k == found.elbow:
         return "where the inertia has its elbow"
-    if matches_the_groups(found, k):
-        return f"because {code(found.study.groups[0])} has {number(k)} values to compare it with"
     if found.chosen.silhouette >= NEARLY_AS_HIGH * best.silhouette and k > best.k:
         return f"which shows more detail than k = {best.k}, with nearly as high a silhouette"
     if found.chosen.is_stable and not best.is_stable:
@@ -84,6 +77,8 @@ def _curves(found: Analysis) -> str:
         text += f". At k = {own.k} it is {'almost the same' if is_level else decimal(shown)}"
     verdict = "are well apart" if shown > 0.5 else "overlap at their borders"
     verdict = verdict if shown > 0.27 else "are little more than slices of one cloud"
+    if 0.4 <= shown <= 0.5 and np.mean(maths.silhouettes(own.z, own.labels) < 0.1) < 0.03:
+        verdict = "are fairly distinct, with hardly any point on a border"
     return f"{text}, so those clusters {verdict}."
 
 
@@ -97,16 +92,19 @@ def _portrait(found: Analysis, cluster: int) -> str:
     # After logarithms, a high z-score need not be a high mean.
     z = z[np.sign(z) == np.sign(means - overall)]
     notable = z[z.abs().nlargest(3).index]
-    notable = notable[notable.abs() >= NOTABLE]
+    is_notable = notable.abs() >= NOTABLE
+    notable = notable[: max(2, is_notable.sum()) if is_notable.any() else 0]
     nearest = ((means - overall).abs() / overall.abs().clip(1e-12)).nsmallest(2).index
     traits: dict[str, list[str]] = {}
     for name in notable.index if len(notable) else nearest:
         own, every = apart(means[name], overall[name])
         against = f"{own} against {every}" + ("" if traits else " overall")
-        side = "near the average" if notable.empty else "high" if z[name] > 0 else "low"
+        side = "near the average"
+        if name in notable and abs(z[name]) >= NOTABLE:
+            side = "high" if z[name] > 0 else "low"
         traits.setdefault(side, []).append(f"{code(name)} ({against})")
     text = ", and ".join(f"{side} in {joined(own)}" for side, own in traits.items())
-    name = _short_name(found, cluster, notable) if len(notable) else "Middling"
+    name = _short_name(found, cluster, notable[is_notable]) if len(notable) else "Middling"
     return f"**{name}:** {_count(found, int(inside.sum()))}, {text}.{_members(found, inside)}"
 
 
@@ -115,7 +113,8 @@ def _short_name(found: Analysis, cluster: int, z: pd.Series) -> str:
     means = found.table.groupby(found.chosen.labels).mean()
     sides: dict[str, object] = {}
     for name, score in z.items():
-        if cluster == (means[name].idxmax() if score > 0 else means[name].idxmin()):
+        lead = np.sign(score) * (means[name][cluster] - means[name].drop(cluster))
+        if lead.min() > 0.2 * found.table[name].std():
             sides.setdefault("high" if score > 0 else "low", name)
     sides = sides or {"fairly high" if z.iloc[0] > 0 else "fairly low": z.index[0]}
     return capital(", ".join(f"{side} {code(name)}" for side, name in sides.items()))
@@ -127,7 +126,7 @@ def _members(found: Analysis, inside: np.ndarray) -> str:
     own = found.z[inside]
     names = list(map(as_prose, ((own - own.mean()) ** 2).sum(axis=1).sort_values().index))
     if len(names) <= 4:
-        return f" That is {joined(names)}."
+        return f" It holds {joined(names)}."
     return f" Typical members are {joined(names[:3])}."
 
 
@@ -169,8 +168,8 @@ def _recovery(found: Analysis, name: str) -> str:
     shares = counts[is_large].div(counts[is_large].sum(axis=1), axis=0)
     which = "clusters" if is_large.all() else "larger clusters"
     spread, verdict = shares.max() - shares.min(), f"The clusters do not recover {code(name)}."
-    if spread.max() < 0.15:
-        return f"{verdict} The {which} all have much the same mix of its values."
+    if chi2_contingency(counts).pvalue > 0.01:
+        return f"{verdict} Their mixes of its values differ by little more than chance would give."
     value = spread.idxmax()
     low, high = (percent(share) for share in (shares[value].min(), shares[value].max()))
     return (
@@ -186,7 +185,7 @@ def _closest_match(name: str, counts: pd.DataFrame, overlap: pd.DataFrame) -> st
     held = f"all {total:,}" if both == total else f"{both:,} of the {total:,}"
     return (
         f"The closest match is {_value(name, value)}: one cluster holds {held}, and "
-        f"{number(others)} other{'' if others == 1 else 's'}."
+        f"{number(others) if others else 'none'} with another value."
     )
 
 
@@ -208,7 +207,7 @@ def _without_logs(found: Analysis) -> str:
     )
     counts = maths.cross_table(raw.labels, own.labels)
     moved = int(counts.sum() - counts[linear_sum_assignment(-counts)].sum())
-    text += f" In all, {moved:,} change{'s' if moved == 1 else ''} cluster."
+    text += f" The change of scale moves {_count(found, moved)}."
     if raw.sizes[-1] < 0.6 * own.sizes[-1]:
         return (
             f"{text} Distances are squared, so on the raw scale the largest values draw a centre "
@@ -230,6 +229,6 @@ def _mixture(found: Analysis) -> str:
         lowest += f", and nearly as low with {number(second)}"
     unsure = int((mixtures.fitted(points, k).predict_proba(points).max(axis=1) < SURE).sum())
     return (
-        f"{lowest}. With {number(k)}, about {unsure:,} of the {len(points):,} {found.study.rows} "
+        f"{lowest}. With {number(k)}, {unsure:,} of the {len(points):,} {found.study.rows} "
         f"have no ellipse with a probability of {SURE} or more."
     )

@@ -40,8 +40,9 @@ def _meaning(found: Analysis, component: str) -> str:
         what, name = f"is mostly {_with_loadings(up)}", "It can take that variable's name."
     else:
         what = f"rises with {_with_loadings(up)}"
-        which = "both" if len(up) == 2 else "all of these"
-        name = f"It is high where {which} are high, so it measures their overall level."
+        name = f"It could be called “{code(up.index[0])} and {code(up.index[1])} together”."
+        if len(up) >= max(3, 0.7 * len(loadings)):
+            name = "It could be called “overall level”, since most variables rise with it."
     return f"{component} {what}. {name}{_ends(found, component)}"
 
 
@@ -86,6 +87,6 @@ def _arrows(found: Analysis) -> str:
     pair = f"The arrows of {code(first)} and {code(second)} {point}"
     if abs(cosine) <= 0.6:
         return f"{pair}, and no two long arrows are closer. Their correlation is {decimal(r)}."
-    if abs(r) < 0.6:
+    if abs(r) < 0.45:
         return f"{pair}. Their correlation is only {decimal(r)}: a picture is not the whole."
     return f"{pair}, and their correlation is indeed {decimal(r)}."

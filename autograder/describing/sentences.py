@@ -47,7 +47,7 @@ def _farthest(found: Analysis) -> str:
     label = found.from_centre.index[0]
     z = found.z.loc[label]
     top = z[z.abs().nlargest(3).index]
-    top = top[top.abs() >= 0.6 * top.abs().max()]
+    top = top[top.abs() >= min(2.5, 0.6 * top.abs().max())]
     sides = {"high": top[top > 0], "low": top[top < 0]}
     traits = (
         f"{side} in {joined(f'{code(name)} (z = {decimal(x, 1)})' for name, x in own.items())}"
@@ -57,8 +57,6 @@ def _farthest(found: Analysis) -> str:
     others = Analysis(found.study, found.data.drop(label))
     turn = np.degrees(np.arccos(min(abs(found.loadings["PC1"] @ others.loadings["PC1"]), 1)))
     effect = "PC1 hardly changes" if turn < 5 else f"PC1 turns by about {turn:.0f}°"
-    if z.abs().max() > 8:
-        effect += ". A z-score of that size may well be an error in the data"
     return (
         f"The farthest from the centre is {_called(found, label)}, at a distance of "
         f"{decimal(found.from_centre.iloc[0], 1)} against a median of "

@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from autograder.checks import maths
+from autograder.checks.kinds.mixtures import fitted
 from autograder.describing import premises
 from autograder.describing.analysis import KS, NOT_RECORDED, Analysis, Study
-from autograder.describing.of_clusters import NEARLY_AS_HIGH, matches_the_groups, why_k
+from autograder.describing.of_clusters import NEARLY_AS_HIGH, why_k
 from autograder.describing.words import code, joined
 from autograder.making.roles import Role
 from autograder.making.table import Prepared
@@ -18,6 +20,7 @@ TARGETS = (80, 75, 85, 70, 90)  # percent of the variance, the usual one first
 CLEAR_OF_TARGET = 0.01
 LONG_TAIL, SKEWED = 2, 1  # a skewness that calls for logarithms, and one that then gets them too
 ALIKE = 0.7  # an adjusted Rand index
+ONE_CLOUD = 0.27  # a mean silhouette
 OUTLIER = 4  # a z-score
 MOST_COMPARED, MOST_VALUES = 2, 12  # categories, and the values of each
 MOST_ARROWS = 12
@@ -38,7 +41,7 @@ class Plan:
     @property
     def decimals(self) -> int:
         """Return how many places show the narrowest variable's differences."""
-        return max(0, 1 - math.floor(math.log10(self.found.table.std().min())))
+        return max(1, 1 - math.floor(math.log10(self.found.table.std().min())))
 
     @property
     def has_biplot(self) -> bool:
@@ -55,7 +58,8 @@ def plan_for(prepared: Prepared) -> Plan:
     logged, shift = _long_tails(table)
     study = Study(prepared.row, prepared.rows, tuple(table), table.index.name is not None)
     raw, found = Analysis(study, table), Analysis(replace(study, logged=logged, shift=shift), table)
-    if logged and all(raw.runs[k].agreement(found.runs[k].labels) > ALIKE for k in KS[:2]):
+    is_mild = logged and table[list(logged)].skew().max() < 2 * LONG_TAIL
+    if is_mild and all(raw.runs[k].agreement(found.runs[k].labels) > ALIKE for k in KS[:2]):
         found = raw  # logarithms that change nothing would teach nothing
     study = replace(
         found.study,
@@ -81,7 +85,7 @@ def _long_tails(table: pd.DataFrame) -> tuple[tuple[str, ...], int]:
     """Return the columns that a logarithm would even out, and what to add to them first."""
     skew = table.skew()
     is_wide = table.max() > 2.5 * table.median()
-    skewed = table.loc[:, (skew > SKEWED) & (table.min() >= 0) & (table.nunique() > 15) & is_wide]
+    skewed = table.loc[:, (skew > SKEWED) & (table.min() >= 0) & (table.nunique() > 8) & is_wide]
     shift = int((skewed.min() == 0).any())
     after = np.log(skewed.astype(float) + shift).skew().abs()
     helped = [name for name in skewed if after[name] < 0.7 * skew[name]]
@@ -113,20 +117,21 @@ def _has_near_duplicates(found: Analysis) -> bool:
 
 def _best_k(found: Analysis) -> int:
     stable = {k: run for k, run in found.runs.items() if run.is_stable}
-    if matching := [k for k in stable if matches_the_groups(found, k)]:
-        return matching[0]
     if found.elbow in stable:
         return found.elbow
     if not stable:
         return 3
     best = max(stable.values(), key=lambda run: run.silhouette)
     # Two clusters nearly always have the best silhouette, and say the least.
-    more = [k for k, run in stable.items() if run.silhouette >= NEARLY_AS_HIGH * best.silhouette]
+    least = max(NEARLY_AS_HIGH * best.silhouette, ONE_CLOUD)
+    more = [k for k, run in stable.items() if run.silhouette >= least]
     return more[1] if best.k == 2 and len(more) > 1 else best.k
 
 
 def _suits_a_mixture(found: Analysis) -> bool:
     """A mixture is fitted to two components, so the clusters must show on those."""
+    points = maths.floats(found.scores)
+    bics = {k: fitted(points, k).bic(points) for k in (1, found.study.k)}
     return (
         found.study.components == 2
         and len(found.data) in MIXTURE_ROWS
@@ -135,6 +140,7 @@ def _suits_a_mixture(found: Analysis) -> bool:
         and found.chosen.sizes[-1] >= 20
         and found.chosen.silhouette >= 0.3
         and premises.has_one_mixture(found)
+        and bics[found.study.k] < bics[1] - 10
     )
 
 

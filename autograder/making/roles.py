@@ -129,7 +129,8 @@ def _of_numbers(values: pd.Series, words: list[str], scales: Counter[float]) -> 
     kinds, is_whole = values.nunique(), bool((values % 1 == 0).all())
     if _says_when(values, words, is_whole):
         return Cast(Role.TIME, "it says when, by its name and its values")
-    if len(words) <= 2 and _has(words, PLACE_WORDS) and values.abs().max() <= 360 and not is_whole:
+    is_angle = _has(words, PLACE_WORDS) and values.abs().max() <= 360 and not is_whole
+    if len(words) <= 2 and (is_angle or _has(words, "northing easting")):
         return Cast(Role.NONE, "it says where a row is, and not what it is like")
     if kinds == 2:
         return Cast(Role.CODE, "it has only two values")
@@ -137,7 +138,7 @@ def _of_numbers(values: pd.Series, words: list[str], scales: Counter[float]) -> 
         return Cast(Role.NONE, "it is named like an outcome: see --describe-by")
     if not is_whole:
         return Cast(Role.QUANTITY, "it holds counts or measurements")
-    if values.is_unique and np.ptp(values) < 1.1 * len(values):
+    if values.is_unique and values.is_monotonic_increasing and np.ptp(values) < 3 * len(values):
         return Cast(Role.NONE, "it numbers the rows")
     last = words[-1:] if not _has(words, COUNT_WORDS) else []
     if _has(last, CODE_WORDS) or _has(last, ID_WORDS):
@@ -149,6 +150,10 @@ def _of_numbers(values: pd.Series, words: list[str], scales: Counter[float]) -> 
             return Cast(
                 Role.NONE, "it is named like a code", may_be_quantity=kinds < 0.95 * len(values)
             )
+    if values.is_unique and np.ptp(values) < 1.1 * len(values):
+        if scales[values.max()] >= 3:
+            return Cast(Role.QUANTITY, "it is one of several rankings")
+        return Cast(Role.NONE, "it holds ids, or else ranks", may_be_quantity=True)
     if values.between(1900, 2100).all():
         return Cast(Role.TIME, "its values look like years", may_be_quantity=True)
     if kinds <= FEW_VALUES and np.ptp(values) == kinds - 1 and values.min() in (0, 1):

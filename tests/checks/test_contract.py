@@ -38,6 +38,12 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 best = lambda x, k: KMeans(k, n_init=10, random_state=0).fit_predict(x)
 wcss = lambda x, y: ((x - x.groupby(y).transform("mean")) ** 2).sum().sum()
+from sklearn.mixture import GaussianMixture
+mixture = lambda x, k: GaussianMixture(k, n_init=10, random_state=0).fit(x)
+def biplot(x):
+    plt.scatter(*PCA(2).fit_transform(x).T)
+    for name, tip in zip(x, PCA(2).fit(x).components_.T):
+        plt.arrow(0, 0, *tip); plt.text(*tip, name)
 def radar(means):
     axes = plt.subplot(polar=True)
     for _, row in means.iterrows():
@@ -90,6 +96,11 @@ KINDS = {
     c.CrossTable: labelled(lambda x, **o: c.CrossTable("y", of=(x, FIXED), **o), "y = pd.crosstab(x, GROUPS)"),
     c.AdjustedRand: labelled(lambda x, **o: c.AdjustedRand("y", of=(x, FIXED), **o), "y = adjusted_rand_score(x, GROUPS)"),
     c.Choice: Kind(lambda x, **o: c.Choice(lambda t: {"y": str(t.equals(FIRST))}, ("True", "False"), "No.", x, **o), "y = str(x.equals(FIRST))"),
+    c.Rows: Kind(lambda x, **o: c.Rows("y", lambda t: [t.a.idxmax()], x, **o), "y = x.a.idxmax()"),
+    c.MixtureLabels: Kind(lambda x, **o: c.MixtureLabels("y", of=x, k=3, **o), "y = mixture(x, 3).predict(x)"),
+    c.Responsibilities: Kind(lambda x, **o: c.Responsibilities("y", of=x, k=3, **o), "y = mixture(x, 3).predict_proba(x)"),
+    c.BICs: Kind(lambda x, **o: c.BICs("y", of=x, ks=(1, 2, 3), **o), "y = [mixture(x, k).bic(x) for k in (1, 2, 3)]"),
+    c.Biplot: Kind(lambda x, **o: c.Biplot(of=x, **o), "biplot(x)"),
     c.ScatterPlot: Kind(lambda x, **o: c.ScatterPlot(of=x, **o), "plt.scatter(x.a, x.b)"),
     c.ScoresPlot: Kind(lambda x, **o: c.ScoresPlot(of=x, **o), "plt.scatter(x.a, x.b)"),
     c.PairPlot: Kind(lambda x, **o: c.PairPlot(of=x, columns="ab", **o), "plt.scatter(x.a, x.b)"),

@@ -40,10 +40,8 @@ def made(cli, path, *options):
     return printed
 
 
-@pytest.mark.parametrize(
-    "name",
-    ["iris", *(pytest.param(n, marks=slow) for n in ("wine", "breast_cancer", "diabetes"))],
-)
+@slow
+@pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "diabetes"])
 def test_scikit_learn_s_tables(course, cli, name):
     getattr(datasets, f"load_{name}")(as_frame=True).frame.to_excel("t.xlsx", index=False)
     made(cli, "t.xlsx", "--describe-by", "TARGET")

@@ -190,7 +190,6 @@ class Biplot(Asked):
 
         usual = {mistakes.AXES_SWAPPED: swapped, mistakes.FIRST_COLUMNS: first_columns}
         shows = "every row's scores, with PC1 across and PC2 up"
-        options.setdefault("title", "The biplot")
         inputs = (of, scores, loadings) if scores and loadings else (of,)
         if len(inputs) > 1:
             options["also"] = [*options.get("also", ()), _with_own_scores]
