@@ -57,7 +57,7 @@ def with_typed(assignment, variant, typed):
 def earned(assignment, launcher, pairs):
     """Return each typed-in question's mean credit. A pair is the source, and then the taker."""
     checks, credits = checks_of(assignment), defaultdict(list)
-    typed = {source: typed_answers(assignment, source) for source, _ in set(pairs)}
+    typed = {source: typed_answers(assignment, source) for source in dict(pairs)}
 
     def grade(pair):
         source, taker = pair
