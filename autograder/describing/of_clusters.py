@@ -22,6 +22,7 @@ from autograder.describing.words import (
 
 NOTABLE = 0.4  # a cluster's mean z-score
 NEARLY_AS_HIGH = 0.85  # of the best silhouette
+ONE_CLOUD = 0.27  # a mean silhouette up to which clusters are only slices
 SURE = 0.9  # a responsibility
 
 
@@ -76,7 +77,7 @@ def _curves(found: Analysis) -> str:
         is_level = shown == round(best.silhouette, 2)
         text += f". At k = {own.k} it is {'almost the same' if is_level else decimal(shown)}"
     verdict = "are well apart" if shown > 0.5 else "overlap at their borders"
-    verdict = verdict if shown > 0.27 else "are little more than slices of one cloud"
+    verdict = verdict if shown > ONE_CLOUD else "are little more than slices of one cloud"
     if 0.4 <= shown <= 0.5 and np.mean(maths.silhouettes(own.z, own.labels) < 0.1) < 0.03:
         verdict = "are fairly distinct, with hardly any point on a border"
     return f"{text}, so those clusters {verdict}."

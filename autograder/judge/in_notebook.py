@@ -97,7 +97,7 @@ class _Book:
             raise UserError(f"`{kind_name}` is not a kind of answer, as `Number` and `Table` are.")
         if call.args and isinstance(call.args[0], ast.Name):
             raise UserError(f'Put the variable\'s name in quotes: "{call.args[0].id}".')
-        options = {one.arg or "": self._option(one, check_id) for one in call.keywords}
+        options = {one.arg or "": self._option(one) for one in call.keywords}
         options["check"], arguments = check_id, [self._plain(one) for one in call.args]
         takes_reference = "reference" in inspect.signature(kind).parameters
         if not (takes_reference or kind is Choice):
@@ -145,7 +145,7 @@ class _Book:
         function: Formula = run(needed, {}, {})[0][name]
         return function
 
-    def _option(self, keyword: ast.keyword, check_id: str) -> Any:
+    def _option(self, keyword: ast.keyword) -> Any:
         if keyword.arg not in INPUTS:
             return self._plain(keyword.value)
         if isinstance(keyword.value, ast.Tuple | ast.List):

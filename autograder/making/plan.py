@@ -11,7 +11,7 @@ from autograder.checks import maths
 from autograder.checks.kinds.mixtures import fitted
 from autograder.describing import premises
 from autograder.describing.analysis import KS, NOT_RECORDED, Analysis, Study
-from autograder.describing.of_clusters import NEARLY_AS_HIGH, why_k
+from autograder.describing.of_clusters import NEARLY_AS_HIGH, ONE_CLOUD, why_k
 from autograder.describing.words import code, joined
 from autograder.making.roles import Role
 from autograder.making.table import Prepared
@@ -20,7 +20,6 @@ TARGETS = (80, 75, 85, 70, 90)  # percent of the variance, the usual one first
 CLEAR_OF_TARGET = 0.01
 LONG_TAIL, SKEWED = 2, 1  # a skewness that calls for logarithms, and one that then gets them too
 ALIKE = 0.7  # an adjusted Rand index
-ONE_CLOUD = 0.27  # a mean silhouette
 OUTLIER = 4  # a z-score
 MOST_COMPARED, MOST_VALUES = 2, 12  # categories, and the values of each
 MOST_ARROWS = 12
