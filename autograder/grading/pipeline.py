@@ -86,6 +86,7 @@ def _grade(
     if mode.is_practice and variant >= LESSON:
         raise Ungradable(NOT_FOR_PRACTICE)
     rules_with = _rules(assignment, checks, variant, mode)
+    release = assignment.digest if assignment.variants else ""
     checked = files_of_variant(assignment, variant)
     assignment = replace(assignment, files=with_samples(assignment, checked))
     files = _working_folder(assignment, submission, chosen.sources)
@@ -107,6 +108,7 @@ def _grade(
             list(assignment.files),
             _seed(assignment.seed, "", assignment.id, rebuilt.notebook.name, ""),
             opening=() if own_files else opening_of(rebuilt.steps),
+            release=f"{release} {rebuilt.notebook.name}" if release else "",
             is_seen=not mode.hints_only,
         )
         with contextlib.closing(session):

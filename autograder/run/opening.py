@@ -2,6 +2,7 @@
 
 import socket
 import threading
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +19,7 @@ class Opening:
     seed: int
     cells: tuple[tuple[int, str], ...]  # the number and the source of each
     room: int  # for each one's outputs
+    family: Hashable  # the same for the same cells on each variant's numbers
 
 
 @dataclass(frozen=True)
@@ -34,24 +36,27 @@ class _Entry:
 
 
 class Openings:
-    """A second parent is not confined, so it is given only cells that have run well confined."""
+    """A second parent is not confined, so it is given only cells that have run well confined.
+
+    One variant's run stands for the others, whose cells differ only in numbers.
+    """
 
     def __init__(self) -> None:
         self._entries: dict[Opening, _Entry] = {}  # the one used last comes last
+        self._families: set[Hashable] = set()  # that have run well
         self._guard = threading.Lock()
 
     def has_run_well(self, opening: Opening) -> None:
-        with self._guard:
-            self._entries.setdefault(opening, _Entry())
-            while len(self._entries) > MOST_KEPT:
-                _close(self._entries.pop(next(iter(self._entries))))
+        self._families.add(opening.family)
 
     def parent_for(self, opening: Opening, first: socket.socket) -> SecondParent | None:
         """Return the parent that has run these cells. `first` reaches the warm parent."""
+        if opening.family not in self._families:
+            return None
         with self._guard:
-            if (entry := self._entries.pop(opening, None)) is None:
-                return None
-            self._entries[opening] = entry
+            entry = self._entries[opening] = self._entries.pop(opening, _Entry())
+            while len(self._entries) > MOST_KEPT:
+                _close(self._entries.pop(next(iter(self._entries))))
         with entry.making:
             if not entry.is_tried:
                 entry.is_tried, entry.parent = True, _start(opening, first)

@@ -45,10 +45,12 @@ class Session:
         seed: int,
         *,
         opening: Sequence[tuple[int, str]] = (),
+        release: str = "",
         is_seen: bool = True,
     ) -> None:
         """`opening` has the cells that it will run first, if a whole class may share their run.
 
+        `release` names the notebook that they are from, if its variants give them other numbers.
         Unless it `is_seen`, no output is made or kept.
         """
         self._launcher, self._limits = launcher, launcher.sandbox.limits
@@ -61,7 +63,9 @@ class Session:
         self._is_seen = is_seen
         self._room = int(self._limits.notebook_output_mb * MB)
         self._cell_room = int(self._limits.cell_output_mb * MB)
-        self._opening = Opening(tuple(files.items()), seed, tuple(opening), self._cell_room)
+        given, cells = tuple(files.items()), tuple(opening)
+        family = (release, len(cells)) if release else (given, cells)
+        self._opening = Opening(given, seed, cells, self._cell_room, family)
         self._opened: dict[int, dict[str, Any]] = {}  # the replies that the kernel started with
         self._to_prove = {number for number, _ in opening}
 
@@ -89,8 +93,8 @@ class Session:
     def another(self) -> "Session":
         """Close this session, and return a new one that is unseen and has the time that is left."""
         self.close()
-        other = Session(self._launcher, **self._start, opening=self._opening.cells, is_seen=False)
-        other._left = self._left
+        other = Session(self._launcher, **self._start, is_seen=False)
+        other._opening, other._left = self._opening, self._left
         return other
 
     def last_life(self, deadline: float = math.inf) -> None:

@@ -15,9 +15,9 @@ GIVEN = (
 )
 
 
-def sit(launcher, given, own):
+def sit(launcher, given, own, release=""):
     """Return what the given cell printed, whether this kernel was spared it, and `found`."""
-    session = Session(launcher, FILES, list(FILES), 7, opening=[(0, given)])
+    session = Session(launcher, FILES, list(FILES), 7, opening=[(0, given)], release=release)
     with contextlib.closing(session):
         outputs = session.run(0, given, forgiving=False).outputs
         assert not session.run(1, own).error
@@ -38,6 +38,12 @@ open("points.csv", "w").close(); open("note.txt", "w").close()"""
     assert [was_spared for _, was_spared, _ in sittings] == [False, True, True]
     assert all((outputs, found) == sittings[0][::2] for outputs, _, found in sittings)
     assert sittings[0][2][::2] == [3, ["points.csv"], "confined"]
+
+
+def test_one_variant_s_confined_run_stands_for_the_others_of_that_release_alone(launch):
+    cases = [("first", 1), ("first", 2), ("first", 1), ("second", 2)]
+    sittings = [sit(launch(), f"r = {r}", "found = r", release)[1:] for release, r in cases]
+    assert sittings == [(False, 1), (True, 2), (True, 1), (False, 2)]
 
 
 def test_cells_that_write_a_file_are_run_for_each_student(launch):

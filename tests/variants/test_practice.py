@@ -3,8 +3,11 @@
 import io
 import json
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 
+import psutil
 import requests
 
 from autograder.course.folder import open_course
@@ -15,7 +18,7 @@ from autograder.model.submission import Submission
 from autograder.record.gradebook import open_gradebook
 from autograder.record.released import released_assignment
 from autograder.release.own_numbers import practice_files
-from tests.serving.site import checked, serving, upload, words
+from tests.serving.site import checked, serving, until, upload, words
 from tests.support import configure, exported, write
 from tests.variants.own import by_hand, filled, work
 
@@ -51,6 +54,30 @@ def test_the_page_judges_practice_at_once_and_gives_graded_work_nothing(varied, 
 
         upload(link, work(varied, "s1"), "own.ipynb")
         assert "s1 , is not yours" in checked(link)
+
+
+def test_practice_gives_way_to_a_hand_in_and_then_starts_again(varied, cli):
+    cli("links")
+    with serving(varied) as server, ThreadPoolExecutor(1) as pool:
+        link, other = (server.link(varied, student, "own") for student in ("s1", "s2"))
+        upload(other, work(varied, "s2"), "own.ipynb")
+        checked(other)
+
+        def running():
+            family = psutil.Process(server.process.pid).children(recursive=True)
+            with suppress(psutil.Error):
+                return [one for one in family if one.cmdline() == ["sleep", "4"]]
+
+        with zipfile.ZipFile(io.BytesIO(requests.get(link + "practice-1").content)) as archive:
+            [book] = (json.loads(archive.read(n)) for n in archive.namelist() if "ipynb" in n)
+        slow = {"cube-answer": "import subprocess\nsubprocess.run(['sleep', '4'])\ncube = scale**3"}
+        practice = pool.submit(upload, link + "practice", filled(book, None, slow), "own.ipynb")
+        [first] = until(running)
+        upload(other, work(varied, "s2", {"square-answer": "square = scale**2"}), "own.ipynb")
+        checked(other)
+        until(lambda: practice.done() or running() not in (None, [], [first]))
+        assert not practice.done() and not first.is_running()
+        assert "4 of 4 points checked" in words(practice.result().text)
 
 
 def test_a_learner_without_a_course_gets_numbers_of_their_own(cli, tmp_path, monkeypatch):

@@ -201,10 +201,11 @@ def _same_columns(got: Array, expected: Array, relative: float = 0) -> Any:
     is_share = (expected.min(axis=-1) >= 0) & (largest < 1.001)
 
     def fits(values: Array) -> Any:
-        shown = [np.isclose(values, values.round(n), 2e-7, 0).all(axis=-1) for n in range(1, 13)]
+        rounded = np.array([values.round(places) for places in range(1, 13)])
+        shown = (np.abs(values - rounded) <= 2e-7 * np.abs(rounded)).all(axis=-1)
         slack = TWO_DECIMALS * np.where(shown[0] & (largest >= 1.001), 10, 1)
         # In small units, 0.005 is most of a mean. Only rounding that shows is allowed for there.
-        digit = np.select(shown[1:], TWO_DECIMALS / 10.0 ** np.arange(11), 0)
+        digit = shown[1:].any(axis=0) * TWO_DECIMALS / 10.0 ** shown[1:].argmax(axis=0)
         slack = np.where(largest < SMALL, digit + 0.03 * largest, slack + relative * largest)
         return np.abs(values - expected).max(axis=-1) <= slack
 
