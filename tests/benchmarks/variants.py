@@ -1,6 +1,7 @@
-"""Time each release on 30 variants, and measure what answers passed between variants earn."""
+"""Time each release and its hints on 30 variants, and measure what passed-round answers earn."""
 
 import argparse
+import shutil
 import sys
 import tempfile
 from contextlib import closing
@@ -12,6 +13,7 @@ from autograder.course.folder import open_course
 from autograder.record.gradebook import open_gradebook
 from autograder.record.released import released_assignment
 from tests.benchmarks.grading import timed
+from tests.benchmarks.serving import ALONE, one_at_a_time, served_class
 from tests.support import shell
 from tests.variants.typed_in import earned, share_of_marks
 
@@ -41,11 +43,17 @@ def main():
         shell("clusterlab", "init", root := Path(scratch, "course"))
         for path in options.data:
             shell("clusterlab", "data", "add", path.resolve(), cwd=root)
-        for name in sorted(path.name for path in (root / "assignments").iterdir()):
-            due = "--due", "2020-01-01"  # so that none gives away another that is still open
-            seconds = timed("clusterlab", "release", name, "--variants", "30", *due, cwd=root)[0]
+        # A course for each, since one assignment's given code can give another away.
+        names = sorted(path.name for path in (root / "assignments").iterdir())
+        courses = {name: shutil.copytree(root, root.with_name(name)) for name in names}
+        for name, own in courses.items():
+            seconds = timed("clusterlab", "release", name, "--variants", "30", cwd=own)[0]
             print(f"{name}: released in {seconds:.0f} s")
-            passed_round(root, name, options.paired)
+            with served_class(own, name, ALONE) as jobs:
+                one_at_a_time(jobs)
+        for name, own in courses.items():
+            print(f"{name}:")
+            passed_round(own, name, options.paired)
 
 
 if __name__ == "__main__":

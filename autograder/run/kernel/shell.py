@@ -14,7 +14,9 @@ from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.pylabtools import print_figure
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont
 from traitlets.config import Config
 
 from autograder.run.kernel.small_tables import Described, described
@@ -180,7 +182,23 @@ def make_shell() -> Any:
     shell.enable_matplotlib()
     formatters: Any = shell.display_formatter
     formatters.formatters["image/png"].for_type(Figure, _as_png)
+    _remember_text_sizes()
     return shell
+
+
+def _remember_text_sizes() -> None:
+    """Measure each label once. matplotlib does so for each canvas, at an eighth of a plot's cost."""
+    measure, sizes = RendererAgg.get_text_width_height_descent, dict[object, Any]()
+
+    def remembered(renderer: RendererAgg, s: str, prop: FontProperties, ismath: Any) -> Any:
+        if ismath:
+            return measure(renderer, s, prop, ismath)
+        key = s, findfont(prop), prop.get_size(), renderer.dpi, matplotlib.rcParams["text.hinting"]
+        if key not in sizes:
+            sizes[key] = measure(renderer, s, prop, ismath)
+        return sizes[key]
+
+    RendererAgg.get_text_width_height_descent = remembered  # type: ignore[method-assign, assignment]
 
 
 def _as_png(figure: Figure) -> Any:
