@@ -16,7 +16,8 @@ MIXTURE_KS = range(1, 6)
 NOT_RECORDED = "not recorded"  # in place of a missing category
 HALVES = 6
 STABLE = 0.7  # the mean adjusted Rand index between the clustering and those of half the rows
-SHARP_ELBOW = 2  # the gain from the last cluster, over that from the next
+BEND = 2  # the gain from the last cluster, over that from the next
+SHARP = 1.35  # likewise for the slopes on logarithmic axes, where one even cloud gives a line
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Study:
     asks_farthest: bool = False
     asks_pair: bool = False
     asks_mixture: bool = False
+    twins: tuple[str, ...] = ()  # two variables that say nearly the same
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,17 +63,18 @@ class Run:
         return float(maths.silhouettes(self.z, self.labels).mean())
 
     @cached_property
-    def stability(self) -> float:
+    def half_agreements(self) -> list[float]:
+        """Return how well the clusterings of random halves of the rows agree with this one."""
         from sklearn.cluster import KMeans  # slow to import, and grading never needs it here
 
         rng, z = np.random.default_rng(0), self.z
         halves = (z[rng.permutation(len(z))[: len(z) // 2]] for _ in range(HALVES))
         others = (KMeans(self.k, n_init=5, random_state=0).fit(half).predict(z) for half in halves)
-        return float(np.mean([self.agreement(other) for other in others]))
+        return [self.agreement(other) for other in others]
 
     @property
     def is_stable(self) -> bool:
-        return self.sizes[-1] >= 3 and self.stability >= STABLE
+        return self.sizes[-1] >= 3 and bool(np.mean(self.half_agreements) >= STABLE)
 
     def agreement(self, labels: Any) -> float:
         from sklearn.metrics import adjusted_rand_score
@@ -137,9 +140,16 @@ class Analysis:
 
     @cached_property
     def elbow(self) -> int | None:
-        """Return the first k at which a curve from k = 2 bends sharply."""
-        sharp = (k for k in KS[1:-1] if self.gains[k] >= SHARP_ELBOW * self.gains[k + 1])
-        return next(sharp, None)
+        """Return the first k at which a curve from k = 2 bends."""
+        return next((k for k in KS[1:-1] if self.gains[k] >= BEND * self.gains[k + 1]), None)
+
+    @property
+    def has_sharp_elbow(self) -> bool:
+        if not self.elbow:
+            return False
+        ks = self.elbow + np.array([-1, 0, 1])
+        before, after = -np.diff(np.log([self.runs[k].inertia for k in ks])) / np.diff(np.log(ks))
+        return bool(before >= SHARP * after)
 
     @cached_property
     def from_centre(self) -> pd.Series:

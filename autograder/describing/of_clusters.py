@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 from scipy.stats import chi2_contingency
 
-from autograder.checks import maths
+from autograder.checks import Labels, maths
 from autograder.checks.kinds import mixtures
 from autograder.describing.analysis import KS, MIXTURE_KS, NOT_RECORDED, Analysis, Run
 from autograder.describing.words import (
@@ -18,11 +18,18 @@ from autograder.describing.words import (
     joined,
     number,
     percent,
+    strongest_first,
 )
 
-NOTABLE = 0.4  # a cluster's mean z-score
+NOTABLE, STRONG = 0.4, 0.8  # a cluster's mean z-score
 NEARLY_AS_HIGH = 0.85  # of the best silhouette
 ONE_CLOUD = 0.27  # a mean silhouette up to which clusters are only slices
+SEPARATION = {
+    0.5: "well apart",
+    0.4: "fairly distinct, though not well apart",
+    ONE_CLOUD: "only weakly separated",
+    -1: "little more than slices of one cloud",
+}
 SURE = 0.9  # a responsibility
 
 
@@ -31,7 +38,13 @@ def sentences(found: Analysis) -> dict[str, str]:
     said = {"curves": _curves(found), "why_k": why_k(found), "lasting": _lasting(found)}
     order = np.argsort(-np.bincount(found.chosen.labels), kind="stable")
     said |= {f"cluster_{at}": _portrait(found, one) for at, one in enumerate(order, 1)}
-    said |= {f"groups_{at}": _recovery(found, name) for at, name in enumerate(study.groups, 1)}
+    for at, name in enumerate(study.groups, 1):
+        said[f"groups_{at}"] = _recovery(found, name)
+        if (values := found.values_of(name)) > study.k:
+            said[f"groups_{at}"] += (
+                f" {capital(number(study.k))} clusters cannot tell all {number(values)} of its "
+                "values apart."
+            )
     if study.outcome:
         said["outcome"] = _outcome(found)
     if study.logged:
@@ -47,7 +60,7 @@ def why_k(found: Analysis) -> str:
     if k == best.k:
         return "which has the highest mean silhouette"
     if k == found.elbow:
-        return "where the inertia has its elbow"
+        return f"where the inertia has {_elbow(found)}"
     if found.chosen.silhouette >= NEARLY_AS_HIGH * best.silhouette and k > best.k:
         return f"which shows more detail than k = {best.k}, with nearly as high a silhouette"
     if found.chosen.is_stable and not best.is_stable:
@@ -55,13 +68,17 @@ def why_k(found: Analysis) -> str:
     return "a number that is small enough to describe"
 
 
+def _elbow(found: Analysis) -> str:
+    return "an elbow" if found.has_sharp_elbow else "a slight elbow"
+
+
 def _curves(found: Analysis) -> str:
     best, gains = found.most_separate, found.gains
     if k := found.elbow:
         before, after = (figure(gains[at], 2) for at in (k, k + 1))
         bend = (
-            f"The inertia has an elbow at k = {k}: it falls by about {before} from k = {k - 1}, "
-            f"and by only {after} with one more cluster."
+            f"The inertia has {_elbow(found)} at k = {k}: it falls by about {before} from "
+            f"k = {k - 1}, and by {after} with one more cluster."
         )
     else:
         first, last = apart(found.runs[KS[0]].inertia, found.runs[KS[-1]].inertia)
@@ -70,17 +87,15 @@ def _curves(found: Analysis) -> str:
             "with no sharp elbow."
         )
     own, shown = found.chosen, round(found.chosen.silhouette, 2)
-    text = f"{bend} The mean silhouette is highest at k = {best.k}, at {decimal(best.silhouette)}"
+    where = f"k = {best.k}, the largest that was tried" if best.k == KS[-1] else f"k = {best.k}"
+    text = f"{bend} The mean silhouette is highest at {where}, at {decimal(best.silhouette)}"
     if best.sizes[-1] < 0.03 * len(found.table):
         text += f", where one cluster holds only {_count(found, best.sizes[-1])}"
     if best.k != own.k:
         is_level = shown == round(best.silhouette, 2)
         text += f". At k = {own.k} it is {'almost the same' if is_level else decimal(shown)}"
-    verdict = "are well apart" if shown > 0.5 else "overlap at their borders"
-    verdict = verdict if shown > ONE_CLOUD else "are little more than slices of one cloud"
-    if 0.4 <= shown <= 0.5 and np.mean(maths.silhouettes(own.z, own.labels) < 0.1) < 0.03:
-        verdict = "are fairly distinct, with hardly any point on a border"
-    return f"{text}, so those clusters {verdict}."
+    verdict = next(words for least, words in SEPARATION.items() if shown > least)
+    return f"{text}, so those clusters are {verdict}."
 
 
 def _count(found: Analysis, count: int) -> str:
@@ -92,17 +107,18 @@ def _portrait(found: Analysis, cluster: int) -> str:
     z, means, overall = found.z[inside].mean(), found.table[inside].mean(), found.table.mean()
     # After logarithms, a high z-score need not be a high mean.
     z = z[np.sign(z) == np.sign(means - overall)]
-    notable = z[z.abs().nlargest(3).index]
+    notable = strongest_first(z).iloc[:3] if len(z) else z
     is_notable = notable.abs() >= NOTABLE
     notable = notable[: max(2, is_notable.sum()) if is_notable.any() else 0]
     nearest = ((means - overall).abs() / overall.abs().clip(1e-12)).nsmallest(2).index
     traits: dict[str, list[str]] = {}
     for name in notable.index if len(notable) else nearest:
-        own, every = apart(means[name], overall[name])
-        against = f"{own} against {every}" + ("" if traits else " overall")
-        side = "near the average"
-        if name in notable and abs(z[name]) >= NOTABLE:
+        side, (own, every) = "near the average", map(figure, (means[name], overall[name]))
+        if name in notable:
             side = "high" if z[name] > 0 else "low"
+            side = side if abs(z[name]) >= NOTABLE else f"a little {side}"
+            own, every = apart(means[name], overall[name])
+        against = f"{own} against {every}" + ("" if traits else " overall")
         traits.setdefault(side, []).append(f"{code(name)} ({against})")
     text = ", and ".join(f"{side} in {joined(own)}" for side, own in traits.items())
     name = _short_name(found, cluster, notable[is_notable]) if len(notable) else "Middling"
@@ -111,14 +127,23 @@ def _portrait(found: Analysis, cluster: int) -> str:
 
 def _short_name(found: Analysis, cluster: int, z: pd.Series) -> str:
     """Return a name from the strongest trait each way in which no other cluster goes further."""
+    centres = found.z.groupby(found.chosen.labels).mean()
+    for side, own in (("High", centres), ("Low", -centres)):
+        if own.mean(axis=1).idxmax() == cluster and (own.loc[cluster] >= NOTABLE).mean() > 0.8:
+            return f"{side} all round"
     means = found.table.groupby(found.chosen.labels).mean()
     sides: dict[str, object] = {}
     for name, score in z.items():
         lead = np.sign(score) * (means[name][cluster] - means[name].drop(cluster))
         if lead.min() > 0.2 * found.table[name].std():
             sides.setdefault("high" if score > 0 else "low", name)
-    sides = sides or {"fairly high" if z.iloc[0] > 0 else "fairly low": z.index[0]}
-    return capital(", ".join(f"{side} {code(name)}" for side, name in sides.items()))
+    if sides:
+        return capital(", ".join(f"{side} {code(name)}" for side, name in sides.items()))
+    traits = (
+        f"{'fairly ' if abs(score) < STRONG else ''}{'high' if score > 0 else 'low'} {code(name)}"
+        for name, score in z.iloc[:2].items()
+    )
+    return capital(", ".join(traits))
 
 
 def _members(found: Analysis, inside: np.ndarray) -> str:
@@ -138,9 +163,12 @@ def _lasting(found: Analysis) -> str:
             f"The smallest cluster holds only {_count(found, run.sizes[-1])}, so it marks outliers "
             "and is no type."
         )
+    low, high = (decimal(end(run.half_agreements), 1) for end in (min, max))
+    text = f"The indices run from about {low} to {high}."
+    text = f"The indices are all about {low}." if low == high else text
     if run.is_stable:
-        return "Half of the rows give much the same groups, so the clusters can bear names."
-    return "Half of the rows often give other groups, so any name is only a label of convenience."
+        return f"{text} Half of the rows give much the same groups, so the clusters can bear names."
+    return f"{text} The borders move with the sample, so any name is only a label of convenience."
 
 
 def _value(name: str, value: object) -> str:
@@ -168,13 +196,13 @@ def _recovery(found: Analysis, name: str) -> str:
     is_large = counts.sum(axis=1) >= 0.05 * len(found.data)
     shares = counts[is_large].div(counts[is_large].sum(axis=1), axis=0)
     which = "clusters" if is_large.all() else "larger clusters"
-    spread, verdict = shares.max() - shares.min(), f"The clusters do not recover {code(name)}."
+    spread, verdict = shares.max() - shares.min(), f"The clusters do not recover {code(name)}"
     if chi2_contingency(counts).pvalue > 0.01:
-        return f"{verdict} Their mixes of its values differ by little more than chance would give."
+        return f"{verdict}: each has much the mix of its values that chance would give."
     value = spread.idxmax()
     low, high = (percent(share) for share in (shares[value].min(), shares[value].max()))
     return (
-        f"{verdict} They are related, though: across the {which}, the share with "
+        f"{verdict}, but they are related to it: across the {which}, the share with "
         f"{_value(name, value)} runs from {low} to {high}."
     )
 
@@ -200,14 +228,18 @@ def _outcome(found: Analysis) -> str:
     )
 
 
+def _moved(first: Labels, second: Labels) -> int:
+    """Return how many rows differ, once the two sets of clusters are paired off."""
+    counts = maths.cross_table(first, second)
+    return int(counts.sum() - counts[linear_sum_assignment(-counts)].sum())
+
+
 def _without_logs(found: Analysis) -> str:
     raw, own = Run(maths.standardise(found.table), found.study.k), found.chosen
     before, after = (joined(f"{size:,}" for size in run.sizes) for run in (raw, own))
-    text = (
-        f"Without logarithms the clusters hold {before} {found.study.rows}, and with them {after}."
-    )
-    counts = maths.cross_table(raw.labels, own.labels)
-    moved = int(counts.sum() - counts[linear_sum_assignment(-counts)].sum())
+    if not (moved := _moved(raw.labels, own.labels)):
+        return "The clusters are the same either way, so here the long tails do not decide them."
+    text = f"Without logarithms the clusters' sizes are {before}, and with them {after}."
     text += f" The change of scale moves {_count(found, moved)}."
     if raw.sizes[-1] < 0.6 * own.sizes[-1]:
         return (
@@ -228,8 +260,13 @@ def _mixture(found: Analysis) -> str:
         lowest += ", the most that were tried"
     if bics[second] - bics[best] < 6:
         lowest += f", and nearly as low with {number(second)}"
-    unsure = int((mixtures.fitted(points, k).predict_proba(points).max(axis=1) < SURE).sum())
+    chances, rows = mixtures.fitted(points, k).predict_proba(points), found.study.rows
+    moved = _moved(chances.argmax(axis=1), found.chosen.labels)
+    differs = f"all but {_count(found, moved)}" if moved else f"all the {rows}"
+    text = f"{lowest}. With {number(k)}, the mixture and k-means agree on {differs}."
+    if not (unsure := int((chances.max(axis=1) < SURE).sum())):
+        return f"{text} The mixture is sure of them all, since its ellipses do not overlap."
     return (
-        f"{lowest}. With {number(k)}, {unsure:,} of the {len(points):,} {found.study.rows} "
-        f"have no ellipse with a probability of {SURE} or more."
+        f"{text} The mixture is unsure of {_count(found, unsure)}, where its ellipses meet or "
+        "overlap."
     )

@@ -5,9 +5,18 @@ import pandas as pd
 
 from autograder.describing.analysis import Analysis
 from autograder.describing.premises import distinct_components
-from autograder.describing.words import as_prose, code, decimal, joined, number, percent
+from autograder.describing.words import (
+    as_prose,
+    code,
+    decimal,
+    joined,
+    number,
+    percent,
+    strongest_first,
+)
 
 LEADING = 0.55  # of the largest loading
+MINOR = 0.2  # loadings of the other sign, whose squares add up to under this share of the rest
 MOST_NAMED = 5  # variables of one sign
 
 
@@ -30,20 +39,28 @@ def sentences(found: Analysis) -> dict[str, str]:
 
 def _meaning(found: Analysis, component: str) -> str:
     loadings = found.loadings[component]
-    leading = loadings[loadings.abs().sort_values(ascending=False, kind="stable").index]
+    leading = strongest_first(loadings)
     leading = leading[leading.abs() >= LEADING * leading.abs().max()]
     up, down = leading[leading > 0], leading[leading < 0]
-    if len(down):
+    if (down**2).sum() > MINOR * (up**2).sum():
         what = f"contrasts {_with_loadings(up)} with {_with_loadings(down)}"
         name = f"It could be called “{code(up.index[0])} against {code(down.index[0])}”."
     elif len(up) == 1:
         what, name = f"is mostly {_with_loadings(up)}", "It can take that variable's name."
     else:
-        what = f"rises with {_with_loadings(up)}"
-        name = f"It could be called “{code(up.index[0])} and {code(up.index[1])} together”."
-        if len(up) >= max(3, 0.7 * len(loadings)):
-            name = "It could be called “overall level”, since most variables rise with it."
+        what, name = f"rises with {_with_loadings(up)}", _shared_name(loadings, up)
+        if len(down):
+            what += f", and falls with {_with_loadings(down)}"
     return f"{component} {what}. {name}{_ends(found, component)}"
+
+
+def _shared_name(loadings: pd.Series, leading: pd.Series) -> str:
+    if len(leading) == 2:
+        return f"It could be called “{joined(map(code, leading.index))} together”."
+    if len(leading) >= 0.7 * len(loadings):
+        which = "all the" if (loadings > 0.1).all() else "most"
+        return f"It could be called “overall level”, since {which} variables rise with it."
+    return f"It could be called “{code(leading.index[0])} and what goes with it”."
 
 
 def _with_loadings(loadings: pd.Series) -> str:

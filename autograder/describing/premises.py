@@ -55,4 +55,5 @@ def _premises(found: Analysis) -> Iterator[bool]:
     yield margin_to(found, study.target) > 0.002
     yield not study.asks_farthest or has_one_farthest(found)
     yield not study.asks_pair or has_one_closest_pair(found)
+    yield not study.twins or abs(found.z[study.twins[0]].corr(found.z[study.twins[1]])) > 0.9
     yield not study.asks_mixture or has_one_mixture(found)

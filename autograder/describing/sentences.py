@@ -5,7 +5,7 @@ import pandas as pd
 
 from autograder.describing import of_clusters, of_components
 from autograder.describing.analysis import Analysis, Study
-from autograder.describing.words import as_prose, code, decimal, figure, joined
+from autograder.describing.words import as_prose, code, decimal, figure, joined, percent
 
 
 def sentences(study: Study, data: pd.DataFrame) -> dict[str, str]:
@@ -18,6 +18,8 @@ def sentences(study: Study, data: pd.DataFrame) -> dict[str, str]:
         said["farthest"] = _farthest(found)
     if study.asks_pair:
         said["closest_pair"] = _closest_pair(found)
+    if study.twins:
+        said |= _twins(found)
     said |= of_components.sentences(found) | of_clusters.sentences(found)
     return {name: text.replace("..", ".") for name, text in said.items()}  # after "Jr."
 
@@ -37,6 +39,20 @@ def _long_tail(found: Analysis) -> str:
     column = found.table[found.table[list(found.study.logged)].skew().idxmax()]
     median, largest = (figure(value) for value in (column.median(), column.max()))
     return f"{code(column.name)} has a median of about {median}, and reaches about {largest}."
+
+
+def _twins(found: Analysis) -> dict[str, str]:
+    first, second = found.study.twins
+    r = found.z[first].corr(found.z[second])
+    strength = decimal(r, 2 if abs(r) < 0.99 else 3) if abs(r) < 0.9995 else f"almost {r:.0f}"
+    before, after = percent(2 / found.z.shape[1]), percent(1 / (found.z.shape[1] - 1))
+    return {
+        "twins": f"{code(first)} and {code(second)} have a correlation of {strength}.",
+        "twins_weight": (
+            f"Together they hold {before} of the variance of `Z`. Without {code(second)}, the same "
+            f"information would hold {after}."
+        ),
+    }
 
 
 def _called(found: Analysis, label: object) -> str:

@@ -4,10 +4,14 @@ import math
 import re
 from collections.abc import Iterable
 
+import pandas as pd
+
 SMALL_NUMBERS = "no one two three four five six seven eight nine ten".split()  # noqa: SIM905
 LARGE_NUMBERS = {1e12: "trillion", 1e9: "billion", 1e6: "million"}
 PLURALS = {"person": "people", "child": "children", "man": "men", "woman": "women"}
-PLURALS |= {"mouse": "mice"} | {word: word for word in ("species", "series", "fish", "aircraft")}
+PLURALS |= {"mouse": "mice", "leaf": "leaves", "calf": "calves", "wolf": "wolves", "tooth": "teeth"}
+PLURALS |= {word: word for word in ("species", "series", "fish", "aircraft", "sheep", "deer")}
+PLAIN = re.compile(r"(?:[^\W_]|[ ,'’()/+#%&-]|(?<!www)\.|(?<=[^\W_])_(?=[^\W_]))+")
 
 
 def figure(value: float, digits: int = 3) -> str:
@@ -15,11 +19,11 @@ def figure(value: float, digits: int = 3) -> str:
     if not value:
         return "0"
     places = digits - 1 - math.floor(math.log10(abs(value)))
-    value = round(value, places)
+    is_whole, value = value == round(value), round(value, places)
     for size, word in LARGE_NUMBERS.items():
         if abs(value) >= size:
             return f"{figure(value / size, digits)} {word}"
-    return f"{value:,.{max(places, 0)}f}".replace("-", "−")
+    return f"{value:,.{0 if is_whole else max(places, 0)}f}".replace("-", "−")
 
 
 def apart(first: float, second: float) -> tuple[str, str]:
@@ -56,9 +60,16 @@ def code(name: object) -> str:
 
 def as_prose(value: object) -> str:
     """Return a name from the table so that Markdown shows it as it is."""
-    return (
-        str(value) if re.fullmatch(r"(?:[^\W_]|[ ,'’()-]|(?<!www)\.)+", str(value)) else code(value)
-    )
+    if not PLAIN.fullmatch(text := str(value)):
+        return code(text)
+    return f"“{text}”" if ", " in text or " and " in text else text  # or a list would run together
+
+
+def strongest_first(weights: pd.Series) -> pd.Series:
+    """Sort by size. Of near equals the first leads, since tables put their main variables first."""
+    sizes = weights.abs()
+    sizes[(sizes >= 0.93 * sizes.max()).idxmax()] = math.inf
+    return weights[sizes.sort_values(ascending=False, kind="stable").index]
 
 
 def plural(noun: str) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 from autograder.checks import maths
 from autograder.checks.kinds.mixtures import fitted
 from autograder.describing import premises
-from autograder.describing.analysis import KS, NOT_RECORDED, Analysis, Study
+from autograder.describing.analysis import NOT_RECORDED, Analysis, Study
 from autograder.describing.of_clusters import NEARLY_AS_HIGH, ONE_CLOUD, why_k
 from autograder.describing.words import code, joined
 from autograder.making.roles import Role
@@ -19,10 +19,12 @@ from autograder.making.table import Prepared
 TARGETS = (80, 75, 85, 70, 90)  # percent of the variance, the usual one first
 CLEAR_OF_TARGET = 0.01
 LONG_TAIL, SKEWED = 2, 1  # a skewness that calls for logarithms, and one that then gets them too
-ALIKE = 0.7  # an adjusted Rand index
+ALIKE, RELATED = 0.7, 0.05  # adjusted Rand indices
 OUTLIER = 4  # a z-score
-MOST_COMPARED, MOST_VALUES = 2, 12  # categories, and the values of each
+MOST_VALUES = 12  # of a category
 MOST_ARROWS = 12
+TWINS = 0.97  # a correlation
+ROWS_PER_CLUSTER = 10  # at the least, on average
 MIXTURE_ROWS = range(100, 1501)
 
 
@@ -58,7 +60,7 @@ def plan_for(prepared: Prepared) -> Plan:
     study = Study(prepared.row, prepared.rows, tuple(table), table.index.name is not None)
     raw, found = Analysis(study, table), Analysis(replace(study, logged=logged, shift=shift), table)
     is_mild = logged and table[list(logged)].skew().max() < 2 * LONG_TAIL
-    if is_mild and all(raw.runs[k].agreement(found.runs[k].labels) > ALIKE for k in KS[:2]):
+    if is_mild and raw.runs[k := _best_k(found)].agreement(found.runs[k].labels) > ALIKE:
         found = raw  # logarithms that change nothing would teach nothing
     study = replace(
         found.study,
@@ -68,6 +70,7 @@ def plan_for(prepared: Prepared) -> Plan:
         target=max(TARGETS, key=lambda one: min(premises.margin_to(found, one), CLEAR_OF_TARGET)),
         asks_farthest=premises.has_one_farthest(found)
         and (study.has_names or found.z.loc[found.from_centre.index[0]].abs().max() >= OUTLIER),
+        twins=_twins(found),
         asks_pair=premises.has_one_closest_pair(found)
         and (study.has_names or _has_near_duplicates(found)),
     )
@@ -107,20 +110,32 @@ def _groups_to_compare(found: Analysis, prepared: Prepared) -> tuple[str, ...]:
     if prepared.tested:
         return (prepared.tested,) if prepared.tested in groups else ()
     ranked = sorted(filter(is_usable, groups), key=recovery, reverse=True)
-    return tuple(ranked if len(ranked) <= MOST_COMPARED else [ranked[0], ranked[-1]])
+    if len(ranked) < 2 or recovery(ranked[0]) < RELATED:
+        return tuple(ranked[:1])
+    return ranked[0], ranked[-1]
 
 
 def _has_near_duplicates(found: Analysis) -> bool:
     return bool(found.from_nearest.iloc[0] < found.from_nearest.iloc[2] / 3)
 
 
+def _twins(found: Analysis) -> tuple[str, ...]:
+    """Return two variables that say nearly the same, if they stand out from all other pairs."""
+    r = found.z.corr().abs()
+    pairs = r.where(np.triu(np.ones(r.shape, dtype=bool), 1)).stack().dropna().nlargest(3)
+    return tuple(pairs.index[0]) if pairs.iloc[0] >= TWINS > pairs.iloc[-1] else ()
+
+
 def _best_k(found: Analysis) -> int:
-    stable = {k: run for k, run in found.runs.items() if run.is_stable}
-    if found.elbow in stable:
-        return found.elbow
+    most = len(found.data) // ROWS_PER_CLUSTER
+    stable = {k: run for k, run in found.runs.items() if k <= most and run.is_stable}
     if not stable:
         return 3
     best = max(stable.values(), key=lambda run: run.silhouette)
+    if found.elbow in stable and (
+        found.has_sharp_elbow or stable[found.elbow].silhouette >= 0.8 * best.silhouette
+    ):
+        return found.elbow
     # Two clusters nearly always have the best silhouette, and say the least.
     least = max(NEARLY_AS_HIGH * best.silhouette, ONE_CLOUD)
     more = [k for k, run in stable.items() if run.silhouette >= least]
@@ -159,8 +174,7 @@ def _notes(found: Analysis) -> list[str]:
     notes.append(f"The profiles use k = {study.k}, {why_k(found)}.")
     if not found.chosen.is_stable:
         notes.append(
-            f"No clustering with k from {KS[0]} to {KS[-1]} is stable, so students are asked "
-            "whether the clusters deserve names."
+            "No clustering is stable, so students are asked whether the clusters deserve names."
         )
     if study.groups:
         notes.append(f"The clusters are compared with {joined(map(code, study.groups))}.")

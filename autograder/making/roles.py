@@ -69,17 +69,18 @@ def roles_of(cells: pd.DataFrame, given: Mapping[str, Cast]) -> dict[str, Cast]:
     found = {
         name: given.get(name) or _role_of(cells[name], numbers[name], scales) for name in numbers
     }
-    names = [name for name, cast in found.items() if cast.role is Role.NAME]
+    names = having(found, Role.NAME)
     names.sort(
         key=lambda n: (n not in given, "name" not in words_in(n), cells[n].str.isdigit().sum())
     )
     found |= {name: Cast(Role.NONE, f"`{names[0]}` already names the rows") for name in names[1:]}
     quantities = pd.DataFrame(
-        {name: numbers[name] for name, cast in found.items() if cast.role is Role.QUANTITY},
+        {name: numbers[name] for name in having(found, Role.QUANTITY)},
         cells.index,
         dtype=float,
     )
-    needless = _patchy(quantities) | _repeats(quantities)
+    groups = having(found, Role.CATEGORY, Role.CODE)
+    needless = _patchy(quantities) | _repeats(quantities) | _bands(cells[groups], quantities)
     return found | {name: cast for name, cast in needless.items() if name not in given}
 
 
@@ -116,7 +117,7 @@ def _of_text(texts: pd.Series, words: list[str]) -> Cast:
         return Cast(Role.TIME, "it holds dates or times")
     if kinds <= MOST_GROUPS and kinds <= len(texts) / 3:
         return Cast(Role.CATEGORY, f"it is text with {kinds} values")
-    if kinds < (0.5 if "name" in words else 0.85) * len(texts):
+    if kinds < (0.5 if "name" in words else 0.7) * len(texts):
         return Cast(Role.NONE, f"it is text with {kinds:,} values, too many for a category")
     if texts.str.len().median() > LONGEST_NAME or texts.str.contains("@|://").mean() > 0.5:
         return Cast(Role.NONE, "it holds long text or addresses")
@@ -140,6 +141,8 @@ def _of_numbers(values: pd.Series, words: list[str], scales: Counter[float]) -> 
         return Cast(Role.QUANTITY, "it holds counts or measurements")
     if values.is_unique and values.is_monotonic_increasing and np.ptp(values) < 3 * len(values):
         return Cast(Role.NONE, "it numbers the rows")
+    if values.is_unique and words and words[-1].endswith("id"):
+        return Cast(Role.NONE, "it is named like an id")
     last = words[-1:] if not _has(words, COUNT_WORDS) else []
     if _has(last, CODE_WORDS) or _has(last, ID_WORDS):
         if kinds <= MOST_GROUPS:
@@ -154,6 +157,8 @@ def _of_numbers(values: pd.Series, words: list[str], scales: Counter[float]) -> 
         if scales[values.max()] >= 3:
             return Cast(Role.QUANTITY, "it is one of several rankings")
         return Cast(Role.NONE, "it holds ids, or else ranks", may_be_quantity=True)
+    if values.is_unique and values.is_monotonic_increasing:
+        return Cast(Role.NONE, "it holds ids, or the table is sorted by it", may_be_quantity=True)
     if values.between(1900, 2100).all():
         return Cast(Role.TIME, "its values look like years", may_be_quantity=True)
     if kinds <= FEW_VALUES and np.ptp(values) == kinds - 1 and values.min() in (0, 1):
@@ -181,7 +186,8 @@ def _repeats(table: pd.DataFrame) -> dict[str, Cast]:
     table, found = table.dropna(), dict[str, Cast]()
     if len(table) < 3 or table.shape[1] < 2:
         return found
-    values, alike = table.to_numpy()[:200], table[:1000].corr().abs().to_numpy() > 0.9999
+    # By ranks, so that a logarithm or a square is a copy too.
+    values, alike = table.to_numpy()[:200], table[:1000].rank().corr().abs().to_numpy() > 0.99999
     for at, name in enumerate(table):
         runs = (
             np.cumsum(side, axis=1)[:, 1:]
@@ -193,3 +199,21 @@ def _repeats(table: pd.DataFrame) -> dict[str, Cast]:
         elif any((np.abs(run - own) <= 0.002 * np.abs(own)).all(axis=0).any() for run in runs):
             found[name] = Cast(Role.NONE, "it is the sum of the columns beside it")
     return found
+
+
+def _bands(groups: pd.DataFrame, quantities: pd.DataFrame) -> dict[str, Cast]:
+    """Return the categories that only cut a quantity into bands, and so cannot test clusters."""
+    found = {}
+    for name in groups:
+        own = quantities.groupby(present(groups[name]))
+        lows, highs = own.min(), own.max()
+        for quantity in quantities:
+            gaps = np.sort(lows[quantity])[1:] - np.sort(highs[quantity])[:-1]
+            # Kinds that truly differ leave room between them.
+            if len(gaps) and 0 < gaps.min() <= gaps.max() < 0.15 * quantities[quantity].std():
+                found[name] = Cast(Role.NONE, f"it is `{quantity}` cut into bands")
+    return found
+
+
+def having(roles: Mapping[str, Cast], *wanted: Role) -> list[str]:
+    return [name for name, cast in roles.items() if cast.role in wanted]

@@ -9,16 +9,16 @@ import pandas as pd
 
 from autograder.checks import maths
 from autograder.describing.analysis import NOT_RECORDED, Run
-from autograder.describing.words import as_prose, code, joined, number, plural
+from autograder.describing.words import as_prose, code, joined, number
 from autograder.making import cells as reading
-from autograder.making.roles import MOST_GROUPS, Cast, Role, roles_of, words_in
+from autograder.making.roles import MOST_GROUPS, Cast, Role, having, roles_of
+from autograder.making.rows import FEWEST_ROWS, labels_of, last_time, nouns, row_names
 from autograder.model.errors import UserError
 
-FEWEST_ROWS, MOST_ROWS = 30, 3000
+MOST_ROWS = 3000
 FEWEST_COLUMNS, MOST_COLUMNS = 3, 200
 MOST_DROPPED = 0.4  # of the rows, for a missing value. Beyond that the gaps are filled
 SAME_CLUSTERS = 0.9  # the adjusted Rand index, with and without a doubtful column
-NOT_NOUNS = {"name", "names", "rownames", "unnamed", "label", "id", "title", "x", "row", "index"}
 AS_SAID = "you said so"
 
 Ask = Callable[[dict[str, Cast]], dict[str, Role]]  # settles the doubtful columns
@@ -53,11 +53,17 @@ def prepare(path: Path, wishes: Wishes, ask: Ask) -> Prepared:
     summaries = reading.summary_rows(cells)
     cells = cells.drop(list(summaries))
     tested = reading.column_named(cells, wishes.describe_by, path) if wishes.describe_by else ""
-    roles = roles_of(cells, _given_roles(cells, wishes, tested, path))
+    given = _given_roles(cells, wishes, tested, path)
+    roles = roles_of(cells, given)
+    if last := last_time(cells, roles, given):
+        time, value = last
+        cells = cells[cells[time] == value]
+        only = Cast(Role.TIME, f"the same things recur, so only {reading.plain(value)} is used")
+        roles = roles_of(cells, given | {time: only})
     if doubtful := _doubts_that_matter(cells, roles):
         roles |= {name: Cast(role, AS_SAID) for name, role in ask(doubtful).items()}
-    names = _having(roles, Role.NAME)
-    row, rows = _nouns(wishes.row, names)
+    names = having(roles, Role.NAME)
+    row, rows = nouns(wishes.row, names)
     table, told = _quantities(cells, roles, path, row, rows)
     if summaries:
         called = joined(
@@ -65,29 +71,18 @@ def prepare(path: Path, wishes: Wishes, ask: Ask) -> Prepared:
         )
         verb = "sums up the others, and is" if len(summaries) == 1 else "sum up others, and are"
         told.insert(0, f"The row{'s' * (len(summaries) > 1)} {called} {verb} left out.")
-    labels = cells[names[0]] if names else _labels_from_times(cells, roles)
+    if last:
+        told.insert(0, f"They are those whose {code(time)} is {as_prose(reading.plain(value))}.")
+    labels = labels_of(cells.loc[table.index], roles)
     told += _who_is_missing(cells, roles, table, rows)
     cells = cells.loc[table.index]
-    index = pd.RangeIndex(len(table)) if labels is None else _row_names(labels[table.index], row)
-    described = {
-        name: _categories(cells[name]) for name in _having(roles, Role.CATEGORY, Role.CODE)
-    }
+    index = pd.RangeIndex(len(table)) if labels is None else row_names(labels[table.index], row)
+    described = {name: _categories(cells[name]) for name in having(roles, Role.CATEGORY, Role.CODE)}
     groups = pd.DataFrame(described, cells.index).set_axis(index)
     outcome = None
     if tested and tested not in groups:
         outcome = reading.quantity_in(cells[tested]).set_axis(index)
     return Prepared(table.set_axis(index), groups, outcome, tested, row, rows, roles, told)
-
-
-def _labels_from_times(cells: pd.DataFrame, roles: dict[str, Cast]) -> pd.Series | None:
-    """Return a time that tells the rows apart, alone or with one category such as a city."""
-    for time in _having(roles, Role.TIME):
-        for other in ["", *_having(roles, Role.CATEGORY)]:
-            labels = (cells[other] + " " + cells[time] if other else cells[time]).rename(time)
-            if labels.is_unique:
-                roles[time] = Cast(Role.TIME, "it says when, and so it labels the rows")
-                return labels
-    return None
 
 
 def _who_is_missing(
@@ -96,7 +91,7 @@ def _who_is_missing(
     """Return a sentence on the category that has lost the most to missing values, if one has."""
     is_lost = pd.Series(~cells.index.isin(table.index), cells.index)
     found: list[tuple[float, float, float, str, str]] = []
-    for name in _having(roles, Role.CATEGORY, Role.CODE) if len(table) < MOST_ROWS else ():
+    for name in having(roles, Role.CATEGORY, Role.CODE) if len(table) < MOST_ROWS else ():
         counts = is_lost.groupby(reading.present(cells[name])).agg(["mean", "sum", "size"])
         found += [
             (own["mean"], own["sum"], own["size"], name, str(value))
@@ -107,10 +102,6 @@ def _who_is_missing(
     _, lost, size, name, value = max(found)
     which = f"all {size:.0f}" if lost == size else f"{lost:.0f} of the {size:.0f}"
     return [f"They include {which} {rows} whose {code(name)} is {as_prose(reading.plain(value))}."]
-
-
-def _having(roles: dict[str, Cast], *wanted: Role) -> list[str]:
-    return [name for name, cast in roles.items() if cast.role in wanted]
 
 
 def _given_roles(cells: pd.DataFrame, wishes: Wishes, tested: str, path: Path) -> dict[str, Cast]:
@@ -141,7 +132,7 @@ def _given_roles(cells: pd.DataFrame, wishes: Wishes, tested: str, path: Path) -
 def _doubts_that_matter(cells: pd.DataFrame, roles: dict[str, Cast]) -> dict[str, Cast]:
     """Return the doubtful columns that would give other clusters if they were quantities."""
     doubtful = {name: cast for name, cast in roles.items() if cast.may_be_quantity}
-    sure = _having(roles, Role.QUANTITY)
+    sure = having(roles, Role.QUANTITY)
     if not doubtful or len(sure) > MOST_COLUMNS:
         return {}
     table = pd.DataFrame({name: reading.numbers_in(cells[name]) for name in [*sure, *doubtful]})
@@ -157,25 +148,11 @@ def _doubts_that_matter(cells: pd.DataFrame, roles: dict[str, Cast]) -> dict[str
     return {name: cast for name, cast in doubtful.items() if matters(name)}
 
 
-def _nouns(typed: str, names: list[str]) -> tuple[str, str]:
-    """Return what one row is called, and several. A column such as `country` says so too."""
-    if not typed.strip():
-        words = [word for name in names for word in words_in(name) if word not in NOT_NOUNS]
-        is_noun = len(words) == 1 and len(words[0]) > 2 and not words[0].endswith("s")
-        typed = words[0] if is_noun else "row"
-    one, _, several = (" ".join(part.split()) for part in typed.partition("/"))
-    if not one or len(typed) > 80 or not all(c.isalnum() or c in " -'" for c in one + several):
-        raise UserError(
-            "Give --row a plain noun, such as penguin, or both forms, as person/people."
-        )
-    return one, several or plural(one)
-
-
 def _quantities(
     cells: pd.DataFrame, roles: dict[str, Cast], path: Path, row: str, rows: str
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return the columns to analyse, and what the students are told of them."""
-    table = pd.DataFrame({n: reading.quantity_in(cells[n]) for n in _having(roles, Role.QUANTITY)})
+    table = pd.DataFrame({n: reading.quantity_in(cells[n]) for n in having(roles, Role.QUANTITY)})
     _require_columns(table, roles, path)
     told, coded = [], table.apply(reading.no_answers)
     if coded.any(axis=None):
@@ -198,12 +175,12 @@ def _quantities(
         table = table.sample(MOST_ROWS, random_state=0).sort_index()
     for name in table.columns[table.nunique() < 2]:
         roles[name] = Cast(Role.NONE, "it has one value in the rows that are kept")
-    _require_columns(table := table[_having(roles, Role.QUANTITY)], roles, path)
+    _require_columns(table := table[having(roles, Role.QUANTITY)], roles, path)
     if (distinct := len(table.drop_duplicates())) < (least := max(FEWEST_ROWS, 2 * table.shape[1])):
         raise UserError(
             f"{path.name} has too few rows: {distinct} different ones of {len(table)}. With "
             f"{table.shape[1]} columns it needs {least}, or its components and clusters would be "
-            "mostly chance."
+            "mostly chance." + (" Choose fewer with --columns." if distinct >= FEWEST_ROWS else "")
         )
     is_whole = (table % 1 == 0).all() & (table.abs().max() < 1e15)
     return table.astype(dict.fromkeys(table.columns[is_whole], "int64")), told
@@ -214,24 +191,10 @@ def _require_columns(table: pd.DataFrame, roles: dict[str, Cast], path: Path) ->
         return
     others = [name for name in roles if name not in table][:20]
     raise UserError(
-        f"{path.name} gives {table.shape[1]} columns of quantities, and an assignment takes "
-        f"{FEWEST_COLUMNS} to {MOST_COLUMNS}. See --role and --columns."
+        f"An assignment takes {FEWEST_COLUMNS} to {MOST_COLUMNS} columns of quantities, and "
+        f"{path.name} has {table.shape[1]}. See --role and --columns."
         + "".join(f"\n  {code(n)} is {roles[n].role}: {roles[n].reason}." for n in others)
     )
-
-
-def _row_names(cells: pd.Series, row: str) -> pd.Index:
-    """Return a name for each row that no other has, and that pandas will read back as text."""
-    names = cells.str.replace(r"^[-+*=@ ]+(?=[^\W\d])", "", regex=True).map(reading.plain)
-    names = names.mask(
-        names.str.casefold().isin(reading.MISSING), names + f" (a {row})"
-    ).str.strip()
-    if reading.numbers_in(names) is not None:
-        names = f"{cells.name} " + names
-    turn = names.groupby(names.str.casefold()).cumcount() + 1
-    names = names.where(turn == 1, names + " #" + turn.astype(str))
-    is_headed = set(words_in(str(cells.name))) - {"unnamed", "rownames"}
-    return pd.Index(names, name=cells.name if is_headed else "name")
 
 
 def _categories(cells: pd.Series) -> pd.Series:

@@ -121,6 +121,49 @@ def test_each_column_gets_its_role(tmp_path):
     assert roles(prepare(write(tmp_path / "t.csv", whole.to_csv(index=False)))) == {"all": "none"}
 
 
+def test_columns_that_only_restate_another_are_left_out(tmp_path):
+    length = IRIS["sepal length (cm)"]
+    table = IRIS.assign(
+        log_length=np.log(length),
+        size=np.where(length > 5.8, "long", "short"),
+        is_setosa=IRIS["target"] == 0,  # petals tell it apart too, but with room to spare
+        PID=RNG.permutation(9000)[:150],
+    )
+    assert roles(prepare(write(tmp_path / "t.csv", table.to_csv(index=False)))) == {
+        "target": "code", "log_length": "none", "size": "none", "is_setosa": "category", "PID": "none",
+    }  # fmt: skip
+
+
+def test_things_that_are_measured_each_year_are_taken_in_their_last_full_year(tmp_path):
+    names = [f"Garden {first}{second}" for first in "abcdefg" for second in "abcdefg"]
+    years = [2021] * 49 + [2019] * 49 + [2020] * 49 + [2022] * 3
+    table = IRIS.iloc[:, :4].assign(garden=(names * 4)[:150], year=years)
+    found = prepare(path := write(tmp_path / "t.csv", table.to_csv(index=False)))
+    assert list(found.table.index) == names and np.array_equal(found.table, IRIS.iloc[:49, :4])
+    assert found.rows == "gardens" and found.told == ["They are those whose `year` is 2021."]
+    assert len(prepare(path, roles=["year=time"]).table) == 150
+
+
+def test_a_name_that_recurs_is_told_apart_by_a_category(tmp_path):
+    names = [f"Garden {first}{second}" for first in "abcdefghijk" for second in "abcdefghijk"]
+    table = IRIS.iloc[:, :4].assign(garden=(names * 2)[:150], side=["west"] * 75 + ["east"] * 75)
+    found = prepare(write(tmp_path / "t.csv", table.to_csv(index=False)))
+    assert list(found.table.index[[0, 121]]) == ["Garden aa (west)", "Garden aa (east)"]
+
+
+def test_two_variables_that_say_the_same_become_a_question(tmp_path):
+    table = IRIS.iloc[:, :3].assign(again=IRIS["sepal width (cm)"] + RNG.normal(0, 0.02, 150))
+    study, said = said_of(prepare(write(tmp_path / "t.csv", table.to_csv(index=False))))
+    assert study.twins == ("sepal width (cm)", "again") and "of 0.999" in said["twins"]
+    assert "50%" in said["twins_weight"] and "33%" in said["twins_weight"]
+
+
+def test_an_even_cloud_has_no_sharp_elbow(tmp_path):
+    line = np.linspace(0, 1, 300)[:, None] + RNG.normal(0, 0.03, (300, 4))
+    text = pd.DataFrame(line, columns=[*"abcd"]).to_csv(index=False)
+    assert "an elbow" not in said_of(prepare(write(tmp_path / "t.csv", text)))[1]["curves"]
+
+
 def test_a_doubtful_column_that_moves_the_clusters_is_asked_about(course, cli):
     IRIS.assign(plot=RNG.integers(1, 4, 150)).to_csv("t.csv", index=False)
     assert "--role plot=code" in cli("new", "own", "--data", "t.csv", ok=False)
@@ -186,7 +229,7 @@ def test_a_table_as_people_save_it(tmp_path, saved):
     ("text", "columns", "says"),
     [
         (IRIS[:20].to_csv(index=False), [], "too few rows"),
-        (IRIS.iloc[:, :2].to_csv(index=False), [], "2 columns of quantities"),
+        (IRIS.iloc[:, :2].to_csv(index=False), [], "quantities, and t.csv has 2"),
         (IRIS.to_csv(index=False, header=False), [], "column names"),
         (IRIS.to_csv(index=False).replace("5.1,3.5", "5.1 cm,3.5"), [], "row 2 has '5.1 cm'"),
         (

@@ -187,8 +187,9 @@ def make_shell() -> Any:
 
 
 def _remember_text_sizes() -> None:
-    """Measure each label once. matplotlib does so for each canvas, at an eighth of a plot's cost."""
-    measure, sizes = RendererAgg.get_text_width_height_descent, dict[object, Any]()
+    """Measure each label once, and not for each canvas. That is an eighth of a plot's cost."""
+    measure: Any = RendererAgg.get_text_width_height_descent
+    sizes: dict[object, Any] = {}
 
     def remembered(renderer: RendererAgg, s: str, prop: FontProperties, ismath: Any) -> Any:
         if ismath:
@@ -198,7 +199,7 @@ def _remember_text_sizes() -> None:
             sizes[key] = measure(renderer, s, prop, ismath)
         return sizes[key]
 
-    RendererAgg.get_text_width_height_descent = remembered  # type: ignore[method-assign, assignment]
+    RendererAgg.get_text_width_height_descent = remembered  # type: ignore[method-assign]
 
 
 def _as_png(figure: Figure) -> Any:
