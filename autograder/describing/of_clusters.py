@@ -129,7 +129,8 @@ def _short_name(found: Analysis, cluster: int, z: pd.Series) -> str:
     """Return a name from the strongest trait each way in which no other cluster goes further."""
     centres = found.z.groupby(found.chosen.labels).mean()
     for side, own in (("High", centres), ("Low", -centres)):
-        if own.mean(axis=1).idxmax() == cluster and (own.loc[cluster] >= NOTABLE).mean() > 0.8:
+        is_all_round = own.loc[cluster].min() > 0 and (own.loc[cluster] >= NOTABLE).mean() > 0.8
+        if is_all_round and own.mean(axis=1).idxmax() == cluster:
             return f"{side} all round"
     means = found.table.groupby(found.chosen.labels).mean()
     sides: dict[str, object] = {}
