@@ -21,6 +21,7 @@ from autograder.cli import (
     exporting,
     grading,
     intake,
+    lti,
     making,
     mending,
     restoring,
@@ -74,6 +75,7 @@ for panel, commands in PANELS.items():
     for command in commands:
         app.command(rich_help_panel=panel, cls=making.WithLists)(command)
 app.add_typer(datasets.app, name="data", rich_help_panel="Set up")
+app.add_typer(lti.app, name="lti", rich_help_panel="Set up")
 
 
 def _show_version(wanted: bool) -> None:

@@ -77,7 +77,7 @@ def export(
             warn(note)
     ids = [name] if name else course.assignments_in_use()
     hides_names = bool(listed and listed.worksheet and listed.worksheet.is_blind and name)
-    classes = _classes(course, ids, allow_unmarked, missing_as_zero, hides_names, yes)
+    classes = classes_of(course, ids, allow_unmarked, missing_as_zero, hides_names, yes)
     if not (into and listed):
         sheet = grades_table(classes, missing_as_zero=missing_as_zero)
         if not name:
@@ -129,7 +129,7 @@ def _open_rows(course: "Course", listed: "ClassList") -> set[int]:
     }
 
 
-def _classes(
+def classes_of(
     course: "Course",
     ids: list[str],
     allow_unmarked: bool,

@@ -27,6 +27,7 @@ def serve(
     """Run the students' page, with hints, and the staff's pages."""
     from autograder.course.folder import find_course
     from autograder.grading.versions import course_python_warning
+    from autograder.lti.pages import lti_routes
     from autograder.serving.daemon import serve as run
     from autograder.staff.server import staff_pages
 
@@ -46,7 +47,7 @@ def serve(
 
     logging.basicConfig(format="%(asctime)s %(message)s")
     with contextlib.suppress(KeyboardInterrupt):
-        run(course, host, port, jobs, ready, staff_pages)
+        run(course, host, port, jobs, ready, staff_pages, lti_routes)
 
 
 def links(

@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 
 from autograder.course.folder import Course
 from autograder.model.errors import UserError
+from autograder.record.accounts import waiting_accounts
 from autograder.record.deadlines import deadline, in_zone
 from autograder.record.old_copies import old_copy_note
 from autograder.record.released import Record
+from autograder.record.sent_grades import InLms, in_lms
 from autograder.record.standing import Standing, Standings
 from autograder.record.sync import sync
 from autograder.record.undecided import undecided
@@ -88,6 +90,11 @@ def summary_of(course: Course, assignment_id: str, record: Record | None) -> dic
         step = Step("settle", f"`clusterlab collect {assignment_id} {options}`.")
     else:
         step = next_step_for(course, assignment_id, everyone)
+    lms, accounts = in_lms(record.book, assignment_id, found), waiting_accounts(record.book)
+    if accounts:
+        step = Step("match", "`clusterlab lti match`.")
+    elif step.name == "export" and any(found.people[s].total is not None for s in lms.out_of_date):
+        step = Step("send", f"`clusterlab lti send {assignment_id}`.")
     return {
         "id": assignment_id,
         "released": True,
@@ -96,8 +103,10 @@ def summary_of(course: Course, assignment_id: str, record: Record | None) -> dic
         "due_in_words": _in_words(course, due),
         **groups,
         "undecided": entries,
-        "students": [_student(record, found, standing) for standing in everyone],
+        "students": [_student(record, found, standing, lms) for standing in everyone],
         "uncollected": waiting,
+        "out of date in the LMS": list(lms.out_of_date),
+        "waiting to sign in": list(map(str, accounts)),
         "exchange_problem": exchange_problem,
         "unreleased": assignment.unreleased,
         "waived": [question.column for question in assignment.questions if question.cell.is_waived],
@@ -118,7 +127,7 @@ def _uncollected(record: Record) -> tuple[list[str], str]:
         return [], str(error)
 
 
-def _student(record: Record, found: Standings, one: Standing) -> dict[str, Any]:
+def _student(record: Record, found: Standings, one: Standing, lms: InLms) -> dict[str, Any]:
     """Return what is said of one student who works alone, or of one group."""
     course = record.course
     members = [found.people[member.person.id] for member in one.facts.members]
@@ -152,6 +161,11 @@ def _student(record: Record, found: Standings, one: Standing) -> dict[str, Any]:
         "left_out": [mark.question.column for mark in one.marks if mark.is_left_out],
         "overrides": {mark.question.column: mark.manual for mark in entered if mark.is_override},
         "appeals": [mark.question.column for mark in entered if mark.is_requested],
+        "in_lms": {
+            name: note
+            for name in [member.person.id for member in members] or [one.person.id]
+            if (note := lms.out_of_date.get(name) or lms.changed_there.get(name))
+        },
         "repairs": one.result.repairs,
         "stops": one.result.stops,
     }
@@ -170,7 +184,13 @@ def headline(summary: dict[str, Any]) -> str:
         return f"{summary['id']}: not released."
     counts = [
         f"{len(summary[group])} {group}"
-        for group in (*GROUPS, "undecided", "uncollected")
+        for group in (
+            *GROUPS,
+            "undecided",
+            "uncollected",
+            "out of date in the LMS",
+            "waiting to sign in",
+        )
         if summary[group]
     ]
     due = f", due {summary['due_in_words']}" if summary["due"] else ""
@@ -194,6 +214,10 @@ def notes_on(student: dict[str, Any]) -> str:
         student["late_note"],
         *(f"{name} is overridden to {mark:g}." for name, mark in student["overrides"].items()),
         *(f"Asks for another look at {name}." for name in student["appeals"]),
+        *(
+            f"{name}: {note}" if student["members"] else note
+            for name, note in student["in_lms"].items()
+        ),
         *student["stops"],
         *student["repairs"],
     ]

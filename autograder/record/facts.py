@@ -198,6 +198,26 @@ class SolutionsOut(NamedTuple):
     time: datetime
 
 
+class Sending(StrEnum):
+    BEGUN = "begun"
+    ARRIVED = "arrived"
+    FAILED = "failed"
+    KEPT = "kept"  # the LMS has a grade that somebody entered there
+
+
+class GradeSent(NamedTuple):
+    """A student's grade went to the LMS, or was to go."""
+
+    student: str
+    column_url: str
+    stage: str
+    outcome: str  # of their standing then
+    score: float  # on the column's scale
+    out_of: float
+    handed_in: datetime | None
+    note: str = ""
+
+
 class NotedTotal(NamedTuple):
     """A total as staff last knew it. The guard compares today's with it."""
 

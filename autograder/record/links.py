@@ -1,9 +1,13 @@
-"""The secret in the link of each student and each member of staff."""
+"""The secret in each link: a student's, a member of staff's, or that of a sign-in from the LMS."""
 
 import secrets
+import time
 from typing import NamedTuple
 
 from autograder.record.book import Book, enter_student, insert
+from autograder.record.people import TEST_STUDENT
+
+SESSION_SECONDS = 12 * 3600
 
 
 class Staff(NamedTuple):
@@ -26,8 +30,12 @@ def token_of(book: Book, student: str, *, replace: bool = False) -> str:
 
 def student_with(book: Book, token: str) -> str | None:
     """Return whose link this is. A student who has been removed from the course has none."""
-    query = "SELECT student FROM clusterlab_link JOIN student ON id = student WHERE token = ?"
-    row = book.execute(query, [token]).fetchone()
+    row = book.execute(
+        """SELECT student FROM (SELECT student FROM clusterlab_link WHERE token = :token
+        UNION SELECT student FROM clusterlab_session WHERE token = :token AND until > :now)
+        WHERE student = :test OR student IN (SELECT id FROM student)""",
+        {"token": token, "now": time.time(), "test": TEST_STUDENT},
+    ).fetchone()
     return str(row[0]) if row else None
 
 
@@ -40,6 +48,28 @@ def staff_token(book: Book, name: str, *, replace: bool = False, instructor: boo
 
 
 def staff_member(book: Book, token: str) -> Staff | None:
-    query = "SELECT name, is_instructor FROM clusterlab_staff WHERE token = ?"
-    row = book.execute(query, [token]).fetchone()
+    row = book.execute(
+        """SELECT name, is_instructor FROM clusterlab_staff WHERE token = :token
+        UNION SELECT staff, is_instructor FROM clusterlab_session
+        WHERE token = :token AND until > :now AND staff IS NOT NULL""",
+        {"token": token, "now": time.time()},
+    ).fetchone()
     return Staff(row[0], bool(row[1])) if row else None
+
+
+def start_session(book: Book, account: str, holder: Staff | str) -> str:
+    """Return a token that works as this student's or this member of staff's link, for a time."""
+    token, now = secrets.token_hex(16), time.time()
+    row = {"token": token, "account": account, "until": now + SESSION_SECONDS}
+    if isinstance(holder, Staff):
+        row |= {"staff": holder.name, "is_instructor": holder.is_instructor}
+    else:
+        enter_student(book, holder)
+        row |= {"student": holder, "is_instructor": False}
+    book.execute("DELETE FROM clusterlab_session WHERE until < ?", [now])
+    insert(book, "clusterlab_session", row)
+    return token
+
+
+def end_sessions(book: Book, account: str) -> None:
+    book.execute("DELETE FROM clusterlab_session WHERE account = ?", [account])

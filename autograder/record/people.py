@@ -13,6 +13,7 @@ from autograder.record.book import AMONG, Book, enter_student, listed
 SAFE_ID = re.compile(r"\w[\w.@+-]*")  # as a folder's name, and in formgrader's pages
 ANONYMOUS = ("anonymous", "canvas-anonymous")
 NOT_PEOPLE = ("team", *ANONYMOUS)
+TEST_STUDENT = "lms-test-student"  # has a page and hints, and is never one of the class
 
 Alias = tuple[str, str]  # a kind, such as "canvas", "login", "email" or "number", and a value
 
@@ -46,7 +47,8 @@ def of_kind(book: Book, *kinds: str) -> set[str]:
 
 
 def admit(book: Book, student: str) -> None:
-    book.execute("INSERT OR IGNORE INTO student (id) VALUES (?)", [student])
+    if student != TEST_STUDENT:
+        book.execute("INSERT OR IGNORE INTO student (id) VALUES (?)", [student])
 
 
 def forget_if_guessed(book: Book, student: str) -> None:
@@ -102,7 +104,7 @@ class Directory:
                 self._index(student or "", (kind, value))
         # Facts may still name these, so no new student can have such an id.
         rows = book.execute("SELECT student FROM clusterlab_stands_for")
-        self._retired = {student.casefold() for (student,) in rows}
+        self._retired = {student.casefold() for (student,) in rows} | {TEST_STUDENT}
         for person in self.people.values():
             self._index_person(person)
 

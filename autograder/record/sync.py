@@ -8,6 +8,7 @@ from autograder.record.closing import notice_solutions
 from autograder.record.folders import write_folders
 from autograder.record.formgrader import write_grades
 from autograder.record.from_formgrader import changed_owners, read_formgrader
+from autograder.record.people import TEST_STUDENT
 from autograder.record.released import Record
 from autograder.record.standing import Standings
 from autograder.record.standings import standings
@@ -20,6 +21,8 @@ def sync(record: Record, only: Collection[str] | None = None) -> Standings:
     What was changed from outside is recorded first, and all that shows a standing is then written.
     Use it outside a transaction, so that nothing is replaced before its fact is safe.
     """
+    if only is not None and TEST_STUDENT in only:
+        return standings(record, only)  # nothing of theirs is written where the class's work is
     while True:
         with transaction(record.book):
             if only is not None:

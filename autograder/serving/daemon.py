@@ -39,6 +39,7 @@ def serve(
     jobs: int | None,
     ready: Callable[[int, str], None],
     staff_pages: Callable[[Desk], AbstractContextManager[list[Any]]],
+    sign_in_routes: Callable[[Desk], list[Any]],
 ) -> None:
     """`ready` gets the port and the mode of confinement."""
     logging.getLogger("tornado").setLevel(logging.CRITICAL)  # its messages quote addresses
@@ -58,10 +59,11 @@ def serve(
                 closing(Lanes(_recovered(desk), launcher, jobs or cpu_count())) as lanes,
                 closing(Practice(course, lanes)) as practice,
             ):
+                routes = [*staff_routes, *sign_in_routes(desk)]
 
                 async def run() -> None:
                     server = httpserver.HTTPServer(
-                        application(Service(desk, lanes, practice), staff_routes),
+                        application(Service(desk, lanes, practice), routes),
                         max_body_size=FORM_BYTES,
                         idle_connection_timeout=60,
                         body_timeout=UPLOAD_SECONDS,

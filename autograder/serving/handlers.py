@@ -218,7 +218,7 @@ def _for_practice(desk: Desk, assignment_id: str) -> tuple[Assignment, list[int]
     return record.assignment, sets
 
 
-def application(service: Service, staff_pages: list[Any]) -> web.Application:
+def application(service: Service, other_routes: list[Any]) -> web.Application:
     token, name = f"/{TOKEN}", r"/([^/]+)"
     routes = {
         token: AddSlash,
@@ -237,4 +237,4 @@ def application(service: Service, staff_pages: list[Any]) -> web.Application:
         ".*": Page,
     }
     handlers: Any = [(path, page, {"service": service}) for path, page in routes.items()]
-    return web.Application([*staff_pages, *handlers], log_function=lambda _: None)
+    return web.Application([*other_routes, *handlers], log_function=lambda _: None)

@@ -16,13 +16,16 @@ from autograder.serving.desk import Desk, log
 T = TypeVar("T")
 
 TOKEN = "([0-9a-f]{32})"
-UNKNOWN = "There is no such page. Open your own link in full, or ask the staff for a new one."
+UNKNOWN = (
+    "There is no such page, or your sign-in has ended. Come in from your course again, open your "
+    "own link in full, or ask the staff for a new one."
+)
 OUR_FAULT = "Something failed on our side. Try again, and tell the staff if it happens again."
 FORM_BYTES = 100_000  # that a browser may add around the files
 # Nothing is loaded from elsewhere, and only the page's own script runs.
 POLICY = (
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; connect-src 'self'; "
-    "form-action 'self'; frame-ancestors 'none'; base-uri 'none'; script-src 'nonce-{nonce}'"
+    "form-action {forms}; frame-ancestors {frames}; base-uri 'none'; script-src 'nonce-{nonce}'"
 )
 
 
@@ -37,12 +40,17 @@ class Private(web.RequestHandler):
 
     def set_default_headers(self) -> None:
         self.nonce = secrets.token_urlsafe()
-        self.set_header("Content-Security-Policy", POLICY.format(nonce=self.nonce))
+        self.set_policy()
         self.set_header("Referrer-Policy", "same-origin")
         self.set_header("Cache-Control", "no-store")
         self.set_header("X-Content-Type-Options", "nosniff")
         self.set_header("X-Robots-Tag", "noindex")
         self.clear_header("Server")
+
+    def set_policy(self, others: str = "") -> None:
+        """`others` are the sites that may frame the page, and that its forms go to."""
+        where = {"forms": others or "'self'", "frames": others or "'none'"}
+        self.set_header("Content-Security-Policy", POLICY.format(nonce=self.nonce, **where))
 
     async def at_desk(self, task: Callable[..., T], *args: Any) -> T:
         return await asyncio.wrap_future(self.desk.do(task, *args))

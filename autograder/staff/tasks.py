@@ -53,6 +53,7 @@ UNMARKED = Field("unmarked", "Go on while work is unmarked", "--allow-unmarked",
 AS_ZERO = Field("zero", "Give 0 for missing work", "--missing-as-zero", "flag")
 URL = Field("url", "The address of this server", "--url", is_required=True)
 DUE = 'Such as "2027-03-14 17:00", in the course\'s time zone, or "none".'
+PAIRS = "One `ACCOUNT=STUDENT` on each line. `ACCOUNT=new` is for somebody who is not listed."
 VARIANT = '"notebook", "own", a variant\'s number, or "none" to take that back.'
 
 TASKS = {
@@ -197,6 +198,50 @@ TASKS = {
             ("--output={folder}/grades-{id}.csv",),
         ),
         Task(
+            "bind",
+            "Bind the course",
+            "lti bind",
+            (Field("code", "The code that the LMS showed you", is_required=True),),
+            takes_id=False,
+            is_for_instructor=True,
+        ),
+        Task("members", "Read the class list from the LMS", "lti roster", takes_id=False),
+        Task(
+            "match",
+            "Confirm these",
+            "lti match",
+            (
+                Field("pairs", "Who is who", "", "lines", hint=PAIRS),
+                Field(
+                    "suggested", "Accept each who could be only one student", "--suggested", "flag"
+                ),
+            ),
+            takes_id=False,
+        ),
+        Task(
+            "send",
+            "Show what would change",
+            "lti send",
+            (
+                Field(
+                    "penalty",
+                    "Any late penalty is taken by",
+                    "--penalty-by",
+                    "choice",
+                    choices=(
+                        ("", ""),
+                        ("clusterlab", "clusterlab, and the LMS has no late policy"),
+                        ("canvas", "Canvas's late policy"),
+                    ),
+                ),
+                Field(
+                    "replace", "Students whose grade there may be overwritten", "--replace", "lines"
+                ),
+                Field("column", "The column's title, if several could be meant", "--column"),
+                AS_ZERO,
+            ),
+        ),
+        Task(
             "links",
             "Write the students' links",
             "links",
@@ -247,12 +292,15 @@ def arguments_of(
             options.append(field.option.format(**known))
         elif field.kind == "lines":
             lines = filter(None, map(str.strip, value.splitlines()))
-            options += (f"{field.option}={line}" for line in lines)
+            if field.option:
+                options += (f"{field.option}={line}" for line in lines)
+            else:
+                rest += lines
         elif field.option:
             options.append(f"{field.option}={value}")
         else:
             rest.append(value)
-    return [task.command, *options, *(["--yes"] if yes else []), "--", *rest]
+    return [*task.command.split(), *options, *(["--yes"] if yes else []), "--", *rest]
 
 
 def summary_of(task: Task, values: Mapping[str, str], *, yes: bool) -> str:
@@ -272,5 +320,5 @@ def terms_in(said: str, task: Task) -> dict[str, str]:
     commands |= {"clusterlab mark": "Go on marking", "clusterlab status": "Students"}
     fields = (field for one in (*TASKS.values(), task) for field in one.fields)
     known = commands | {field.option.partition("=")[0]: field.label for field in fields}
-    named = re.findall(r"clusterlab \w+|--[a-z-]+", said)
+    named = re.findall(r"clusterlab (?:lti )?\w+|--[a-z-]+", said)
     return {term: known[term] for term in named if term in known}

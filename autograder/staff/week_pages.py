@@ -8,11 +8,14 @@ from typing import Any
 
 from tornado import web
 
+from autograder.lti.matching import Matcher
 from autograder.model.errors import UserError
 from autograder.pages.by_variant import by_variant
 from autograder.pages.report import report_page
 from autograder.pages.status import headline, notes_on, summary_of
+from autograder.record.accounts import waiting_accounts
 from autograder.record.jobs import past_jobs
+from autograder.record.lms import bound_course, connection, platform_of
 from autograder.record.people import NOT_PEOPLE, of_kind, people
 from autograder.record.places import count_waiting
 from autograder.record.sync import sync
@@ -34,6 +37,7 @@ def _week(desk: Desk, assignment_id: str) -> dict[str, Any]:
     except UserError as error:  # the instructor's form may be what mends it
         problem = str(error)
     summary, others = summary_of(course, assignment_id, record), of_kind(book, *NOT_PEOPLE)
+    matcher = Matcher(book, connection(book)[0]) if waiting_accounts(book) else None
     return {
         "summary": summary,
         "problem": problem,
@@ -43,6 +47,11 @@ def _week(desk: Desk, assignment_id: str) -> dict[str, Any]:
         "people": [one for name, one in sorted(people(book).items()) if name not in others],
         "has_editions": bool(record and any(one.earlier for one in record.assignment.notebooks)),
         "has_variants": bool(record and record.assignment.variants),
+        "lms": platform_of(book),
+        "bound": bound_course(book),
+        "accounts": [(one, matcher.candidates(one)) for one in matcher.waiting()]
+        if matcher
+        else [],
         "history": past_jobs(book, assignment_id),
         "course": course,
     }
@@ -102,7 +111,7 @@ class Start(Upload, WeekPage):
         if not (task := TASKS.get(self.path_args[2])) or self.request.method != "POST":
             raise Refusal(404, UNKNOWN)
         if not self.may_run(task):
-            raise Refusal(403, "Only the instructor may release, or make links.")
+            raise Refusal(403, "Only the instructor may release, make links, or bind a course.")
         self.task = task
         self.expect_body(self.most_mb, "Ask the instructor to collect it on the server.")
 

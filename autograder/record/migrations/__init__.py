@@ -14,7 +14,7 @@ from autograder.course.folder import Course
 from autograder.record.book import Book, transaction
 
 LOG = logging.getLogger(__name__)
-FORMAT = 5
+FORMAT = 6
 # The columns that many tables share.
 COLUMNS = {
     "assignment": (ASSIGNMENT := "assignment TEXT NOT NULL REFERENCES clusterlab_assignment"),
@@ -44,6 +44,8 @@ def migrate(course: Course, book: Book) -> None:
             _run(book, "4_staff.sql")
         if start < 5:
             _run(book, "5_variants.sql")
+        if start < 6:
+            _run(book, "6_lms.sql")
         if start < 3:  # this works out totals with today's code, which needs today's tables
             to_facts.convert(course, book, old)
         book.execute(f"PRAGMA user_version = {max(start, FORMAT)}")

@@ -1,0 +1,66 @@
+"""What the LMS was sent, and whose grade there is out of date."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from autograder.record.accounts import accounts_of
+from autograder.record.book import Book
+from autograder.record.facts import GradeSent, Sending, read
+from autograder.record.lms import column_of, platform_of
+from autograder.record.standing import Standing, Standings
+
+
+def sendings_of(book: Book, assignment_id: str, column_url: str) -> dict[str, list[GradeSent]]:
+    """Return each student's facts for one column, oldest first."""
+    found = defaultdict(list)
+    for fact in read(book, GradeSent, assignment_id, column_url=[column_url]):
+        found[fact.student].append(fact)
+    return found
+
+
+def last_arrived(facts: list[GradeSent]) -> GradeSent | None:
+    return next((fact for fact in reversed(facts) if fact.stage == Sending.ARRIVED), None)
+
+
+def since_arrival(facts: list[GradeSent]) -> list[GradeSent]:
+    """Return the grades of ours that the LMS may have: the last to arrive, and any begun since."""
+    found: list[GradeSent] = []
+    for fact in facts:
+        if fact.stage == Sending.ARRIVED:
+            found = [fact]
+        elif fact.stage == Sending.BEGUN:
+            found.append(fact)
+    return found
+
+
+@dataclass(frozen=True)
+class InLms:
+    """What the record says of the grades in the LMS. Each holds a sentence for some students."""
+
+    out_of_date: dict[str, str] = field(default_factory=dict)
+    changed_there: dict[str, str] = field(default_factory=dict)
+
+
+def in_lms(book: Book, assignment_id: str, found: Standings) -> InLms:
+    platform, column, state = platform_of(book), column_of(book, assignment_id), InLms()
+    if not (platform and column):
+        return state
+    sent = sendings_of(book, assignment_id, column)
+    there = {one.student for one in accounts_of(book, platform.issuer).values() if not one.has_left}
+    for name, standing in found.people.items():
+        if name in there and (why := _why(standing, sent[name])):
+            state.out_of_date[name] = f"{platform.name} {why}."
+        elif sent[name] and (last := sent[name][-1]).stage == Sending.KEPT:
+            state.changed_there[name] = f"The grade was changed in {platform.name}, to {last.note}."
+    return state
+
+
+def _why(standing: Standing, facts: list[GradeSent]) -> str:
+    last, arrived = facts[-1] if facts else None, last_arrived(facts)
+    if last and last.outcome == standing.outcome:
+        if last.stage in (Sending.ARRIVED, Sending.KEPT):
+            return ""
+        return f"may lack the total, since sending {last.note or 'was cut off'}"
+    if arrived and arrived.outcome != standing.outcome:
+        return f"still has the earlier grade, {arrived.score:g} of {arrived.out_of:g}"
+    return "has not been sent the total" if standing.total is not None else ""
