@@ -59,7 +59,9 @@ def test_links_commands_and_options_exist(page):
     for name, rest in re.findall(r"(?:^ *|`)clusterlab ([a-z]+)([^`\n#]*)(?:`|$|#)", text, re.M):
         if rest.count(" ") > 12 or rest.endswith((".", ",")):
             continue  # a sentence that starts with the product's name
-        options = {option for parameter in commands[name].params for option in parameter.opts}
+        command = commands[name]
+        command = getattr(command, "commands", {}).get("".join(rest.split()[:1]), command)
+        options = {option for parameter in command.params for option in parameter.opts}
         assert set(re.findall(r"--[a-z-]+", rest)) <= {*options, "--help", "--no-browser"}, rest
 
 

@@ -17,6 +17,7 @@ from tests.authoring.test_verify import SHIPPED
 from tests.support import ENV, ROOT, configure, edit, exported, shell, snapshot, unavailable
 
 FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4 = "e238d89", "5f40c7c", "838f92d", "b4f3c84"
+FORMAT_5 = "06e7b36"
 ASSIGNMENT = "household-exercises"
 
 

@@ -37,7 +37,7 @@ def roster() -> None:
             listed = matcher.enter(members)
     students = [one for one in listed if one.role == Role.STUDENT and not one.has_left]
     added = len(matcher.directory.people.keys() - before)
-    say(f"“{bound.title}” has {count(len(students), 'student')}, of whom {added} are new here.")
+    say(f"“{bound.title}” has {count(len(students), 'student')}. New here: {added}.")
     if absent := matcher.students() - {one.student for one in students}:
         say(f"Not matched to any of them: {', '.join(sorted(absent))}. Their work is kept.")
     _show_unsettled(matcher)
@@ -96,7 +96,7 @@ def _show_unsettled(matcher: "Matcher") -> None:
 
     if not (waiting := matcher.waiting()):
         return say("Nobody is waiting to be confirmed.")
-    warn(f"{count(len(waiting), 'account')} cannot get in until you say who each is:")
+    warn(f"{count(len(waiting), 'account')} cannot get in until you say whose each is.")
     table(("Account", "In the LMS", "Could be"), [(a.id, a, could_be(a)) for a in waiting])
     return next_step(
         "`clusterlab lti match ACCOUNT=STUDENT`, or ACCOUNT=new for somebody else. If each line "

@@ -62,6 +62,9 @@ def new(
     about: Annotated[
         str, typer.Option(metavar="TEXT", help="What the columns mean, for the students.")
     ] = "",
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Make it again, and keep a copy. Not once released.")
+    ] = False,
     source: Annotated[
         str | None, typer.Option("--from", metavar="ID", help="An assignment to shorten.")
     ] = None,
@@ -77,12 +80,14 @@ def new(
     from autograder.making.table import Wishes
 
     course = find_course()
-    require_new(course, name)
+    require_new(course, name, replace=replace)
     wishes = Wishes(tuple(columns or ()), describe_by, tuple(role or ()), row, credit, about)
     if data and not (source or questions):
         draft = _from_table(course, name, data, wishes)
         lacking = [what for what, given in ((CREDIT, credit), (MEANINGS, about)) if not given]
         advice = f", and add {' and '.join(lacking)}" if lacking else ""
+    elif source == name:
+        raise UserError("A lab needs another id than the assignment that it is cut from.")
     elif source and questions and not data and wishes == Wishes():
         asked = [word for text in questions for word in re.split(r"[,\s]+", text) if word]
         draft, advice = draft_lab(course, name, course.require(source, released=False), asked), ""
@@ -113,13 +118,16 @@ def _from_table(course: "Course", name: str, path: Path, wishes: "Wishes") -> "D
         alike.setdefault(cast, []).append(column)
     rows = ((_some(columns), cast.role, cast.reason) for cast, columns in alike.items())
     table(("Columns", "Role", "Because"), rows)
-    say("To change a role, make it again under another id, with --role COLUMN=ROLE.")
+    say("To change a role, add --role COLUMN=ROLE --replace.")
     if prepared.row == "row":
         say('To say what a row is, add --row, as in --row "customer".')
     plan = plan_for(prepared)
-    for note in (*prepared.told, *plan.notes):
+    for note in (*plan.told, *plan.notes):
         say(note)
-    return draft_from_table(course, name, prepared, plan, wishes)
+    absent = prepared.roles.keys() - {*plan.found.data, plan.found.data.index.name}
+    if named := sorted(absent & {*re.findall(r"`([^`]+)`", wishes.about)}):
+        warn(f"--about describes {', '.join(named)}, which students do not get.")
+    return draft_from_table(course, name, plan, wishes)
 
 
 def _some(names: list[str]) -> str:

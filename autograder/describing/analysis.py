@@ -41,6 +41,14 @@ class Study:
     twins: tuple[str, ...] = ()  # two variables that say nearly the same
 
 
+def strays_in(column: pd.Series) -> pd.Series:
+    """Return the few values that lie far above a column which has no tail without them."""
+    low, high = column.quantile([0.25, 0.75])
+    is_far = column > high + 3 * (high - low)
+    is_few = high > low and 0 < is_far.sum() <= max(1, 0.015 * len(column))
+    return column[is_far] if is_few and column[~is_far].skew() < 0.5 else column[:0]
+
+
 @dataclass(frozen=True, eq=False)
 class Run:
     z: Array

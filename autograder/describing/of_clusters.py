@@ -61,10 +61,9 @@ def why_k(found: Analysis) -> str:
         return "which has the highest mean silhouette"
     if k == found.elbow:
         return f"where the inertia has {_elbow(found)}"
-    if found.chosen.silhouette >= NEARLY_AS_HIGH * best.silhouette and k > best.k:
-        return f"which shows more detail than k = {best.k}, with nearly as high a silhouette"
-    if found.chosen.is_stable and not best.is_stable:
-        return "whose clusters come back when half of the rows are left out"
+    if found.chosen.silhouette >= NEARLY_AS_HIGH * best.silhouette:
+        merit = "shows more detail" if k > best.k else "is simpler"
+        return f"which {merit} than k = {best.k}, at a silhouette that is not much lower"
     return "a number that is small enough to describe"
 
 
@@ -201,6 +200,8 @@ def _recovery(found: Analysis, name: str) -> str:
     if chi2_contingency(counts).pvalue > 0.01:
         return f"{verdict}: each has much the mix of its values that chance would give."
     value = spread.idxmax()
+    if spread[value] >= 0.6:
+        verdict = f"The clusters do not match {code(name)} value for value"
     low, high = (percent(share) for share in (shares[value].min(), shares[value].max()))
     return (
         f"{verdict}, but they are related to it: across the {which}, the share with "

@@ -1,5 +1,7 @@
 """What the first two components of a table mean."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
@@ -51,6 +53,10 @@ def _meaning(found: Analysis, component: str) -> str:
         what, name = f"rises with {_with_loadings(up)}", _shared_name(loadings, up)
         if len(down):
             what += f", and falls with {_with_loadings(down)}"
+    squares = found.scores[component] ** 2
+    if squares.nlargest(few := math.ceil(0.015 * len(squares))).sum() > 0.5 * squares.sum():
+        who = f"{number(few)} {found.study.rows if few > 1 else found.study.row}"
+        name = f"Over half of its variance comes from just {who}, so “outliers” is its best name."
     return f"{component} {what}. {name}{_ends(found, component)}"
 
 

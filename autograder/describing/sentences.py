@@ -4,14 +4,19 @@ import numpy as np
 import pandas as pd
 
 from autograder.describing import of_clusters, of_components
-from autograder.describing.analysis import Analysis, Study
-from autograder.describing.words import as_prose, code, decimal, figure, joined, percent
+from autograder.describing.analysis import Analysis, Study, strays_in
+from autograder.describing.words import as_prose, code, decimal, figure, joined, number, percent
+
+STRAY = 6  # a z-score
+NO_STRAYS = "Start by looking at each variable's centre and spread."
 
 
 def sentences(study: Study, data: pd.DataFrame) -> dict[str, str]:
     """Return each sentence by the name of its place in the notebook."""
     found = Analysis(study, data)
     said = {"row_count": f"{len(data):,}", "spreads": _spreads(found)}
+    strays = stray_values(found)
+    said["strays"] = f"{strays} They are kept, so watch what they do." if strays else NO_STRAYS
     if study.logged:
         said["long_tail"] = _long_tail(found)
     if study.asks_farthest:
@@ -39,6 +44,19 @@ def _long_tail(found: Analysis) -> str:
     column = found.table[found.table[list(found.study.logged)].skew().idxmax()]
     median, largest = (figure(value) for value in (column.median(), column.max()))
     return f"{code(column.name)} has a median of about {median}, and reaches about {largest}."
+
+
+def stray_values(found: Analysis) -> str:
+    """Describe the values that are so far out that they may be recording errors, if any are."""
+    parts = []
+    for name, column in found.table.drop(columns=list(found.study.logged)).items():
+        far = strays_in(column)
+        if len(far) and found.z[name].max() > STRAY:
+            reach = f"up to {figure(far.max())}" if len(far) > 1 else figure(far.max())
+            rest = figure(column.drop(far.index).max())
+            parts.append(f"{number(len(far))} in {code(name)} ({reach}, where the next is {rest})")
+    doubt = "Some values lie so far beyond the rest that they may be recording errors"
+    return f"{doubt}: {joined(parts[:3])}." if parts else ""
 
 
 def _twins(found: Analysis) -> dict[str, str]:
@@ -73,11 +91,13 @@ def _farthest(found: Analysis) -> str:
     others = Analysis(found.study, found.data.drop(label))
     turn = np.degrees(np.arccos(min(abs(found.loadings["PC1"] @ others.loadings["PC1"]), 1)))
     effect = "PC1 hardly changes" if turn < 5 else f"PC1 turns by about {turn:.0f}°"
+    is_stray = z.max() > STRAY and label in strays_in(found.table[z.idxmax()]).index
+    doubt = " A value so far out may well be a recording error." if is_stray else ""
     return (
         f"The farthest from the centre is {_called(found, label)}, at a distance of "
         f"{decimal(found.from_centre.iloc[0], 1)} against a median of "
         f"{decimal(found.from_centre.median(), 1)}. This {found.study.row} is "
-        f"{', and '.join(traits)}. Without this row, {effect}."
+        f"{', and '.join(traits)}. Without this row, {effect}.{doubt}"
     )
 
 

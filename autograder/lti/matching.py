@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 
 from autograder.lti.registration import NAMELESS
 from autograder.model.errors import UserError
@@ -17,9 +18,14 @@ class Matcher:
 
     def __init__(self, book: Book, platform: Platform) -> None:
         self._book, self._platform = book, platform
-        self.directory, self.accounts = Directory(book), accounts_of(book, platform.issuer)
+        self.accounts = accounts_of(book, platform.issuer)
         self._others = of_kind(book, *NOT_PEOPLE)
         self._holders = {one.student: one for one in self.accounts.values() if one.student}
+
+    @cached_property
+    def directory(self) -> Directory:
+        """It takes time for a large class, and a student who is known does not need it."""
+        return Directory(self._book)
 
     def enter(self, seen: Iterable[Account]) -> list[Account]:
         """Store what the LMS says of these accounts, and settle those that are beyond doubt."""

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -67,7 +68,7 @@ def package_path(course: Course, assignment_id: str, kind: str) -> Path:
     return course.root.joinpath(*package_of(assignment_id, kind).split("."))
 
 
-def require_new(course: Course, assignment_id: str) -> None:
+def require_new(course: Course, assignment_id: str, *, replace: bool) -> None:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,59}", assignment_id) or keyword.iskeyword(
         assignment_id
     ):
@@ -75,9 +76,11 @@ def require_new(course: Course, assignment_id: str) -> None:
             f"{assignment_id!r} cannot be an id. Use up to 60 letters, digits and hyphens, "
             "beginning with a letter, such as lab-2."
         )
-    for path in (*_places(course, assignment_id), course.step("release") / assignment_id):
+    released = course.step("release") / assignment_id
+    for path in (released, *([] if replace else _places(course, assignment_id))):
         if path.exists():
-            raise UserError(f"{course.shown(path)} exists already. Choose another id.")
+            other = "" if path == released else ", or add --replace"
+            raise UserError(f"{course.shown(path)} exists already. Choose another id{other}.")
 
 
 def _places(course: Course, assignment_id: str) -> list[Path]:
@@ -87,7 +90,16 @@ def _places(course: Course, assignment_id: str) -> list[Path]:
 
 
 def write_draft(course: Course, draft: Draft, progress: Progress) -> tuple[Cases, list[Sample]]:
-    """Returns the assignment, and the samples that were written with it."""
+    """Returns the assignment, and the samples that were written with it.
+
+    One that has this id already goes to `.clusterlab/replaced/`, and comes back on a failure.
+    """
+    aside = course.state / "replaced" / f"{datetime.now():%Y-%m-%d-%H%M%S-%f}"
+    old = [path for path in _places(course, draft.id) if path.exists()]
+    moved = {path: aside / path.relative_to(course.root) for path in old}
+    for path, kept in moved.items():
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        path.rename(kept)
     try:
         for path, content in draft.files.items():
             write_file(path, content)
@@ -100,6 +112,8 @@ def write_draft(course: Course, draft: Draft, progress: Progress) -> tuple[Cases
     except BaseException:
         for path in _places(course, draft.id):
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        for path, kept in moved.items():
+            kept.rename(path)
         raise
     return cases, samples
 

@@ -13,7 +13,7 @@ from autograder.describing import Study, sentences, words
 from autograder.making.cells import plain
 from autograder.making.draft import Draft, notebook_bytes, package_path, source_cell
 from autograder.making.plan import Plan
-from autograder.making.table import Prepared, Wishes
+from autograder.making.table import Wishes
 from autograder.making.table_samples import samples_for
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
@@ -32,9 +32,7 @@ TEMPLATES.filters |= {"code": words.code, "joined": words.joined, "number": word
 TEMPLATES.filters |= {"capital": words.capital, "python": lambda value: _as_python(value)}
 
 
-def draft_from_table(
-    course: Course, new_id: str, prepared: Prepared, plan: Plan, wishes: Wishes
-) -> Draft:
+def draft_from_table(course: Course, new_id: str, plan: Plan, wishes: Wishes) -> Draft:
     study, data = plan.study, plan.found.data
     said, sizes = sentences(study, data), "n"
     while sizes in data.columns.str.casefold():
@@ -43,7 +41,7 @@ def draft_from_table(
     facts: dict[str, Any] = vars(study) | {
         "id": new_id,
         "file": f"{new_id}_data.csv",
-        "told": prepared.told,
+        "told": plan.told,
         "credit": " ".join(map(plain, wishes.credit.split())),
         "about": re.sub(r"(?m)^%%", " %%", wishes.about.strip()),
         "plan": plan,

@@ -10,8 +10,9 @@ import pandas as pd
 from autograder.checks import maths
 from autograder.checks.kinds.mixtures import fitted
 from autograder.describing import premises
-from autograder.describing.analysis import NOT_RECORDED, Analysis, Study
+from autograder.describing.analysis import NOT_RECORDED, Analysis, Study, strays_in
 from autograder.describing.of_clusters import NEARLY_AS_HIGH, ONE_CLOUD, why_k
+from autograder.describing.sentences import stray_values
 from autograder.describing.words import code, joined
 from autograder.making.roles import Role
 from autograder.making.table import Prepared
@@ -33,7 +34,8 @@ class Plan:
     found: Analysis
     file: bytes  # for the students
     codes: list[str]  # the categories in it that look like numbers
-    notes: list[str]  # for the instructor
+    told: list[str]  # to the students, of the table
+    notes: list[str]  # for the instructor alone
 
     @property
     def study(self) -> Study:
@@ -41,8 +43,10 @@ class Plan:
 
     @property
     def decimals(self) -> int:
-        """Return how many places show the narrowest variable's differences."""
-        return max(1, 1 - math.floor(math.log10(self.found.table.std().min())))
+        """Return how many places show the least spread, and the least value to be logged."""
+        table = self.found.table
+        least = min([table.std().min(), *(10 * table[table > 0].min()[list(self.study.logged)])])
+        return max(1, 1 - math.floor(math.log10(least)))
 
     @property
     def has_biplot(self) -> bool:
@@ -80,13 +84,19 @@ def plan_for(prepared: Prepared) -> Plan:
     found = Analysis(replace(study, k=_best_k(Analysis(study, data))), data)
     found = Analysis(replace(found.study, asks_mixture=_suits_a_mixture(found)), data)
     codes = [name for name in study.groups if prepared.roles[name].role is Role.CODE]
-    return Plan(found, file, codes, _notes(found))
+    return Plan(found, file, codes, _told(prepared, study), _notes(found))
+
+
+def _told(prepared: Prepared, study: Study) -> list[str]:
+    """Nothing is said of a category that the students do not get."""
+    lost = [prepared.lost[name] for name in study.groups if name in prepared.lost]
+    return [*prepared.told, *lost[:1]]
 
 
 def _long_tails(table: pd.DataFrame) -> tuple[tuple[str, ...], int]:
     """Return the columns that a logarithm would even out, and what to add to them first."""
     skew = table.skew()
-    is_wide = table.max() > 2.5 * table.median()
+    is_wide = (table.max() > 2.5 * table.median()) & table.apply(lambda x: strays_in(x).empty)
     skewed = table.loc[:, (skew > SKEWED) & (table.min() >= 0) & (table.nunique() > 8) & is_wide]
     shift = int((skewed.min() == 0).any())
     after = np.log(skewed.astype(float) + shift).skew().abs()
@@ -162,6 +172,8 @@ def _notes(found: Analysis) -> list[str]:
     study, notes = found.study, []
     if study.logged:
         notes.append(f"Students take logarithms of {joined(map(code, study.logged))}: long tails.")
+    if strays := stray_values(found):
+        notes.append(f"{strays} If they are errors, blank them in your file, and make it again.")
     if study.components < 2:
         notes.append(
             f"PC{study.components + 1} has no direction of its own, so its loadings and scores are "
@@ -169,7 +181,8 @@ def _notes(found: Analysis) -> list[str]:
         )
     if study.target != TARGETS[0]:
         notes.append(
-            f"The running share is too near {TARGETS[0]}%, so {study.target}% is asked for."
+            f"Some components keep almost exactly {TARGETS[0]}% of the variance, so the question "
+            f"asks for {study.target}%."
         )
     notes.append(f"The profiles use k = {study.k}, {why_k(found)}.")
     if not found.chosen.is_stable:

@@ -80,7 +80,9 @@ def roles_of(cells: pd.DataFrame, given: Mapping[str, Cast]) -> dict[str, Cast]:
         dtype=float,
     )
     groups = having(found, Role.CATEGORY, Role.CODE)
-    needless = _patchy(quantities) | _repeats(quantities) | _bands(cells[groups], quantities)
+    patchy = _patchy(quantities)
+    quantities = quantities.drop(columns=list(patchy.keys() - given))
+    needless = patchy | _repeats(quantities) | _bands(cells[groups], quantities)
     return found | {name: cast for name, cast in needless.items() if name not in given}
 
 
@@ -182,22 +184,23 @@ def _says_when(values: pd.Series, words: list[str], is_whole: bool) -> bool:
 
 
 def _repeats(table: pd.DataFrame) -> dict[str, Cast]:
-    """Return the quantities that only copy another, or add up their neighbours."""
+    """Return the quantities that only copy another, or sum up their neighbours."""
     table, found = table.dropna(), dict[str, Cast]()
     if len(table) < 3 or table.shape[1] < 2:
         return found
     # By ranks, so that a logarithm or a square is a copy too.
     values, alike = table.to_numpy()[:200], table[:1000].rank().corr().abs().to_numpy() > 0.99999
     for at, name in enumerate(table):
-        runs = (
-            np.cumsum(side, axis=1)[:, 1:]
-            for side in (values[:, :at][:, ::-1], values[:, at + 1 :])
-        )
+        sides = values[:, :at][:, ::-1], values[:, at + 1 :]
+        sums = np.hstack([np.cumsum(side, axis=1)[:, 1:] for side in sides])
+        counts = np.hstack([np.arange(2, side.shape[1] + 1) for side in sides])
         own = values[:, [at]]
+        for what, made in (("sum", sums), ("mean", sums / counts)):
+            slack = 0.002 * (np.abs(own) if what == "sum" else own.std())
+            if (np.abs(made - own) <= slack).all(axis=0).any():
+                found[name] = Cast(Role.NONE, f"it is the {what} of the columns beside it")
         if alike[at, :at].any():
             found[name] = Cast(Role.NONE, f"it repeats `{table.columns[alike[at].argmax()]}`")
-        elif any((np.abs(run - own) <= 0.002 * np.abs(own)).all(axis=0).any() for run in runs):
-            found[name] = Cast(Role.NONE, "it is the sum of the columns beside it")
     return found
 
 

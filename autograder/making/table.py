@@ -1,7 +1,7 @@
 """Make an instructor's table fit for PCA and k-means, and say what was done to it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -45,7 +45,8 @@ class Prepared:
     row: str
     rows: str
     roles: dict[str, Cast]
-    told: list[str] = field(default_factory=list)  # to the students too
+    told: list[str]  # to the students too
+    lost: dict[str, str]  # a sentence on each category that missing values have hit unevenly
 
 
 def prepare(path: Path, wishes: Wishes, ask: Ask) -> Prepared:
@@ -74,7 +75,7 @@ def prepare(path: Path, wishes: Wishes, ask: Ask) -> Prepared:
     if last:
         told.insert(0, f"They are those whose {code(time)} is {as_prose(reading.plain(value))}.")
     labels = labels_of(cells.loc[table.index], roles)
-    told += _who_is_missing(cells, roles, table, rows)
+    lost = _who_is_missing(cells, roles, table, rows)
     cells = cells.loc[table.index]
     index = pd.RangeIndex(len(table)) if labels is None else row_names(labels[table.index], row)
     described = {name: _categories(cells[name]) for name in having(roles, Role.CATEGORY, Role.CODE)}
@@ -82,26 +83,22 @@ def prepare(path: Path, wishes: Wishes, ask: Ask) -> Prepared:
     outcome = None
     if tested and tested not in groups:
         outcome = reading.quantity_in(cells[tested]).set_axis(index)
-    return Prepared(table.set_axis(index), groups, outcome, tested, row, rows, roles, told)
+    return Prepared(table.set_axis(index), groups, outcome, tested, row, rows, roles, told, lost)
 
 
 def _who_is_missing(
     cells: pd.DataFrame, roles: dict[str, Cast], table: pd.DataFrame, rows: str
-) -> list[str]:
-    """Return a sentence on the category that has lost the most to missing values, if one has."""
-    is_lost = pd.Series(~cells.index.isin(table.index), cells.index)
-    found: list[tuple[float, float, float, str, str]] = []
+) -> dict[str, str]:
+    is_lost, said = pd.Series(~cells.index.isin(table.index), cells.index), {}
     for name in having(roles, Role.CATEGORY, Role.CODE) if len(table) < MOST_ROWS else ():
         counts = is_lost.groupby(reading.present(cells[name])).agg(["mean", "sum", "size"])
-        found += [
-            (own["mean"], own["sum"], own["size"], name, str(value))
-            for value, own in counts[counts["sum"] >= 3].iterrows()
-        ]
-    if not found or max(found)[0] < max(0.3, 1.5 * is_lost.mean()):
-        return []
-    _, lost, size, name, value = max(found)
-    which = f"all {size:.0f}" if lost == size else f"{lost:.0f} of the {size:.0f}"
-    return [f"They include {which} {rows} whose {code(name)} is {as_prose(reading.plain(value))}."]
+        counts = counts[(counts["sum"] >= 3) & (counts["mean"] >= max(0.3, 1.5 * is_lost.mean()))]
+        if len(counts):
+            _, lost, size = counts.loc[value := counts["mean"].idxmax()]
+            which = f"all {size:.0f}" if lost == size else f"{lost:.0f} of the {size:.0f}"
+            value = as_prose(reading.plain(str(value)))
+            said[name] = f"Those left out include {which} {rows} whose {code(name)} is {value}."
+    return said
 
 
 def _given_roles(cells: pd.DataFrame, wishes: Wishes, tested: str, path: Path) -> dict[str, Cast]:

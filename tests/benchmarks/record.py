@@ -10,6 +10,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,6 +26,9 @@ from autograder.record.results import notebooks_folder, store_result
 from autograder.record.schemes import scheme_id, scheme_of
 from autograder.record.sync import sync
 from tests.benchmarks.grading import make_class
+from tests.lti.campus import Campus
+from tests.lti.lms import Lms
+from tests.serving.site import serving
 from tests.support import ENV, configure, shell, write
 
 SAMPLES, ANSWERS = 20, 50
@@ -70,10 +74,10 @@ def copy_results(record, everyone):
             store_result(course, record.book, name, standing.attempt.files, result, sample.checks)
 
 
-def mark_most(record, everyone):
+def mark_most(record, everyone, left=LEFT):
     with transaction(record.book):
         for standing in everyone:
-            for mark in [mark for mark in standing.marks if mark.unmarked][:-LEFT]:
+            for mark in [mark for mark in standing.marks if mark.unmarked][: -left or None]:
                 answer = standing.attempt.files, mark.answer_digest, mark.credit
                 scheme = scheme_id(record.book, scheme_of(mark.question.cell))
                 fact = ManualMark(standing.attempt.number, *mark.key, *answer, scheme, 1)
@@ -108,6 +112,27 @@ def time_marking(root, name):
     return opening, saving, index
 
 
+def time_the_lms(root, name, size):
+    """Print the times against a stand-in Canvas on loopback, which answers at once."""
+
+    def cli(*command):
+        return shell("clusterlab", *command, cwd=root)
+
+    with closing(Lms("canvas")) as lms, serving(root) as server:
+        lms.tool, campus = server.url, Campus(lms, cli, None)
+        campus.bind()
+        lms.add_column(name, 100, name)
+        for number in range(size):
+            lms.add(str(number), f"Student {number}", number=f"s{number:04}")
+        print(f"lti roster: {seconds(root, 'lti', 'roster'):.1f} s")
+        launches = [campus.launch(str(number), column=0) for number in range(20)]
+        each = (sum(r.elapsed.total_seconds() for r in (one, *one.history)) for one in launches)
+        print(f"A launch and its page: {statistics.median(each):.2f} s")
+        for again in ("", " again"):
+            taken = seconds(root, "lti", "send", name, "--penalty-by", "clusterlab", "--yes")
+            print(f"lti send{again}: {taken:.1f} s, {len(lms.scores)} grades in all")
+
+
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--assignment", default="household-exercises")
@@ -136,6 +161,10 @@ def main():
             print(
                 f"{' '.join(command)}: {statistics.median(seconds(root, *command) for _ in range(3)):.2f} s"
             )
+        with open_gradebook(course := open_course(root)) as book:
+            record = open_record(course, book, name)
+            mark_most(record, sync(record).owners.values(), left=0)
+        time_the_lms(root, name, options.size)
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def test_the_whole_list_is_read_and_a_leaver_keeps_their_work(campus, lms, cli, 
     lms.add("a", "Assistant One", ASSISTANT if lms.is_canvas else lms.users["t"].roles)
     if lms.is_canvas:
         lms.add("test", "Test Student", TESTER)
-    assert "120 students, of whom 120 are new" in cli("lti", "roster")
+    assert "120 students. New here: 120." in cli("lti", "roster")
     assert lms.requests["/members"] == (3 if lms.is_canvas else 1) and len(students(cli)) == 120
     submit(course, "s7")
     session = campus.launch("7").url

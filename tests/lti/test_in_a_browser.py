@@ -11,6 +11,7 @@ from tests.browser import find_chromium
 from tests.lti.lms import TEACHER, TESTER
 from tests.serving.site import serving
 from tests.staff.office import behind_a_prefix, run, sent
+from tests.staff.test_access import AXE, faults_of
 from tests.support import (
     SUMMED,
     answered,
@@ -37,9 +38,15 @@ def browser():
             yield started
 
 
-def shot(page, name):
+def look_at(page, name):
+    """Check the page as test_access.py does the others. A frame's is opened on its own."""
+    if not AXE.is_file():
+        unavailable("axe-core is not installed: run `make verify`, with npm")
     if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=f"{folder}/{name}.png", full_page=True)
+        page.screenlook_at(path=f"{folder}/{name}.png", full_page=True)
+    with closing(page.context.new_page()) as alone:
+        alone.set_content(page.frames[-1].content())
+        assert not faults_of(alone), name
 
 
 def in_frame(browser, lms, query):
@@ -52,7 +59,7 @@ def opened(browser, lms, query):
     page, frame = in_frame(browser, lms, query)
     button = frame.get_by_role("link", name="Open it in a new tab")
     expect(button).to_be_visible()
-    shot(page, "window")
+    look_at(page, "window")
     with page.context.expect_page() as tab:
         button.click()
     expect(tab.value.locator("h1")).to_be_visible()
@@ -77,15 +84,15 @@ def test_from_a_launch_to_a_hint_to_a_returned_grade(browser, lms, course, cli):
         asked = f"openid_configuration={lms.url}/openid&registration_token=registration-token"
         page.goto(re.search(r"\S+/lti/register/\w+", printed)[0] + f"?{asked}")
         expect(page.locator("h1")).to_have_text("clusterlab is registered")
-        shot(page, "registered")
+        look_at(page, "registered")
 
         page, frame = in_frame(browser, lms, "user=t&page=choose")
         code = frame.locator("strong").inner_text()
-        shot(page, "bind")
+        look_at(page, "bind")
         cli("lti", "bind", code)
         page, frame = in_frame(browser, lms, "user=t&page=choose")
         expect(frame.get_by_text("10 points")).to_be_visible()
-        shot(page, "choose")
+        look_at(page, "choose")
         frame.get_by_role("button", name="Choose mini").click()
         expect(frame.get_by_text("Added to the course")).to_be_visible()
         assert not page.context.cookies() and lms.columns[0].out_of == 10
@@ -96,7 +103,6 @@ def test_from_a_launch_to_a_hint_to_a_returned_grade(browser, lms, course, cli):
             expect(page.get_by_text("double").first).to_be_visible(timeout=60_000)
             expect(page.get_by_text("points checked")).to_be_visible(timeout=60_000)
             assert not page.context.cookies()
-        shot(page, "student")
 
         week = opened(browser, lms, "user=t&column=0")
         run(week, "grade")
@@ -105,16 +111,18 @@ def test_from_a_launch_to_a_hint_to_a_returned_grade(browser, lms, course, cli):
         week.goto(week.url.rpartition("/")[0] + "/week")
         assert "out of date" in week.locator("#headline").inner_text()
         assert "Student One" in run(week, "send", "needs a yes") and not lms.scores
-        shot(week, "preview")
+        look_at(week, "preview")
         assert "Sent 1 grade" in sent(week, week.get_by_role("button", name="Yes, go on"))
         assert lms.gradebook() == {"1": 5} and not status(cli)["out of date in the LMS"]
 
         cli("roster", write_list(course))
         lms.add("2", "Student Two")
+        lms.users["test"].is_enrolled = lms.is_canvas  # Moodle lists no test student
         assert "cannot get in" in run(week, "members")
-        shot(week, "waiting")
+        look_at(week, "waiting")
         assert "Student Two is s2" in run(week, "match", pairs="2=s2")
         assert "Student Two" in opened(browser, lms, "user=2").content()
+        assert list(exported(cli)) == ["s1", "s2"]
     log = server.log.read_text()
     assert not any(secret in log for secret in ("token", "eyJ", "Traceback")), log
 

@@ -1,5 +1,6 @@
 import re
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -46,7 +47,23 @@ def test_scikit_learn_s_tables(course, cli, name):
     getattr(datasets, f"load_{name}")(as_frame=True).frame.to_excel("t.xlsx", index=False)
     made(cli, "t.xlsx", "--describe-by", "TARGET")
     assert "own_data.csv" in cli("release", "own")
-    assert "exists already" in cli("new", "own", "--data", "t.xlsx", ok=False)
+    assert "exists already" in cli("new", "own", "--data", "t.xlsx", "--replace", ok=False)
+
+
+@slow
+def test_making_it_again_keeps_the_earlier_one(course, cli, monkeypatch):
+    IRIS.to_csv("t.csv", index=False)
+    cli("new", "own", "--data", "t.csv")
+    first = (path := course / "assignments/own/own.ipynb").read_text()
+    assert "add --replace" in cli("new", "own", "--data", "t.csv", ok=False)
+    again = "new", "own", "--data", "t.csv", "--replace", "--row", "iris", "--role", "target=none"
+    with monkeypatch.context() as failing:
+        failing.setattr("autograder.making.draft._borne_out", Mock(side_effect=UserError("No.")))
+        cli(*again, ok=False)
+    assert path.read_text() == first
+    assert "describes target, which" in cli(*again, "--about", "`target` is the species.")
+    [kept] = course.glob(".clusterlab/replaced/*/assignments/own/own.ipynb")
+    assert kept.read_text() == first and "irises" in path.read_text()
 
 
 @slow
@@ -156,6 +173,26 @@ def test_two_variables_that_say_the_same_become_a_question(tmp_path):
     study, said = said_of(prepare(write(tmp_path / "t.csv", table.to_csv(index=False))))
     assert study.twins == ("sepal width (cm)", "again") and "of 0.999" in said["twins"]
     assert "50%" in said["twins_weight"] and "33%" in said["twins_weight"]
+
+
+def test_a_few_wild_values_are_not_taught_as_a_tail(tmp_path):
+    table = IRIS.iloc[:, :4].copy()
+    table.iloc[[10, 90], 1] *= 10  # a lost decimal point
+    found = prepare(write(tmp_path / "t.csv", table.to_csv(index=False)))
+    study, said = said_of(found)
+    assert not study.logged and "two in `sepal width (cm)` (up to 37," in said["strays"]
+    assert "outliers" in said["pc2"] and "recording error" in said["farthest"]
+    assert any("blank them" in note for note in plan_for(found).notes)
+
+
+def test_students_are_told_only_of_columns_that_they_get(tmp_path):
+    table = IRIS.assign(bed=np.where(IRIS.index % 15, "old", "new"))
+    table.insert(2, "middle", IRIS.iloc[:, :2].mean(axis=1))
+    table.iloc[:75:15, 0] = np.nan
+    path = write(tmp_path / "t.csv", table.to_csv(index=False))
+    assert "mean of the columns" in prepare(path).roles["middle"].reason
+    assert "5 of the 10 rows whose `bed` is new" in plan_for(prepare(path, [], "bed")).told[-1]
+    assert "bed" not in " ".join(plan_for(prepare(path, [], "target")).told)
 
 
 def test_an_even_cloud_has_no_sharp_elbow(tmp_path):

@@ -15,7 +15,14 @@ from autograder.record.marking import history_of
 from autograder.record.released import open_record
 from autograder.record.sync import sync
 from tests.support import ENV, ROOT, exported, shell, snapshot, status, write
-from tests.test_stored_courses import FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4, unpack_release
+from tests.test_stored_courses import (
+    FORMAT_1,
+    FORMAT_2,
+    FORMAT_3,
+    FORMAT_4,
+    FORMAT_5,
+    unpack_release,
+)
 
 
 def made_by(commit, story, folder, monkeypatch):
@@ -105,7 +112,7 @@ def test_format_2_keeps_the_best_attempt_until_staff_accept_another(tmp_path, cl
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("commit", [FORMAT_3, FORMAT_4])
+@pytest.mark.parametrize("commit", [FORMAT_3, FORMAT_4, FORMAT_5])
 def test_later_formats_keep_their_totals_and_staff_links(commit, tmp_path, cli, monkeypatch):
     root = made_by(commit, "format-3", tmp_path, monkeypatch)
     before = as_exported(root)
