@@ -44,7 +44,7 @@ def look_at(page, name):
         unavailable("axe-core is not installed: run `make verify`, with npm")
     if folder := os.environ.get("SCREENSHOTS"):
         page.screenlook_at(path=f"{folder}/{name}.png", full_page=True)
-    with closing(page.context.new_page()) as alone:
+    with closing(page.context.browser.new_page()) as alone:
         alone.set_content(page.frames[-1].content())
         assert not faults_of(alone), name
 
