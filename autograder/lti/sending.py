@@ -54,8 +54,8 @@ def plan(terms: Terms, services: Services, everyone: list[Standing]) -> list[Ste
     steps = []
     for standing in everyone:
         account = accounts.get(standing.person.id)
-        grade = there.get(account.id) if account else None
-        steps.append(step_for(terms, standing, account, grade, sent[standing.person.id]))
+        key = account.id if account else ""
+        steps.append(step_for(terms, standing, account, there.get(key), sent[key]))
     return steps
 
 
@@ -101,7 +101,7 @@ def _note_what_is_there(terms: Terms, steps: list[Step]) -> None:
                 fact = _fact(terms, step, Sending.KEPT, note)
             else:
                 continue
-            if sent[step.student][-1:] != [fact]:
+            if sent[step.account][-1:] != [fact]:
                 append(book, name, fact)
 
 
@@ -148,7 +148,7 @@ def _score(terms: Terms, step: Step) -> dict[str, Any]:
 
 def _fact(terms: Terms, step: Step, stage: Sending, note: str = "") -> GradeSent:
     grade = step.standing.outcome, step.score, terms.column.out_of, step.handed_in
-    return GradeSent(step.student, terms.column.url, stage, *grade, note)
+    return GradeSent(step.student, step.account, terms.column.url, stage, *grade, note)
 
 
 def _note(terms: Terms, step: Step, stage: Sending, note: str = "") -> None:

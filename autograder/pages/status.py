@@ -105,7 +105,7 @@ def summary_of(course: Course, assignment_id: str, record: Record | None) -> dic
         "undecided": entries,
         "students": [_student(record, found, standing, lms) for standing in everyone],
         "uncollected": waiting,
-        "out of date in the LMS": list(lms.out_of_date),
+        "out of date in the LMS": sorted(lms.out_of_date),
         "waiting to sign in": list(map(str, accounts)),
         "exchange_problem": exchange_problem,
         "unreleased": assignment.unreleased,

@@ -209,6 +209,7 @@ class GradeSent(NamedTuple):
     """A student's grade went to the LMS, or was to go."""
 
     student: str
+    account: str  # in the LMS, which staff may later say is another student's
     column_url: str
     stage: str
     outcome: str  # of their standing then

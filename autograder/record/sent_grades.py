@@ -11,10 +11,10 @@ from autograder.record.standing import Standing, Standings
 
 
 def sendings_of(book: Book, assignment_id: str, column_url: str) -> dict[str, list[GradeSent]]:
-    """Return each student's facts for one column, oldest first."""
+    """Return each account's facts for one column, oldest first."""
     found = defaultdict(list)
     for fact in read(book, GradeSent, assignment_id, column_url=[column_url]):
-        found[fact.student].append(fact)
+        found[fact.account].append(fact)
     return found
 
 
@@ -46,11 +46,13 @@ def in_lms(book: Book, assignment_id: str, found: Standings) -> InLms:
     if not (platform and column):
         return state
     sent = sendings_of(book, assignment_id, column)
-    there = {one.student for one in accounts_of(book, platform.issuer).values() if not one.has_left}
-    for name, standing in found.people.items():
-        if name in there and (why := _why(standing, sent[name])):
+    for account in accounts_of(book, platform.issuer).values():
+        name, facts = account.student or "", sent[account.id]
+        if account.has_left or name not in found.people:
+            continue
+        if why := _why(found.people[name], facts):
             state.out_of_date[name] = f"{platform.name} {why}."
-        elif sent[name] and (last := sent[name][-1]).stage == Sending.KEPT:
+        elif facts and (last := facts[-1]).stage == Sending.KEPT:
             state.changed_there[name] = f"The grade was changed in {platform.name}, to {last.note}."
     return state
 

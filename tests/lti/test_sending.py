@@ -183,6 +183,13 @@ def test_a_sending_that_is_killed_goes_on_from_what_arrived(ready, cli, course):
     assert "Sent 2" in send(cli) and ready.gradebook() == {"right": 10, "summed": 7}
 
 
+def test_a_wrong_match_that_is_put_right_puts_the_grades_right(ready, cli):
+    send(cli)
+    cli("lti", "match", "right=summed", "summed=right")
+    assert behind(cli) == ["right", "summed"]
+    assert "Sent 2" in send(cli) and ready.gradebook() == {"right": 7, "summed": 9}
+
+
 def test_a_column_is_never_guessed(ready, campus, cli):
     ready.columns[0].tag, ready.columns[0].label = "", "Week 1"
     assert "no column for mini" in send(cli, ok=False)

@@ -24,5 +24,6 @@ CREATE TABLE clusterlab_session (
 CREATE TABLE clusterlab_lms_column ({assignment} PRIMARY KEY, url TEXT NOT NULL);
 
 CREATE TABLE clusterlab_grade_sent (
-    {fact}, {student}, column_url TEXT NOT NULL, stage TEXT NOT NULL, outcome TEXT NOT NULL,
-    score REAL NOT NULL, out_of REAL NOT NULL, handed_in MOMENT_TEXT, note TEXT NOT NULL);
+    {fact}, {student}, account TEXT NOT NULL, column_url TEXT NOT NULL, stage TEXT NOT NULL,
+    outcome TEXT NOT NULL, score REAL NOT NULL, out_of REAL NOT NULL, handed_in MOMENT_TEXT,
+    note TEXT NOT NULL);
