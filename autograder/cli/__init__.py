@@ -101,14 +101,14 @@ def _run_asking() -> None:
     try:
         app()
     except NeedsYes as question:
-        if told_to_page("question", text=str(question)):
+        if told_to_page("question", text=str(question), options=question.options):
             return
         if not (sys.stdin and sys.stdin.isatty()):
             raise UserError(f"{question}\nTo go on, run this again with --yes.") from None
         warn(str(question))
         with suppress(typer.Abort):
             if typer.confirm("Go on?"):
-                app(args=[*sys.argv[1:], "--yes"])
+                app(args=[*sys.argv[1:], "--yes", *question.options])
 
 
 def main() -> None:

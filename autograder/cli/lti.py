@@ -58,6 +58,8 @@ def lti(
         is_other = old and (old.issuer, old.client_id) != (platform.issuer, platform.client_id)
         if (bound := bound_course(book)) and (is_other or register):
             raise UserError(f"“{bound.title}” is bound. First run `clusterlab lti unbind`.")
+        if old and old.client_id and not platform.client_id:
+            warn("This is another LMS than the registered one, so the tool must be added afresh.")
         make_key(course)
         save_platform(book, platform)
         _show(book, platform)
@@ -67,14 +69,14 @@ def _described(
     old: "Platform | None", url: str, lms: str | None, site: str, also: str
 ) -> "Platform":
     """Return the platform as the options change it. Another site is another LMS."""
-    from autograder.lti.addresses import as_typed
+    from autograder.lti.addresses import as_typed, site_in
     from autograder.record.lms import Platform
 
     if not (old or (url and lms and site)):
         raise UserError(f"No LMS is set up. Start with all three options, as in `{FIRST}`.")
     old = old or Platform("", "", "")
     sites = old.sites.split()
-    main = as_typed(site, "--site") if site else sites[0]
+    main = site_in(site) if site else sites[0]
     if (lms or old.kind, [main]) != (old.kind, sites[:1]):
         old, sites = Platform(old.tool_url, lms or old.kind, main), [main]
     sites += [as_typed(also, "--also")] if also else []

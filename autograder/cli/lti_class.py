@@ -65,9 +65,9 @@ def match(
         for account, student in matcher.suggestions() if suggested else ():
             matcher.link(account, student)
             said.append(f"{account} is {student}.")
-    for line in said:
-        say(line)
-    _show_unsettled(matcher)
+        for line in said:
+            say(line)
+        _show_unsettled(matcher)
 
 
 def _settle(matcher: "Matcher", pair: str) -> str:
@@ -81,10 +81,10 @@ def _settle(matcher: "Matcher", pair: str) -> str:
         holder = matcher.holder_of(student := matcher.directory.find(right))
         matcher.link(account, student)
     said = f"{account} is {student}."
-    if holder and holder.id != account.id:
-        said += f" {holder} no longer is."
     if account.student not in (None, student):
         said += f" Any work that they have handed in stays with {account.student}."
+    if holder and holder.id != account.id:
+        said += f" The account {holder.id} is now nobody's."
     return said
 
 
@@ -115,20 +115,22 @@ def send(
     ] = None,
     penalty_by: Annotated[
         Literal["clusterlab", "canvas"] | None,
-        typer.Option(help="Who takes the late penalty: Canvas, if the course has a late policy."),
+        typer.Option(help="Who takes the late penalty: Canvas, if it has a policy. It is kept."),
     ] = None,
     missing_as_zero: Annotated[
         bool, typer.Option("--missing-as-zero", help="Send 0 for missing work that is past due.")
     ] = False,
-    yes: Annotated[bool, typer.Option("--yes", help="Send what the preview shows.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Send them without asking.")] = False,
+    shown: Annotated[str, typer.Option(hidden=True)] = "",
 ) -> None:
     """Show which grades would change in the LMS, and after a yes, send them."""
     from filelock import FileLock, Timeout
 
     from autograder.cli.exporting import classes_of
     from autograder.course.folder import find_course
+    from autograder.intake.exchange import require_collected
     from autograder.lti import sending
-    from autograder.lti.planning import Action, PenaltyBy, Terms
+    from autograder.lti.planning import Action, Terms
     from autograder.lti.services import Services
     from autograder.record.gradebook import open_gradebook
     from autograder.record.lms import connection
@@ -142,21 +144,26 @@ def send(
             platform, bound = connection(book)
             if penalty_by == "canvas" and not platform.is_canvas:
                 raise UserError("Only Canvas can take a late penalty itself.")
-            # A yes to sending is no yes to a total that has moved. A 0 needs a finished class.
-            whole = classes_of(course, [name], not missing_as_zero, missing_as_zero, False, False)
+            if missing_as_zero:
+                require_collected(course, book, name)
+            # A yes to sending is no yes to a total that has moved.
+            whole = classes_of(course, [name], True, missing_as_zero, hides_names=False, yes=False)
             record, services = open_record(course, book, name), Services(course, platform, bound)
             terms = Terms(
                 record,
                 platform,
                 sending.column_for(record, services, column),
                 missing_as_zero,
-                PenaltyBy(penalty_by) if penalty_by else None,
+                penalty_by or bound.penalty_by,
                 frozenset(map(Directory(book).find, replace or ())),
             )
             steps = sending.plan(terms, services, whole[name][1])
             _preview(terms, steps)
-            if (wanted := sum(step.action is Action.SEND for step in steps)) and not yes:
-                raise NeedsYes(f"Sending {count(wanted, 'grade')} needs your yes.")
+            wanted = sum(step.action is Action.SEND for step in steps)
+            if wanted and not (yes and shown in ("", sending.digest_of(steps))):
+                news = "The grades have changed since you looked. " if yes else ""
+                question = f"{news}Sending {count(wanted, 'grade')} needs your yes."
+                raise NeedsYes(question, f"--shown={sending.digest_of(steps)}")
             with progress("Sending") as update:
                 failures = sending.carry_out(terms, services, steps, update)
     except Timeout:
@@ -164,11 +171,14 @@ def send(
     say(f"Sent {count(wanted - len(failures), 'grade')} to {platform.name}.")
     if failures:
         lines = (f"\n  {_some(names)}: {cause}" for cause, names in _grouped(failures).items())
-        raise UserError(f"These did not arrive. It is safe to send again.{''.join(lines)}")
+        raise UserError(
+            f"These did not arrive:{''.join(lines)}\nIt is safe to send again. If anyone has left "
+            "the course, first run `clusterlab lti roster`."
+        )
 
 
 def _preview(terms: "Terms", steps: list["Step"]) -> None:
-    from autograder.lti.planning import Action
+    from autograder.lti.planning import Action, is_spared
 
     lms, column, ours = terms.platform.name, terms.column, terms.record.assignment.points
     scaled = f", scaled from {points(ours)}" if column.out_of != ours else ""
@@ -191,6 +201,10 @@ def _preview(terms: "Terms", steps: list["Step"]) -> None:
         say(f"Up to date already: {count(counts[Action.NONE], 'grade')}.")
     if counts[Action.KEEP]:
         warn(f"To overwrite a grade that was changed in {lms}, add --replace STUDENT.")
+    if terms.penalty_by and any(step.standing.penalty for step in steps):
+        say(f"The late penalty is taken by {terms.penalty_by}. --penalty-by changes that.")
+    if spared := [step.student for step in steps if is_spared(step)]:
+        warn(f"On time here, but after the deadline: {_some(spared)}. Extend it in {lms} too.")
     left = {step.student: step.why for step in steps if step.action is Action.LEAVE}
     for why, names in _grouped(left).items():
         say(f"Not sent: {_some(names)} ({why}).")

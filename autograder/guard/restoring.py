@@ -8,7 +8,12 @@ from autograder.course.folder import Course
 from autograder.guard import Tell, loadable, reviewed, tell_of_moves
 from autograder.model.errors import NeedsYes
 from autograder.record.gradebook import open_copy, open_gradebook
-from autograder.record.restoring import reconcile_folders, replay_feedback, replay_hand_ins
+from autograder.record.restoring import (
+    reconcile_folders,
+    replay_feedback,
+    replay_grades_sent,
+    replay_hand_ins,
+)
 from autograder.record.standings import standings
 from autograder.record.sync import sync
 
@@ -36,6 +41,7 @@ def take_over(course: Course, tell: Tell) -> int:
         attempts = replay_hand_ins(course, book)
         reconcile_folders(course, book)
         replay_feedback(course, book)
+        replay_grades_sent(course, book)
         for record in loadable(course, book, course.assignment_ids("release")):
             reviewed(record, tell, yes=False)
     return attempts

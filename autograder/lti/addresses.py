@@ -31,6 +31,12 @@ def as_typed(url: str, option: str) -> str:
     return origin_of(url) + urlsplit(url).path.rstrip("/")
 
 
+def site_in(url: str) -> str:
+    """Return the LMS's own address, from that of any of its usual pages."""
+    pages = r"/(courses?|accounts|my|login|mod|admin|user|index\.php)(?![\w-]).*|/?[?#].*"
+    return as_typed(re.sub(rf"(?<![/:])(?:{pages})", "", url.strip(), count=1), "--site")
+
+
 def hosted_canvas(site: str) -> tuple[str, str]:
     """Return the issuer and the sign-in address that Instructure uses for this site."""
     stage = next((f"{one}." for one in ("beta", "test") if f".{one}.instructure." in site), "")

@@ -54,7 +54,9 @@ def admit(course: Course, book: Book, platform: Platform, launch: Launch) -> Off
     if not (student := TEST_STUDENT if account.role == Role.TESTER else account.student):
         raise UserError(UNSETTLED)
     if launch.assignment_id and launch.assignment_id not in course.assignment_ids("release"):
-        raise UserError(f"{launch.assignment_id} has not been released yet.")
+        raise UserError(
+            f"{launch.assignment_id} has not been released yet, or this link names it wrongly."
+        )
     page = f"{quote(launch.assignment_id)}/" if launch.assignment_id else ""
     return f"{start_session(book, account.id, student)}/{page}"
 
@@ -78,8 +80,9 @@ def _require_bound(bound: LmsCourse, seen: LmsCourse) -> None:
 def _entered(book: Book, platform: Platform, account: Account, bound: LmsCourse) -> Account:
     """Moodle's “Switch role to student” gives a teacher's own account a student's role."""
     known = accounts_of(book, platform.issuer).get(account.id)
-    is_staff = (known and known.role in STAFF) or bound.teacher == account.id
-    if account.role == Role.TESTER or (account.role == Role.STUDENT and is_staff):
+    is_staff = (known.role in STAFF and not known.student) if known else bound.teacher == account.id
+    has_switched = account.role == Role.STUDENT and is_staff and not platform.is_canvas
+    if account.role == Role.TESTER or has_switched:
         return account._replace(role=Role.TESTER)
     return Matcher(book, platform).enter([account])[0]
 

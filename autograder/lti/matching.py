@@ -33,6 +33,7 @@ class Matcher:
         # All that have proof go first, so that nobody waits over a student who is someone else's.
         for account in self._waiting(ids):
             if student := self._proved(account):
+                self._fill_in(account, student)
                 self.link(account, student)
         for account in self._waiting(ids):
             if not account.name:
@@ -43,10 +44,10 @@ class Matcher:
 
     def candidates(self, account: Account) -> list[str]:
         """Return the students whom an account might be, by any id, address or name."""
-        alike = self.directory.named(account.name)
-        for text in (account.email, account.email.partition("@")[0], account.number):
-            alike |= self.directory.owners(("any", text)) if text else set()
-        return sorted((alike - self._holders.keys() | self._by_ids(account)) - self._others)
+        found = self.directory.named(account.name) | self._known_as(account.email.partition("@")[0])
+        found = set(filter(self._is_free, found))  # namesakes are common, and shared ids are not
+        found |= self._known_as(account.email) | self._known_as(account.number)
+        return sorted((found | self._by_ids(account)) - self._others)
 
     def waiting(self) -> list[Account]:
         return [account for account in self.accounts.values() if account.is_waiting]
@@ -56,7 +57,7 @@ class Matcher:
         found = {account: self.candidates(account) for account in self.waiting()}
         claims = Counter(student for students in found.values() for student in students)
         only = ((account, students[0]) for account, students in found.items() if len(students) == 1)
-        return [(a, s) for a, s in only if claims[s] == 1 and s not in self._holders]
+        return [(a, s) for a, s in only if claims[s] == 1 and self._is_free(s)]
 
     def students(self) -> set[str]:
         return self.directory.people.keys() - self._others
@@ -78,28 +79,41 @@ class Matcher:
 
     def add(self, account: Account) -> str:
         wanted = account.login or account.number or account.email.partition("@")[0]
+        if self.directory.owners(("id", wanted)) == {account.student}:
+            raise UserError(f"{account} has a place of their own already, as {account.student}.")
         student = self.directory.new_id(wanted or account.name)
+        self._fill_in(account, student)
         self.link(account, student)
         return student
 
     def link(self, account: Account, student: str) -> None:
-        """Give the account to this student, who then has no other. Known details stay."""
+        """Give the account to this student, who then has no other. Its ids go with it."""
         if student in self._others:
             raise UserError(f"{student} is a group or a hidden participant, and not a student.")
         if holder := self._holders.get(student):
             self._save(holder._replace(student=None))
+        for alias in self._fixed_ids(account):
+            if not self.directory.owners(alias) - {student, account.student}:
+                self.directory.link(student, alias)
+        self.directory.link(student, ("roster", student))
+        self._save(account._replace(student=student))
+
+    def _fill_in(self, account: Account, student: str) -> None:
+        """Give the student each detail that they lack."""
         old = self.directory.people.get(student, Person(student))
         names = ("", "") if old.name else (account.first_name, account.last_name)
         email, number = old.email or account.email, old.number or account.number
         self.directory.save(Person(student, " ".join(names).strip(), email, number), *names)
-        for alias in (*self._fixed_ids(account), ("roster", student)):
-            if not self.directory.owners(alias) - {student}:
-                self.directory.link(student, alias)
-        self._save(account._replace(student=student))
 
     def note_leavers(self, present: set[str]) -> None:
         for account in [one for one in self.accounts.values() if one.id not in present]:
             self._save(account._replace(has_left=True))
+
+    def _known_as(self, text: str) -> set[str]:
+        return self.directory.owners(("any", text)) if text else set()
+
+    def _is_free(self, student: str) -> bool:
+        return student not in self._holders or self._holders[student].has_left
 
     def _update(self, new: Account) -> Account:
         """A launch and a class list each give some of the ids."""

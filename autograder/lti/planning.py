@@ -8,18 +8,12 @@ from autograder.export.totals import total_of
 from autograder.lti.services import Column, Grade
 from autograder.record.accounts import Account
 from autograder.record.facts import GradeSent
-from autograder.record.lateness import is_ahead
-from autograder.record.lms import Platform
+from autograder.record.lms import Kind, Platform
 from autograder.record.released import Record
-from autograder.record.sent_grades import last_arrived, since_arrival
+from autograder.record.sent_grades import is_too_early, last_arrived, since_arrival
 from autograder.record.standing import Standing, State
 
 SAME = 0.0051  # points. Grades go with two decimals
-
-
-class PenaltyBy(StrEnum):
-    CLUSTERLAB = "clusterlab"
-    CANVAS = "canvas"
 
 
 class Action(StrEnum):
@@ -37,7 +31,7 @@ class Terms:
     platform: Platform
     column: Column
     missing_as_zero: bool
-    penalty_by: PenaltyBy | None
+    penalty_by: str  # "clusterlab", "canvas", or nothing until staff say
     replaces: frozenset[str]  # the students whose grade in the LMS may be overwritten
 
 
@@ -68,11 +62,10 @@ def step_for(
         return Step(standing, Action.LEAVE, there, why)
     assert account
     score, arrived = _score(terms, standing), last_arrived(sent)
-    # A total that staff gave has no penalty, so Canvas is given no time to take one for.
-    time = standing.late.time if terms.platform.is_canvas and standing.ruling is None else None
     ours = since_arrival(sent)
     shown = [fact for fact in ours if there and _shows(there, fact)]
     known = shown[0] if shown else arrived
+    time = _time_for(standing, known) if terms.platform.is_canvas else None
     is_new_work = bool(time) and not (known and known.handed_in == time)
     is_same = there and abs(there.score - score) < SAME and there.out_of == terms.column.out_of
     if is_same and not (shown and is_new_work):
@@ -82,6 +75,23 @@ def step_for(
     else:
         action = Action.KEEP
     return Step(standing, action, there, "", account.id, score, time, is_new_work)
+
+
+def _time_for(standing: Standing, known: GradeSent | None) -> datetime | None:
+    """Return the time of handing in. A total that staff gave has none, since it has no penalty.
+
+    Canvas cannot forget a time. So a late one that no longer holds is replaced by the deadline.
+    """
+    if standing.late.time and standing.ruling is None:
+        return standing.late.time
+    told, due = known and known.handed_in, standing.facts.general_deadline
+    return due if told and due and told > due and not standing.late.days else None
+
+
+def is_spared(step: Step) -> bool:
+    """Return whether Canvas may take for late what an extension or the grace period covers."""
+    due = step.standing.facts.general_deadline
+    return bool(step.handed_in and due and step.handed_in > due and not step.standing.late.days)
 
 
 def _shows(there: Grade, fact: GradeSent) -> bool:
@@ -95,13 +105,13 @@ def _why_left(terms: Terms, standing: Standing, account: Account | None) -> str:
     if standing.state is State.EXCUSED:
         return f"excused: enter that in {lms} itself"
     if total_of(record.assignment, standing, terms.missing_as_zero).share is None:
-        return str(standing.state)
+        return f"no total, since it is {standing.state}"
     if not account:
         return f"not matched to anyone in {lms}"
     if account.has_left:
         return f"no longer a student in {lms}"
-    if standing.ruling is None and is_ahead(record.course, standing.facts.may_have_until):
-        return "their deadline is ahead, and a total says which guesses were wrong"
+    if is_too_early(record, standing):
+        return "their deadline is ahead"
     if standing.penalty and terms.platform.is_canvas and not terms.penalty_by:
         return "late: say who takes the penalty, with --penalty-by"
     return ""
@@ -110,7 +120,7 @@ def _why_left(terms: Terms, standing: Standing, account: Account | None) -> str:
 def _score(terms: Terms, standing: Standing) -> float:
     points = terms.record.assignment.points
     share = total_of(terms.record.assignment, standing, terms.missing_as_zero).share or 0
-    if standing.penalty and terms.penalty_by is PenaltyBy.CANVAS:
+    if standing.penalty and terms.penalty_by == Kind.CANVAS:
         share = standing.so_far / points
     if not terms.platform.is_canvas:
         share = min(share, 1)  # Moodle keeps no extra credit

@@ -1,5 +1,6 @@
 """Send grades to the LMS. Each try begins from what the LMS has, so it is safe to repeat."""
 
+import hashlib
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -12,10 +13,11 @@ from autograder.lti.vocabulary import CANVAS
 from autograder.model.errors import UserError
 from autograder.record.accounts import accounts_of
 from autograder.record.book import transaction
-from autograder.record.facts import GradeSent, Sending, append
-from autograder.record.lms import column_of, note_column
+from autograder.record.facts import GradeSent, Sending
+from autograder.record.journal import append_for_good
+from autograder.record.lms import column_of, note_column, note_penalty_by
 from autograder.record.released import Record
-from autograder.record.sent_grades import sendings_of
+from autograder.record.sent_grades import outcome_of, sendings_of
 from autograder.record.standing import Standing
 
 PAUSES = (0, 1.1, 5)  # seconds before each try
@@ -26,25 +28,41 @@ NOT_SHOWN = "The LMS took the grade, and does not show it. It may be locked or o
 def column_for(record: Record, services: Services, label: str | None) -> Column:
     """Return the assignment's grade column. Where two could be meant, staff say which."""
     name, lms, columns = record.assignment.id, services.platform.name, services.columns()
+    book = record.book
+    others = {one: column_of(book, one) for one in record.course.assignment_ids() if one != name}
+    columns = [c for c in columns if name in c.tags or not _is_for_any(c, others)]
     if label:
         found = [one for one in columns if one.label.casefold() == label.strip().casefold()]
     else:
-        found = [c for c in columns if name in c.tags or c.url == column_of(record.book, name)]
-    if len(found) != 1:
-        titles = ", ".join(repr(one.label) for one in found or columns)
-        if len(found) > 1:
-            raise UserError(
-                f"{lms} has several columns for {name}: {titles}. Give one of its own title, "
-                "and name it with --column."
-            )
-        other = f" Or name one with --column: {titles}." if columns else ""
+        found = [c for c in columns if _is_for_any(c, {name: column_of(book, name)})]
+        found = [c for c in found if sendings_of(book, name, c.url)] or found
+    titles = ", ".join(repr(one.label) for one in found or columns)
+    if len(found) > 1:
         raise UserError(
-            f"{lms} has no column for {label or name}. Add the assignment there, and choose it "
+            f"{lms} has several columns for {name}: {titles}. Name one with --column. If their "
+            "titles are the same, first change one there."
+        )
+    if not found:
+        other = f" Or name one with --column: {titles}." if columns else ""
+        called = f" called {label!r}" if label else ""
+        raise UserError(
+            f"{lms} has no column for {name}{called}. Add the assignment there, and choose it "
             f"from clusterlab.{other}"
         )
     if found[0].out_of <= 0 or not record.assignment.points:
         raise UserError(f"{name} is worth no points, here or in {lms}, so it has no grade to send.")
     return found[0]
+
+
+def _is_for_any(column: Column, urls: dict[str, str]) -> bool:
+    """`urls` has the column that each assignment was opened from, if it was."""
+    return column.url in urls.values() or not urls.keys().isdisjoint(column.tags)
+
+
+def digest_of(steps: list[Step]) -> str:
+    """Return what changes whenever the preview of what is sent would."""
+    shown = [(s.account, s.score, s.there, s.handed_in) for s in steps if s.action is Action.SEND]
+    return hashlib.sha256(repr(shown).encode()).hexdigest()[:20]
 
 
 def plan(terms: Terms, services: Services, everyone: list[Standing]) -> list[Step]:
@@ -92,6 +110,7 @@ def _note_what_is_there(terms: Terms, steps: list[Step]) -> None:
     book, name = terms.record.book, terms.record.assignment.id
     with transaction(book):
         note_column(book, name, terms.column.url)
+        note_penalty_by(book, terms.penalty_by)
         sent = sendings_of(book, name, terms.column.url)
         for step in steps:
             if step.action is Action.NONE:
@@ -102,7 +121,7 @@ def _note_what_is_there(terms: Terms, steps: list[Step]) -> None:
             else:
                 continue
             if sent[step.account][-1:] != [fact]:
-                append(book, name, fact)
+                append_for_good(terms.record.course, book, name, fact)
 
 
 def _post(
@@ -147,10 +166,11 @@ def _score(terms: Terms, step: Step) -> dict[str, Any]:
 
 
 def _fact(terms: Terms, step: Step, stage: Sending, note: str = "") -> GradeSent:
-    grade = step.standing.outcome, step.score, terms.column.out_of, step.handed_in
+    grade = outcome_of(step.standing), step.score, terms.column.out_of, step.handed_in
     return GradeSent(step.student, step.account, terms.column.url, stage, *grade, note)
 
 
 def _note(terms: Terms, step: Step, stage: Sending, note: str = "") -> None:
-    with transaction(terms.record.book):
-        append(terms.record.book, terms.record.assignment.id, _fact(terms, step, stage, note))
+    record, fact = terms.record, _fact(terms, step, stage, note)
+    with transaction(record.book):
+        append_for_good(record.course, record.book, record.assignment.id, fact)

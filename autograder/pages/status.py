@@ -90,7 +90,7 @@ def summary_of(course: Course, assignment_id: str, record: Record | None) -> dic
         step = Step("settle", f"`clusterlab collect {assignment_id} {options}`.")
     else:
         step = next_step_for(course, assignment_id, everyone)
-    lms, accounts = in_lms(record.book, assignment_id, found), waiting_accounts(record.book)
+    lms, accounts = in_lms(record, found), waiting_accounts(record.book)
     if accounts:
         step = Step("match", "`clusterlab lti match`.")
     elif step.name == "export" and any(found.people[s].total is not None for s in lms.out_of_date):

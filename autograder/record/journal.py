@@ -1,4 +1,4 @@
-"""The facts that no backup may undo: work that came in, and feedback that went out.
+"""The facts that no backup may undo: work that came in, and feedback and grades that went out.
 
 They are written beside the gradebook too, one line each.
 """
@@ -11,9 +11,9 @@ from typing import TypeVar
 
 from autograder.course.folder import Course
 from autograder.record.book import Book
-from autograder.record.facts import HandIn, Returned, append
+from autograder.record.facts import GradeSent, HandIn, Returned, append
 
-Lasting = TypeVar("Lasting", HandIn, Returned)
+Lasting = TypeVar("Lasting", HandIn, Returned, GradeSent)
 
 
 def append_for_good(course: Course, book: Book, assignment_id: str, fact: Lasting) -> int:
@@ -33,7 +33,7 @@ def read_journals(course: Course, kind: type[Lasting]) -> Iterator[tuple[str, li
         for line in path.read_bytes().splitlines():
             with suppress(ValueError):
                 fields = json.loads(line)
-                for name in fields.keys() & {"time", "arrived"}:
+                for name in fields.keys() & {"time", "arrived", "handed_in"}:
                     fields[name] = fields[name] and datetime.fromisoformat(fields[name])
                 found.append(kind(**fields))
         yield path.stem, found

@@ -48,6 +48,7 @@ class LmsCourse(NamedTuple):
     code: str = ""
     offered_until: float = 0
     is_bound: bool = False
+    penalty_by: str = ""  # who takes the late penalty, once staff have said
 
 
 def platform_of(book: Book) -> Platform | None:
@@ -118,6 +119,10 @@ def note_services(book: Book, seen: LmsCourse) -> None:
         teacher_name = CASE teacher WHEN ? THEN ? ELSE teacher_name END""",
         [seen.members_url, seen.columns_url, seen.teacher, seen.teacher_name],
     )
+
+
+def note_penalty_by(book: Book, who: str) -> None:
+    book.execute("UPDATE clusterlab_lms_course SET penalty_by = ?", [who])
 
 
 def note_column(book: Book, assignment_id: str, url: str) -> None:

@@ -4,7 +4,7 @@ from autograder.course.folder import Course
 from autograder.model.submission import read_submission
 from autograder.record.attempts import kept_folder, read_hand_ins
 from autograder.record.book import Book, transaction
-from autograder.record.facts import HandIn, Returned, append, read
+from autograder.record.facts import GradeSent, HandIn, Returned, append, read
 from autograder.record.folders import OURS, remove_folder, written_folders
 from autograder.record.journal import read_journals
 from autograder.record.people import admit
@@ -55,3 +55,12 @@ def replay_feedback(course: Course, book: Book) -> None:
         for name in course.assignment_ids("release"):
             readers = {page.parts[-3] for page in course.step("feedback").glob(f"*/{name}/*.html")}
             note_pages(book, name, dict.fromkeys(readers, "of another gradebook"))
+
+
+def replay_grades_sent(course: Course, book: Book) -> None:
+    """Record the grades that have gone to the LMS since, so that they are still known for ours."""
+    with transaction(book):
+        for name, rows in read_journals(course, GradeSent):
+            # They are in the same order. One too many repeats a fact, which changes nothing.
+            for row in rows[len(read(book, GradeSent, name)) :]:
+                append(book, name, row, "restore")

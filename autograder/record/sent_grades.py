@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from autograder.record.accounts import accounts_of
 from autograder.record.book import Book
 from autograder.record.facts import GradeSent, Sending, read
+from autograder.record.lateness import is_ahead
 from autograder.record.lms import column_of, platform_of
-from autograder.record.standing import Standing, Standings
+from autograder.record.released import Record
+from autograder.record.standing import WITHOUT_WORK, Standing, Standings
 
 
 def sendings_of(book: Book, assignment_id: str, column_url: str) -> dict[str, list[GradeSent]]:
@@ -41,7 +43,8 @@ class InLms:
     changed_there: dict[str, str] = field(default_factory=dict)
 
 
-def in_lms(book: Book, assignment_id: str, found: Standings) -> InLms:
+def in_lms(record: Record, found: Standings) -> InLms:
+    book, assignment_id = record.book, record.assignment.id
     platform, column, state = platform_of(book), column_of(book, assignment_id), InLms()
     if not (platform and column):
         return state
@@ -50,19 +53,30 @@ def in_lms(book: Book, assignment_id: str, found: Standings) -> InLms:
         name, facts = account.student or "", sent[account.id]
         if account.has_left or name not in found.people:
             continue
-        if why := _why(found.people[name], facts):
+        if why := _why(record, found.people[name], facts):
             state.out_of_date[name] = f"{platform.name} {why}."
         elif facts and (last := facts[-1]).stage == Sending.KEPT:
             state.changed_there[name] = f"The grade was changed in {platform.name}, to {last.note}."
     return state
 
 
-def _why(standing: Standing, facts: list[GradeSent]) -> str:
+def outcome_of(standing: Standing) -> str:
+    """Return the outcome. Work that is not yet due is not missing, for which a 0 may have gone."""
+    return standing.state if standing.state in WITHOUT_WORK else standing.outcome
+
+
+def _why(record: Record, standing: Standing, facts: list[GradeSent]) -> str:
     last, arrived = facts[-1] if facts else None, last_arrived(facts)
-    if last and last.outcome == standing.outcome:
+    if last and last.outcome == outcome_of(standing):
         if last.stage in (Sending.ARRIVED, Sending.KEPT):
             return ""
         return f"may lack the total, since sending {last.note or 'was cut off'}"
-    if arrived and arrived.outcome != standing.outcome:
-        return f"still has the earlier grade, {arrived.score:g} of {arrived.out_of:g}"
-    return "has not been sent the total" if standing.total is not None else ""
+    if arrived and arrived.outcome != outcome_of(standing):
+        return f"was sent {arrived.score:g} of {arrived.out_of:g}, and the total has changed since"
+    is_ready = standing.total is not None and not is_too_early(record, standing)
+    return "has not been sent the total" if is_ready else ""
+
+
+def is_too_early(record: Record, standing: Standing) -> bool:
+    """Before the deadline, a total would say which guesses were wrong."""
+    return standing.ruling is None and is_ahead(record.course, standing.facts.may_have_until)

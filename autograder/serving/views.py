@@ -17,7 +17,7 @@ from autograder.record.editions import announced
 from autograder.record.facts import HandIn
 from autograder.record.lateness import is_ahead, lateness_of
 from autograder.record.owner_facts import OwnerFacts, facts_of
-from autograder.record.people import Person, people
+from autograder.record.people import TEST_STUDENT, Person, people
 from autograder.record.released import Record
 from autograder.record.standing import Standing
 from autograder.record.sync import sync
@@ -85,6 +85,7 @@ def assignment_view(desk: Desk, assignment_id: str, student: str) -> dict[str, A
     return check_view(tickets.get(latest.number) if latest else None) | {
         "id": assignment_id,
         "name": _name(desk, student),
+        "is_a_test": student == TEST_STUDENT,
         "due": _in_words(desk, due),
         "overdue": bool(due) and not is_ahead(course, due),
         "closed": is_closed(course, owner),

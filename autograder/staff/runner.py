@@ -41,6 +41,7 @@ class Job:
     values: dict[str, str]  # by field. A file's is its name in `folder`
     folder: Path
     yes: bool = False
+    with_yes: list[str] = field(default_factory=list)  # the options that the question gave
     said: list[dict[str, Any]] = field(default_factory=list)
     progress: tuple[int, int] | None = None
     ending: Ending | None = None
@@ -114,6 +115,8 @@ class Runner:
         root = self.desk.course.root
         folder = os.path.relpath(job.folder, root)
         arguments = arguments_of(job.task, job.assignment_id, job.values, folder, yes=job.yes)
+        at = arguments.index("--")
+        arguments[at:at] = job.with_yes
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", "autograder", *arguments),
             cwd=root,

@@ -127,7 +127,9 @@ class Start(Upload, WeekPage):
         values = dict(earlier.values) if yes and earlier else _with_decisions(values, fields)
         file = self._file(values, files, earlier)
         job = Job(job_id, task, self.assignment_id, self.staff.name, values, runner.folder / job_id)
-        job.yes = yes
+        if yes and earlier:
+            job.yes = True
+            job.with_yes = [option for one in earlier.said for option in one.get("options", ())]
         if (first := runner.jobs.get(job_id)) and (first.values != values or first.ending):
             job.id += secrets.token_hex(4)  # the form was sent again, after going back
             job.folder = runner.folder / job.id

@@ -93,7 +93,7 @@ def test_two_accounts_never_become_one_student(listed, lms, cli):
     assert "2 accounts cannot get in" in cli("lti", "match", "--suggested")
     cli("lti", "match", "5=s2")
     session = listed.launch("5").url
-    assert "no longer is" in cli("lti", "match", "6=s2")
+    assert "5 is now nobody" in cli("lti", "match", "6=s2")
     assert not requests.get(session).ok and listed.launch("6").ok
 
 
@@ -104,7 +104,30 @@ def test_a_class_list_that_is_read_later_finds_the_same_students(campus, lms, cl
     assert students(cli) == ["s1", "s2", "s3"]
 
 
+def test_someone_who_comes_back_with_another_account_waits(listed, lms, cli):
+    lms.add("1", "Student One", login="s1", number="0001")
+    listed.launch("1")
+    lms.add("1b", "Student One", login="again", email="one@example.org")
+    assert "must first confirm" in refusal(listed.launch("1b"))
+    assert "of their own already" in cli("lti", "match", "1=new", ok=False)
+    lms.users["1"].is_enrolled = False
+    cli("lti", "roster")
+    cli("lti", "match", "--suggested")
+    assert listed.launch("1b").ok and students(cli) == ["s1", "s2", "s3"]
+
+
+def test_a_student_who_was_an_assistant_by_mistake_has_their_own_page(listed, lms):
+    user = lms.add("1", "Student One", login="s1")
+    listed.launch("1")
+    user.roles = ASSISTANT
+    as_staff, user.roles = listed.launch("1").url, LEARNER
+    assert "Student One" in listed.launch("1").text and not requests.get(as_staff).ok
+
+
+@pytest.mark.parametrize("lms", ["moodle"], indirect=True)
 def test_a_teacher_who_looks_as_a_student_does_not_join_the_class(campus, lms, cli):
     lms.users["t"].roles = LEARNER
-    page = campus.launch("t")
-    assert "lms-test-student" in page.text and not students(cli)
+    lms.add_column()
+    assert "Nothing that is handed in here is graded" in campus.launch(
+        "t", column=0
+    ).text and not students(cli)

@@ -1,13 +1,16 @@
 """Grades go back, by each LMS's own rules."""
 
+import shutil
 import subprocess
 from datetime import UTC, datetime
 
 import pytest
 
+from autograder.course.folder import open_course
+from autograder.guard.restoring import take_over
 from autograder.lti import sending
 from tests.lti.lms import Answer
-from tests.support import ENV, configure, mark_in_formgrader, status, submit, write
+from tests.support import ENV, MINI, configure, mark_in_formgrader, status, submit, write
 
 only_canvas = pytest.mark.parametrize("lms", ["canvas"], indirect=True)
 DUE = datetime(2026, 3, 1, 12, tzinfo=UTC)
@@ -43,13 +46,13 @@ def throw(answer):
 def test_nothing_goes_without_a_yes_and_nothing_goes_twice(ready, cli):
     ready.columns[0].out_of = 100
     preview = cli("lti", "send", "mini", ok=False)
-    assert "scaled from 10" in preview and "90" in preview and "absent (missing)" in preview
+    assert "scaled from 10" in preview and "90" in preview and "since it is missing" in preview
     assert not ready.scores
     assert "Sent 2 grades" in send(cli) and ready.gradebook() == {"right": 90, "summed": 70}
     assert "Up to date already: 2" in cli("lti", "send", "mini") and len(ready.scores) == 2
     assert not behind(cli)
     mark_in_formgrader("right", "why", 4)
-    assert behind(cli) == ["right"] and "earlier grade, 90 of 100" in cli("status", "mini")
+    assert behind(cli) == ["right"] and "was sent 90 of 100" in cli("status", "mini")
     assert "Sent 1 grade" in send(cli) and ready.gradebook() == {"right": 100, "summed": 70}
     ready.columns[0].out_of = 50
     assert "Sent 2 grades" in send(cli) and ready.gradebook() == {"right": 50, "summed": 35}
@@ -63,17 +66,22 @@ def test_only_finished_totals_go_and_none_is_cleared(ready, cli, course):
     assert "right has no total here, and keeps 9" in printed and "excused: enter that" in printed
     assert ready.gradebook() == TOTALS and len(ready.scores) == 2
     assert behind(cli) == ["right", "summed"]
-    assert "not finished" in send(cli, "--missing-as-zero", ok=False)
+    assert "Sent 1" in send(cli, "--missing-as-zero") and ready.gradebook() == TOTALS | {
+        "absent": 0
+    }
 
 
 def test_a_total_waits_for_its_deadline_and_a_0_for_an_option(ready, cli):
     cli("release", "mini", "--due", "2099-01-01")
     assert "their deadline is ahead" in send(cli, "--missing-as-zero") and not ready.scores
+    assert not behind(cli)
     cli("release", "mini", "--due", "2026-03-01")
-    assert "absent (missing)" in send(cli) and ready.gradebook() == TOTALS
+    assert "absent (no total" in send(cli) and ready.gradebook() == TOTALS
     send(cli, "--missing-as-zero")
     assert ready.gradebook() == TOTALS | {"absent": 0} and not behind(cli)
     assert "Sent 0" in send(cli, "--missing-as-zero")
+    cli("extend", "mini", "absent", "2099-01-01")
+    assert behind(cli) == ["absent"]
 
 
 def test_a_yes_to_sending_does_not_accept_a_total_that_has_moved(ready, cli, course):
@@ -81,7 +89,7 @@ def test_a_yes_to_sending_does_not_accept_a_total_that_has_moved(ready, cli, cou
     cli("release", "mini", "--due", "2026-03-01 13:00")
     write(course / "submitted/right/mini/timestamp.txt", "2026-03-01 18:00:00 UTC")
     configure(course, "c.Clusterlab.late_share_per_day = 0.1")
-    assert "right (moved)" in send(cli) and ready.gradebook() == {"summed": 7}
+    assert "right (no total, since it is moved)" in send(cli) and ready.gradebook() == {"summed": 7}
 
 
 def test_a_teacher_s_own_change_stays_unless_it_is_named(ready, cli):
@@ -131,6 +139,38 @@ def test_a_late_penalty_is_taken_once_and_the_time_is_the_real_one(late, cli, wh
     cli("received", "mini", "summed", "2026-03-01 10:00")
     assert "Sent 1" in send(cli) and cells["summed"].submitted == DUE.replace(hour=9)
     assert "Sent 0" in send(cli) and cells["summed"].attempts == 2
+
+
+@only_canvas
+def test_canvas_s_penalty_goes_when_the_work_is_ruled_on_time(late, cli):
+    late.late_share = 0.1
+    send(cli, "--penalty-by", "canvas")
+    assert "taken by canvas" in send(cli) and late.gradebook()["right"] == 8
+    cli("extend", "mini", "right", "2026-03-02")
+    assert "after the deadline: right. Extend it in Canvas too" in send(cli)
+    cli("received", "mini", "right", "on-time")
+    assert "Sent 1" in send(cli) and late.gradebook()["right"] == 9
+    assert "Sent 0" in send(cli)
+
+
+@only_canvas
+def test_a_yes_is_to_the_grades_that_were_shown(ready, cli, monkeypatch):
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("typer.confirm", lambda _: mark_in_formgrader("right", "why", 4) or True)
+    assert "changed since you looked" in cli("lti", "send", "mini", ok=False) and not ready.scores
+    assert "Sent 2" in cli("lti", "send", "mini") and ready.gradebook()["right"] == 10
+
+
+@only_canvas
+def test_a_restored_gradebook_still_knows_what_was_sent(ready, cli, course, tmp_path):
+    send(cli)
+    backup = shutil.copy(course / "gradebook.db", tmp_path / "backup.db")
+    mark_in_formgrader("right", "why", 4)
+    send(cli)
+    shutil.copy(backup, course / "gradebook.db")  # `restore` refuses while the pages are served
+    take_over(open_course(course), print)
+    assert behind(cli) == ["right"]
+    assert "Sent 1" in send(cli) and ready.gradebook() == TOTALS
 
 
 @pytest.mark.parametrize("lms", ["moodle"], indirect=True)
@@ -190,15 +230,18 @@ def test_a_wrong_match_that_is_put_right_puts_the_grades_right(ready, cli):
     assert "Sent 2" in send(cli) and ready.gradebook() == {"right": 7, "summed": 9}
 
 
-def test_a_column_is_never_guessed(ready, campus, cli):
+def test_a_column_is_never_guessed(ready, campus, cli, course):
     ready.columns[0].tag, ready.columns[0].label = "", "Week 1"
+    write(course / "assignments/other/other.ipynb", MINI)
+    ready.add_column("Week 2", tag="other")
+    assert "no column for mini called" in send(cli, "--column", "Week 2", ok=False)
     assert "no column for mini" in send(cli, ok=False)
     campus.launch("t", column=0)  # a link that was made by hand
-    assert behind(cli) == list(TOTALS) and "Sent 2" in send(cli)
+    assert behind(cli) == list(TOTALS)
     ready.add_column("Week 1, again")
     assert "several columns" in send(cli, ok=False)
     send(cli, "--column", "week 1, AGAIN")
-    assert ready.gradebook(1) == TOTALS
+    assert ready.gradebook(2) == TOTALS and "Sent 0" in send(cli) and not ready.gradebook(0)
 
 
 @only_canvas

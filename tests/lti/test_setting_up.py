@@ -113,6 +113,19 @@ def test_an_address_that_only_looks_like_the_lms_s_is_not_its_own(url):
     assert addresses.origin_of(url) not in ours
 
 
+@pytest.mark.parametrize(
+    ("typed", "site"),
+    [
+        (" My.Example.edu/courses/12?x=1 ", "https://my.example.edu"),
+        ("https://my.example.edu/moodle/course/view.php?id=2", "https://my.example.edu/moodle"),
+        ("https://login.example.edu/my/", "https://login.example.edu"),
+        ("https://example.edu/my-moodle/", "https://example.edu/my-moodle"),
+    ],
+)
+def test_the_site_is_found_in_the_address_of_one_of_its_pages(typed, site):
+    assert addresses.site_in(typed) == site
+
+
 def test_a_hosted_canvas_has_instructure_s_addresses():
     for site, stage in (("school.instructure.com", ""), ("school.beta.instructure.com", "beta.")):
         platform = Platform("https://lab.example.edu", "canvas", f"https://{site}")
@@ -165,7 +178,7 @@ def test_a_wrong_set_up_is_named(unbound, lms, cli):
     [
         ([], "all three options"),
         (["--url", "http://lab.example.edu", "--lms", "Moodle", "--site", "a.example"], "HTTPS"),
-        (["--url", "lab.example.edu", "--lms", "moodle", "--site", "a.example/?id=2"], "--site"),
+        (["--url", "lab.example.edu", "--lms", "moodle", "--site", "a b.example"], "--site"),
         (["send", "mini"], "No LMS course"),
         (["--site", "a.example", "roster"], "without `roster`"),
     ],

@@ -9,7 +9,7 @@ CREATE TABLE clusterlab_lms_course (
     deployment TEXT NOT NULL, context TEXT NOT NULL, title TEXT NOT NULL, teacher TEXT NOT NULL,
     teacher_name TEXT NOT NULL, members_url TEXT NOT NULL, columns_url TEXT NOT NULL,
     code TEXT NOT NULL, offered_until REAL NOT NULL, is_bound INTEGER NOT NULL,
-    UNIQUE (deployment, context, teacher));
+    penalty_by TEXT NOT NULL, UNIQUE (deployment, context, teacher));
 
 CREATE TABLE clusterlab_account (
     issuer TEXT NOT NULL, id TEXT NOT NULL, role TEXT NOT NULL, first_name TEXT NOT NULL,
