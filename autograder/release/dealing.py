@@ -8,6 +8,7 @@ from autograder.course.picking import id_digest, variant_of
 from autograder.course.variants import Variants
 from autograder.model.digest import digest_of
 from autograder.record.book import Book
+from autograder.record.facts import HandIn, latest_id
 from autograder.record.owners import read_owners
 from autograder.record.people import NOT_PEOPLE, of_kind
 from autograder.record.whose_variant import names_by_student
@@ -25,6 +26,9 @@ def dealt(
     names = _names(book, assignment_id)
     digits = math.ceil(math.log(WRONG_IDS_TO_ONE * (1 + sum(map(len, names))), 16))
     if kept and kept.count == variants.count:
+        # Once work is in, a longer list would tell everyone that their notebook has changed.
+        if latest_id(book, assignment_id, HandIn):
+            return replace(variants, salt=kept.salt, listed=kept.listed)
         digests = {id_digest(kept.salt, name) for own in names for name in own}
         return replace(variants, salt=kept.salt, listed=_as_they_were(digests, kept, digits))
     random.Random(seed + assignment_id).shuffle(names)

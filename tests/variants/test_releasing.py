@@ -11,7 +11,7 @@ from autograder.checks.foreknown import foreknown, learn, noting
 from autograder.course import picking
 from autograder.course.folder import open_course
 from autograder.course.variants import stored_variants
-from tests.support import edit, exported, shell, write
+from tests.support import edit, exported, shell, status, write
 from tests.variants.own import STUDENTS, by_hand, hand_in, stored, work
 
 
@@ -65,10 +65,14 @@ def test_a_mistyped_or_missing_id_is_told_in_the_notebook(varied, tmp_path):
 
 
 def test_a_second_release_keeps_everyone_on_their_numbers(varied, cli, variants, scale_of):
-    hand_in(varied, "s1", "s1", by_hand(scale_of("s1")))
-    cli("grade", "own")
     before = stored(varied)
     cli("roster", write(varied / "class.csv", "username\na-newcomer"))
+    cli("release", "own")
+    hand_in(varied, "s1", "s1", by_hand(scale_of("s1")))
+    cli("grade", "own")
+    cli("roster", write(varied / "class.csv", "username\na-later-one"))
+    assert "has changed" not in cli("release", "own", "--due", "2099-01-01")
+    assert status(cli, "own")["marked"] == ["s1"]
     edit(varied / "assignments/own/own.ipynb", "Describe the centre", "Describe that centre")
     cli("release", "own", "--same", "all")
     after = stored_variants(open_course(varied), "own")
