@@ -13,8 +13,8 @@ from autograder.formats.sheets import as_text, number_in, read_sheet
 from autograder.model.errors import UserError
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", ".", "..", "?", "-", "missing"}
-UNIT = re.compile(r"^([+-]?)[$€£¥] ?|[  ]?[%$€£]$")
-GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[,.'  ])\d{3}((?P=mark)\d{3})*([.,]\d+)?")
+UNIT = re.compile(r"^([+-]?)[$€£¥]\s?|\s?[%$€£]$")
+GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[,.'’\s])\d{3}((?P=mark)\d{3})*([.,]\d+)?")
 TOTAL = re.compile(
     r"(?i)(grand |sub-?|column )?(totals?|sum|average|mean|overall|promedio|suma)( general)?:?"
 )

@@ -285,6 +285,13 @@ def test_a_table_that_will_not_do_is_refused_with_its_cause(tmp_path, text, colu
         prepare(write(tmp_path / "t.csv", text), columns, None)
 
 
+@pytest.mark.parametrize("mark", [" ", "\xa0", "\u202f", "'", "’", "."])
+def test_thousands_may_be_set_apart_by_any_usual_mark(tmp_path, mark):
+    pay = [f"{1 + row % 9}{mark}{row + 100},5" for row in range(150)]
+    found = prepare(write(tmp_path / "t.csv", IRIS.assign(pay=pay).to_csv(index=False, sep=";")))
+    assert list(found.table["pay"][:2]) == [1100.5, 2101.5]
+
+
 def test_names_that_differ_only_in_case_and_a_category_called_none(tmp_path):
     with pytest.raises(UserError, match="two columns called `target`"):
         prepare(write(tmp_path / "t.csv", IRIS.assign(Target=1).to_csv()), [], None)
