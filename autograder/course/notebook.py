@@ -5,6 +5,7 @@ import math
 import re
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -56,12 +57,12 @@ class Cell:
         """Return the Markdown that a student reads here."""
         return self.source if self.cell_type == "markdown" else self.varying_text
 
-    @property
+    @cached_property
     def is_declared(self) -> bool:
         """Say whether it declares its own check, which then has the cell's id."""
         return self.kind is Kind.TEST and bool(DECLARATION.search(self.staff_source or self.source))
 
-    @property
+    @cached_property
     def check(self) -> str | None:
         if self.is_declared:
             return self.id

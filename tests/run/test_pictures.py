@@ -1,9 +1,19 @@
 """The kernel's shortcuts in drawing change no picture."""
 
+import base64
 import contextlib
+import io
 import subprocess
 import sys
 
+import numpy as np
+import pytest
+from IPython.core.pylabtools import print_figure
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from autograder.run.kernel.pictures import as_png
 from autograder.run.session import Session
 
 SIZES = """
@@ -24,3 +34,20 @@ def test_labels_have_the_sizes_that_plain_matplotlib_gives_them(launch):
         assert not session.run(0, SIZES).error
         found = session.ask("fetch", name="found")["value"]
     assert str(found) == expected and len(set(found)) == 8
+
+
+@pytest.mark.parametrize("reach", [0.5, 1.1, 1.6])
+def test_a_picture_has_all_that_jupyter_s_has(reach):
+    """The note lies inside the figure, in the margin round it, or across that margin's edge."""
+    figure = Figure(figsize=(4, 3))
+    FigureCanvasAgg(figure)
+    axes = figure.subplots()
+    axes.set(title="Above", xlabel="Below", ylabel="Beside")
+    axes.text(reach, 0.5, "A note of some length", transform=axes.transAxes)
+    ours, theirs = (
+        Image.open(io.BytesIO(base64.b64decode(text))).convert("L")
+        for text in (as_png(figure), print_figure(figure, "png", base64=True))
+    )
+    assert np.allclose(ours.size, theirs.size, atol=8)
+    ink = [(255 - np.asarray(picture, float)).sum() for picture in (ours, theirs)]
+    assert ink[0] == pytest.approx(ink[1], rel=0.02)

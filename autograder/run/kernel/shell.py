@@ -8,17 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import matplotlib
 from IPython.core.display import DisplayObject
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
-from IPython.core.pylabtools import print_figure
-from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, findfont
 from traitlets.config import Config
 
+from autograder.run.kernel.pictures import as_png, remember_text_sizes
 from autograder.run.kernel.small_tables import Described, described
 
 MAX_STREAM_CHARACTERS = 50_000
@@ -181,31 +178,6 @@ def make_shell() -> Any:
     shell = Shell.instance(config=config, displayhook_class=ResultHook, display_pub_class=Publisher)
     shell.enable_matplotlib()
     formatters: Any = shell.display_formatter
-    formatters.formatters["image/png"].for_type(Figure, _as_png)
-    _remember_text_sizes()
+    formatters.formatters["image/png"].for_type(Figure, as_png)
+    remember_text_sizes()
     return shell
-
-
-def _remember_text_sizes() -> None:
-    """Measure each label once, and not for each canvas. That is an eighth of a plot's cost."""
-    measure: Any = RendererAgg.get_text_width_height_descent
-    sizes: dict[object, Any] = {}
-
-    def remembered(renderer: RendererAgg, s: str, prop: FontProperties, ismath: Any) -> Any:
-        if ismath:
-            return measure(renderer, s, prop, ismath)
-        key = s, findfont(prop), prop.get_size(), renderer.dpi, matplotlib.rcParams["text.hinting"]
-        if key not in sizes:
-            sizes[key] = measure(renderer, s, prop, ismath)
-        return sizes[key]
-
-    RendererAgg.get_text_width_height_descent = remembered  # type: ignore[method-assign]
-
-
-def _as_png(figure: Figure) -> Any:
-    """Return Jupyter's picture. That draws a figure twice, which only a layout engine needs."""
-    is_flat = all(axes.name in ("rectilinear", "polar") for axes in figure.axes)
-    if figure.get_layout_engine() or not figure.axes or not is_flat:
-        return print_figure(figure, "png", base64=True)
-    box = figure.get_tightbbox().padded(matplotlib.rcParams["savefig.pad_inches"])
-    return print_figure(figure, "png", bbox_inches=box, base64=True)
