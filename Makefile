@@ -24,7 +24,7 @@ lint: $(READY)
 # Every sample on the real data, every known mistake at every question, 40 seeds of each clustering,
 # a week in the real JupyterLab, and one from a staff link.
 verify: $(READY) $(NGSHARE) $(AXE)
-	$(BIN)/pytest -n logical -m slow
+	$(BIN)/pytest -n logical --dist worksteal -m slow
 
 # The demo on conda-forge's Python, which is built without some system calls.
 conda: $(READY)

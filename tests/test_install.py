@@ -28,6 +28,7 @@ def installed(tmp_path_factory):
     return folder, wheel, packages
 
 
+@pytest.mark.slow
 def test_the_demo_runs(installed, tmp_path):
     folder, wheel, _ = installed
     tops = {name.partition("/")[0] for name in zipfile.ZipFile(wheel).namelist()}

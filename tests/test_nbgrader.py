@@ -4,6 +4,7 @@ import csv
 import json
 import shutil
 
+import pytest
 from nbgrader.api import Gradebook
 
 from tests.support import (
@@ -40,6 +41,7 @@ def scores(root, assignment):
         }
 
 
+@pytest.mark.slow
 def test_the_whole_cycle_through_an_exchange(course, cli, tmp_path):
     home, exchange = tmp_path / "home", f"c.Exchange.root = {str(tmp_path / 'exchange')!r}"
     configure(course, exchange)
@@ -100,6 +102,7 @@ def test_autograde_gives_the_scores_of_grade_confined_and_damaged_files_included
     assert [theirs[s, "mini", "centre"] for s in ("renamed", "reader", "broken")] == [2, 0, None]
 
 
+@pytest.mark.slow
 def test_nbgrader_generates_the_same_release_and_feedback(course, cli):
     released = snapshot(course / "release/mini")
     shell("nbgrader", "generate_assignment", "mini", "--force", cwd=course)
@@ -147,6 +150,7 @@ def test_a_plug_in_that_the_settings_choose_is_not_overridden(course, cli):
     assert "Autograde" in routes and "ExportApp" not in routes
 
 
+@pytest.mark.slow
 def test_nbgrader_exports_only_a_table_that_is_right(course, cli):
     submit(course, "s1")
     cli("grade", "mini")

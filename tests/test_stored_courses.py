@@ -18,6 +18,7 @@ from tests.support import ENV, ROOT, configure, edit, exported, shell, snapshot,
 
 FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4 = "e238d89", "5f40c7c", "838f92d", "b4f3c84"
 FORMAT_5 = "06e7b36"
+pytestmark = pytest.mark.slow
 ASSIGNMENT = "household-exercises"
 
 

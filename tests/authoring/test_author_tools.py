@@ -3,6 +3,7 @@
 import json
 
 import nbformat
+import pytest
 from nbclient import NotebookClient
 
 from autograder.course.create import create_course
@@ -33,6 +34,7 @@ def test_hidden_check_shows_each_verdict_in_jupyter(tmp_path, monkeypatch):
     assert "Not scaled" in wrong and "the check 'sharez', which is not in" in unknown
 
 
+@pytest.mark.slow
 def test_pytest_runs_each_case_and_none_of_the_students_files(course):
     samples = write(course / "solutions/samples/mini/all.py", SAMPLES)
     edit(samples, "values + values", "values")

@@ -21,10 +21,8 @@ SAMPLES = [
 """
 
 
-@pytest.mark.parametrize(
-    "assignment",
-    [pytest.param(one, marks=[pytest.mark.slow] * (one != "kmeans-by-hand")) for one in SHIPPED],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("assignment", SHIPPED)
 def test_on_the_stand_ins(assignment, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(create_course(tmp_path / "course", "UTC").root)
     printed = cli("verify", assignment, "--jobs", 1)

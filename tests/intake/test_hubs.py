@@ -67,6 +67,7 @@ def private_umask():
     os.umask(before)
 
 
+@pytest.mark.slow
 def test_students_who_share_one_account_submit_and_read_their_feedback(
     course, cli, tmp_path, private_umask
 ):

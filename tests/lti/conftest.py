@@ -39,7 +39,7 @@ def pages_alone(root):
             loop.close()
 
 
-@pytest.fixture(params=["canvas", "moodle"])
+@pytest.fixture(params=["canvas", pytest.param("moodle", marks=pytest.mark.slow)])
 def lms(request):
     with closing(Lms(request.param)) as started:
         yield started

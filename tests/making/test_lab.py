@@ -20,6 +20,7 @@ def full(tmp_path, monkeypatch):
     return course
 
 
+@pytest.mark.slow
 def test_the_lab_of_the_manual(full, cli):
     page = (ROOT / "docs/own-course.md").read_text()
     commands = re.search(r"## A shorter lab\n\n```sh\n(.*?)```", page, re.S)[1].splitlines()

@@ -49,6 +49,7 @@ def move_on(page, key="Enter"):
         page.keyboard.press(key)
 
 
+@pytest.mark.slow
 def test_thirty_answers_by_keyboard_alone(course, cli, page):
     for number in range(30):
         submit(course, f"pupil{number:02}", {"why": f"Answer {number}"})

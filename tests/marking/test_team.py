@@ -1,5 +1,6 @@
 """Two markers with their own links on `serve`, and a student who asks for another look."""
 
+import pytest
 import requests
 from playwright.sync_api import expect
 
@@ -11,6 +12,7 @@ from tests.support import exported, submit, write
 STUDENTS = [f"s{number}" for number in range(6)]
 
 
+@pytest.mark.slow
 def test_two_markers_and_a_request(course, cli, page):
     for student in STUDENTS:
         submit(course, student, {"why": student})

@@ -6,6 +6,7 @@ import subprocess
 import time
 from contextlib import contextmanager
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.marking.test_browser import marking
@@ -67,6 +68,7 @@ def assert_inert(page, shows_answer=True):
         expect(page.locator("body")).to_contain_text(f"Shown <script>{RUN}</script> as text.")
 
 
+@pytest.mark.slow
 def test_in_formgrader_and_in_every_page_of_ours(course, cli, page, tmp_path):
     book = answered(course, {"why": MARKUP, "double-answer": OUTPUTS})
     book["cells"].insert(at(book, "centre"), loose(MARKUP, "raw"))

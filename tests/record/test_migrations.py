@@ -55,6 +55,7 @@ def test_format_1(tmp_path, cli, monkeypatch, caplog):
     assert "from 5.4 to 4.8" in cli("received", "mini", "jo", "2020-03-06 09:00", ok=False)
 
 
+@pytest.mark.slow
 def test_format_2(tmp_path, cli, monkeypatch, caplog):
     root = made_by(FORMAT_2, "format-2", tmp_path, monkeypatch)
     before, second = as_exported(root), as_exported(root, "next")

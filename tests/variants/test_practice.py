@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import psutil
+import pytest
 import requests
 
 from autograder.course.folder import open_course
@@ -56,6 +57,7 @@ def test_the_page_judges_practice_at_once_and_gives_graded_work_nothing(varied, 
         assert "s1 , is not yours" in checked(link)
 
 
+@pytest.mark.slow
 def test_practice_gives_way_to_a_hand_in_and_then_starts_again(varied, cli):
     cli("links")
     with serving(varied) as server, ThreadPoolExecutor(1) as pool:
