@@ -7,7 +7,8 @@ from contextlib import closing
 from tests.support import ROOT
 
 STANDS_ALONE = {
-    "assignment", "student", "scheme", "answer", "fact", "staff", "outside_change", "job"
+    "assignment", "student", "scheme", "answer", "fact", "staff", "outside_change", "job",
+    "platform", "lms_course",
 }  # fmt: skip
 
 
